@@ -1,0 +1,9 @@
+/* symdim: exact symbolic dimensions for tensors. This header includes all the others. */
+#ifndef SYMDIM_SYMDIM_H
+#define SYMDIM_SYMDIM_H
+
+#include <symdim/context.h>
+#include <symdim/expr.h>
+#include <symdim/prove.h>
+
+#endif

@@ -1,0 +1,59 @@
+/* The context. It holds each layer's state, but knows the upper layers' types only by name.
+ *
+ * While an error is pending, numbers may be wrong, so nothing may be interned or cached. */
+#ifndef BASE_CONTEXT_H
+#define BASE_CONTEXT_H
+
+#include "base/heap.h"
+#include "base/table.h"
+
+#include <gmp.h>
+
+enum { MESSAGE_SIZE = 2048, PRODUCT_CACHE_SIZE = 1024 };
+
+struct sd_ctx {
+    sd_error status;
+    struct block *blocks;
+    struct arena arena;   /* all that lives as long as the context */
+    struct arena numbers; /* big integers; code that interns and caches nothing may release them */
+    mpz_t big;            /* the result of the GMP call under way */
+
+    /* Expressions. */
+    VEC(struct node *) nodes;
+    VEC(struct term) terms; /* a stack of sums being built */
+    VEC(uint32_t) named;    /* the symbols that have a name of the caller's */
+    VEC(struct sd_condition *) conds;
+    struct table node_table, cond_table;
+    struct map quotients;
+    uint32_t hidden_count;
+    uint32_t fact_stamp; /* names the current set of facts; 0 is the empty set */
+
+    /* Upper layers, made on first use. */
+    struct facts *facts;
+    struct prover *prover;
+    struct operators *operators;
+
+    struct cached_product {
+        uint32_t a, b, product;
+    } products[PRODUCT_CACHE_SIZE];
+    char message[MESSAGE_SIZE];
+};
+
+static inline bool failed(const sd_ctx *cx)
+{
+    return !cx || cx->status != SD_OK;
+}
+
+/* Records an error unless one is pending. */
+__attribute__((format(printf, 3, 4))) void record_error(sd_ctx *cx, sd_error error,
+                                                        const char *format, ...);
+/* The same as an expression worth 0, which is both false and SD_POISON. */
+#define fail(...) (record_error(__VA_ARGS__), false)
+
+/* Puts words, such as a place, before the pending error's message. */
+__attribute__((format(printf, 2, 3))) void prefix_error(sd_ctx *cx, const char *format, ...);
+
+/* Clears the pending error if it is `error`, and says whether it did. */
+bool recover(sd_ctx *cx, sd_error error);
+
+#endif

@@ -1,0 +1,137 @@
+#include "base/num.h"
+
+_Static_assert(GMP_NUMB_BITS == 64 && sizeof(long) == 8, "symdim needs a 64-bit target");
+
+struct big {
+    mp_size_t size;
+    mp_limb_t limbs[];
+};
+
+/* A read-only GMP integer over a num, with room for the limb of a small one. */
+struct view {
+    mpz_t integer;
+    mp_limb_t limb;
+};
+
+static mpz_srcptr view_of(struct view *view, num a)
+{
+    if (num_is_small(a)) {
+        view->limb = (mp_limb_t)num_abs(a);
+        return mpz_roinit_n(view->integer, &view->limb, (a > 0) - (a < 0));
+    }
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the word is the address
+    const struct big *big = (const struct big *)((uintptr_t)(num_abs(a) - NUM_BIG) << 3);
+    return mpz_roinit_n(view->integer, big->limbs, a < 0 ? -big->size : big->size);
+}
+
+static num too_large(sd_ctx *cx)
+{
+    record_error(cx, SD_ERR_LIMIT, "an integer would pass the limit of %d bits", NUM_MAX_BITS);
+    return 1;
+}
+
+/* The num for what GMP left in cx->big. */
+static num take_result(sd_ctx *cx)
+{
+    size_t bits = mpz_sizeinbase(cx->big, 2), size = mpz_size(cx->big);
+    if (bits <= 62)
+        return mpz_get_si(cx->big);
+    if (bits > NUM_MAX_BITS)
+        return too_large(cx);
+    struct big *big = arena_alloc(cx, &cx->numbers, sizeof *big + size * sizeof(mp_limb_t));
+    if (!big)
+        return 1;
+    big->size = (mp_size_t)size;
+    mpn_copyi(big->limbs, mpz_limbs_read(cx->big), big->size);
+    return mpz_sgn(cx->big) * (NUM_BIG + (num)((uintptr_t)big >> 3));
+}
+
+/* Operands are within the limit, so GMP never allocates for more than twice that. */
+num num_big_operation(sd_ctx *cx, enum num_operation operation, num a, num b)
+{
+    static void (*const apply[])(mpz_ptr, mpz_srcptr, mpz_srcptr) = {
+        [NUM_ADD] = mpz_add,    [NUM_MUL] = mpz_mul, [NUM_FLOORDIV] = mpz_fdiv_q,
+        [NUM_MOD] = mpz_fdiv_r, [NUM_GCD] = mpz_gcd,
+    };
+    if (!b && (operation == NUM_FLOORDIV || operation == NUM_MOD))
+        record_error(cx, SD_ERR_ZERO_DIVISION, "division by zero");
+    if (failed(cx))
+        return 1;
+    struct view left, right;
+    apply[operation](cx->big, view_of(&left, a), view_of(&right, b));
+    return take_result(cx);
+}
+
+int num_big_compare(num a, num b)
+{
+    if (!num_is_finite(a) || !num_is_finite(b))
+        return (a > b) - (a < b);
+    struct view left, right;
+    int order = mpz_cmp(view_of(&left, a), view_of(&right, b));
+    return (order > 0) - (order < 0);
+}
+
+uint64_t num_big_hash(num a)
+{
+    struct view view;
+    mpz_srcptr integer = view_of(&view, a);
+    return hash_bytes(a < 0, mpz_limbs_read(integer), mpz_size(integer) * sizeof(mp_limb_t));
+}
+
+num num_from_big_int(sd_ctx *cx, int64_t value)
+{
+    mpz_set_si(cx->big, value);
+    return take_result(cx);
+}
+
+num num_gcd(sd_ctx *cx, num a, num b)
+{
+    if (!num_is_small(a) || !num_is_small(b))
+        return num_big_operation(cx, NUM_GCD, a, b);
+    if (!a || !b)
+        return num_abs(a + b);
+    mp_limb_t limb = (mp_limb_t)num_abs(a);
+    return a == 1 || b == 1 ? 1 : (num)mpn_gcd_1(&limb, 1, (mp_limb_t)num_abs(b));
+}
+
+num num_lcm(sd_ctx *cx, num a, num b)
+{
+    return a && b ? num_abs(num_mul(cx, a, num_floordiv(cx, b, num_gcd(cx, a, b)))) : 0;
+}
+
+size_t num_bits(num a)
+{
+    struct view view;
+    return a ? mpz_sizeinbase(view_of(&view, a), 2) : 0;
+}
+
+bool num_to_int(num a, int64_t *value)
+{
+    struct view view;
+    if (!num_is_small(a) && !mpz_fits_slong_p(view_of(&view, a)))
+        return false;
+    *value = num_is_small(a) ? a : mpz_get_si(view.integer);
+    return true;
+}
+
+num num_parse(sd_ctx *cx, struct slice digits)
+{
+    if (digits.size > NUM_MAX_BITS / 3)
+        return too_large(cx);
+    struct arena mark = cx->numbers;
+    const char *text = slice_copy(cx, &cx->numbers, digits);
+    if (!text)
+        return 1;
+    mpz_set_str(cx->big, text, 10);
+    if (mark.last)
+        arena_release(cx, &cx->numbers, mark);
+    return take_result(cx);
+}
+
+void num_print(sd_ctx *cx, buffer *out, num a)
+{
+    struct view view;
+    mpz_srcptr integer = view_of(&view, a);
+    if (vec_reserve(cx, out, mpz_sizeinbase(integer, 10) + 2))
+        out->count += strlen(mpz_get_str(out->at + out->count, 10, integer));
+}

@@ -1,0 +1,78 @@
+/* Flat hash tables with linear probing. All zeros is an empty table. */
+#ifndef BASE_TABLE_H
+#define BASE_TABLE_H
+
+#include "base/heap.h"
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ (hash >> 32);
+}
+
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
+
+/* An index over items kept elsewhere: it maps a hash to the nonzero ids that were put under it. */
+struct table {
+    struct slot {
+        uint32_t hash, id;
+    } * slots;
+    uint32_t capacity, count;
+};
+
+struct probe {
+    const struct table *table;
+    uint32_t hash, at;
+};
+
+static inline struct probe table_probe(const struct table *table, uint64_t hash)
+{
+    return (struct probe){table, (uint32_t)hash, (uint32_t)hash};
+}
+
+/* The next id with the probe's hash, for the caller to compare, or 0 when there are no more. */
+static inline uint32_t probe_next(struct probe *probe)
+{
+    const struct table *table = probe->table;
+    if (!table->count)
+        return 0;
+    for (;;) {
+        struct slot slot = table->slots[probe->at++ & (table->capacity - 1)];
+        if (!slot.id || slot.hash == probe->hash)
+            return slot.id;
+    }
+}
+
+/* Makes room for `count` ids in all. */
+bool table_reserve(sd_ctx *cx, struct table *table, size_t count);
+bool table_insert(sd_ctx *cx, struct table *table, uint64_t hash, uint32_t id);
+void table_free(sd_ctx *cx, struct table *table);
+
+/* A map from nonzero words to words. */
+struct map {
+    struct entry {
+        uint64_t key, value;
+    } * entries;
+    uint32_t capacity, count;
+};
+
+/* The key's value, or NULL. The pointer lasts until the next map_put. */
+uint64_t *map_find(const struct map *map, uint64_t key);
+bool map_put(sd_ctx *cx, struct map *map, uint64_t key, uint64_t value);
+void map_clear(struct map *map);
+void map_free(sd_ctx *cx, struct map *map);
+
+/* The key's value, or 0. */
+static inline uint64_t map_get(const struct map *map, uint64_t key)
+{
+    const uint64_t *value = map_find(map, key);
+    return value ? *value : 0;
+}
+
+/* The key's value, which was put as a pointer, or NULL. */
+static inline void *map_get_pointer(const struct map *map, uint64_t key)
+{
+    return (void *)(uintptr_t)map_get(map, key); // NOLINT(performance-no-int-to-ptr)
+}
+
+#endif

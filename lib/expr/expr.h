@@ -1,0 +1,356 @@
+/* The canonical form of a dim, for the layers that work on it.
+ *
+ * A dim is a polynomial: a constant plus sorted terms, each a coefficient times a monomial. A
+ * monomial is a sorted product of atoms. An atom is a symbol, a floor Div(P, Q), a positive part
+ * Pos(D) = max(D, 0), or a product too large to expand. There is no node for %, min or max:
+ * P % Q is P - Q*Div(P, Q), and max(x, y) is y + Pos(x - y).
+ *
+ * Atoms and monomials are dims in their own right. Order is by structure, never by age, and no
+ * constructor reads the facts. A handle with its low bit set is a 31-bit integer; any other is an
+ * index into the context's nodes. Poison reads as the constant 0, and constructors refuse it. */
+#ifndef EXPR_EXPR_H
+#define EXPR_EXPR_H
+
+#include "base/num.h"
+
+#include <symdim/expr.h>
+
+enum {
+    MAX_DEPTH = 128,     /* of atoms within atoms */
+    MAX_DEGREE = 64,     /* of a monomial */
+    MAX_TERMS = 1 << 14, /* of a polynomial */
+    MAX_EXPANSION = 256, /* terms in a product of sums; a larger product becomes an atom */
+    MAX_TEXT = 1 << 20   /* bytes, read or printed */
+};
+
+/* The handle of an integer below 2^30 in magnitude, as a constant expression. */
+#define DIM(value) ((sd_expr)(value) << 1 | 1U)
+#define ZERO DIM(0)
+#define ONE DIM(1)
+
+enum node_kind {
+    NODE_SYMBOL,
+    NODE_DIV,
+    NODE_POS,
+    NODE_PRODUCT,
+    NODE_MONOMIAL,
+    NODE_SUM,
+    NODE_CONSTANT
+};
+
+/* What a dim holds, at any depth. */
+enum {
+    HAS_DIV = 1,
+    HAS_POS = 2,
+    HAS_PRODUCT = 4,
+    HAS_HIDDEN = 8,  /* a symbol made by expr_hidden_symbol */
+    HAS_PARTIAL = 16 /* a divisor that may be zero */
+};
+
+struct term {
+    num coefficient;
+    sd_expr monomial;
+};
+
+struct poly {
+    const struct term *terms; /* highest degree first */
+    uint32_t count;
+    num constant;
+};
+
+#define FOR_TERMS(it, poly) \
+    for (const struct term *it = (poly).terms; (it) != (poly).terms + (poly).count; (it)++)
+
+/* Bounds, either of which may be infinite. */
+struct range {
+    num low, high;
+};
+
+/* What has been worked out about a node; each field belongs to one module. */
+struct memo {
+    struct range declared, known, asserted;
+    bool has_declared, has_asserted;
+    uint32_t known_stamp, folded_stamp, simplified_stamp;
+    sd_expr folded, simplified;
+    const struct factors *factors;
+    const struct spelling *spelling;
+    const char *text;
+};
+
+struct node {
+    uint64_t order;  /* of an atom or monomial: decides most comparisons */
+    num constant;    /* of a sum; a symbol's lower bound */
+    uint32_t count;  /* of terms; an atom or monomial is its own one term */
+    uint32_t weight; /* the size as a tree, saturating */
+    uint8_t kind, depth, degree, flags;
+    sd_expr self;
+    struct memo *memo;
+    struct term terms[]; /* then a name, two operands or a monomial's atoms */
+};
+
+static inline bool expr_is_inline(sd_expr e)
+{
+    return e & 1 || !e;
+}
+
+static inline struct node *expr_node(const sd_ctx *cx, sd_expr e)
+{
+    return cx->nodes.at[(e >> 1) - 1];
+}
+
+static inline enum node_kind expr_kind(const sd_ctx *cx, sd_expr e)
+{
+    return expr_is_inline(e) ? NODE_CONSTANT : (enum node_kind)expr_node(cx, e)->kind;
+}
+
+static inline bool expr_is_constant(const sd_ctx *cx, sd_expr e)
+{
+    return expr_kind(cx, e) == NODE_CONSTANT;
+}
+
+static inline struct poly expr_poly(const sd_ctx *cx, sd_expr e)
+{
+    static const struct term none;
+    if (expr_is_inline(e))
+        return (struct poly){&none, 0, (int32_t)e >> 1};
+    const struct node *node = expr_node(cx, e);
+    return (struct poly){node->terms, node->count, node->kind >= NODE_SUM ? node->constant : 0};
+}
+
+/* The constant term, which is the value of a constant. */
+static inline num expr_constant(const sd_ctx *cx, sd_expr e)
+{
+    return expr_poly(cx, e).constant;
+}
+
+static inline unsigned expr_flags(const sd_ctx *cx, sd_expr e)
+{
+    return expr_is_inline(e) ? 0 : expr_node(cx, e)->flags;
+}
+
+static inline unsigned expr_degree(const sd_ctx *cx, sd_expr e)
+{
+    return expr_is_inline(e) ? 0 : expr_node(cx, e)->degree;
+}
+
+static inline unsigned expr_depth(const sd_ctx *cx, sd_expr e)
+{
+    return expr_is_inline(e) ? 0 : expr_node(cx, e)->depth;
+}
+
+static inline uint32_t expr_weight(const sd_ctx *cx, sd_expr e)
+{
+    return expr_is_inline(e) ? 1 : expr_node(cx, e)->weight;
+}
+
+/* Operand 0 or 1 of a Div or product atom, or operand 0 of a Pos (whose other one is ZERO). */
+static inline sd_expr atom_operand(const sd_ctx *cx, sd_expr atom, int index)
+{
+    return ((const sd_expr *)(expr_node(cx, atom)->terms + 1))[index];
+}
+
+static inline const char *symbol_name(const sd_ctx *cx, sd_expr symbol)
+{
+    return (const char *)(expr_node(cx, symbol)->terms + 1);
+}
+
+static inline num symbol_low(const sd_ctx *cx, sd_expr symbol)
+{
+    return expr_node(cx, symbol)->constant;
+}
+
+/* The sorted atoms of a monomial, expr_degree of them, with a power as repeats. */
+static inline const sd_expr *monomial_atoms(const sd_ctx *cx, sd_expr monomial)
+{
+    const struct node *node = expr_node(cx, monomial);
+    return node->kind == NODE_MONOMIAL ? (const sd_expr *)(node->terms + 1) : &node->self;
+}
+
+bool expr_reject(sd_ctx *cx);
+
+/* The guard of a public function: no error is pending and `e` is a dim of this context. */
+static inline bool expr_usable(sd_ctx *cx, sd_expr e)
+{
+    return !failed(cx) && (e & 1 || (size_t)(e >> 1) - 1 < cx->nodes.count || expr_reject(cx));
+}
+
+/* The same for a shape, which must have a rank. */
+bool shape_usable(sd_ctx *cx, sd_shape shape);
+
+typedef VEC(sd_expr) expr_list;
+
+/* ---- intern.c: nodes. These take operands that are already canonical. ---- */
+
+sd_expr intern_sum(sd_ctx *cx, struct poly poly);
+sd_expr intern_monomial(sd_ctx *cx, const sd_expr *atoms, size_t count);
+sd_expr intern_atom(sd_ctx *cx, enum node_kind kind, sd_expr a, sd_expr b, unsigned flags);
+/* The symbol of that name, or poison and no error. */
+sd_expr expr_find_symbol(const sd_ctx *cx, struct slice name);
+/* The symbol of that name; a new one is at least `low`. */
+sd_expr expr_symbol(sd_ctx *cx, struct slice name, num low);
+/* A new symbol that no name finds. */
+sd_expr expr_hidden_symbol(sd_ctx *cx, num low);
+/* NULL on failure. `e` is not inline. */
+struct memo *expr_memo(sd_ctx *cx, sd_expr e);
+
+static inline sd_expr expr_num(sd_ctx *cx, num value)
+{
+    if (value > -(1 << 30) && value < 1 << 30)
+        return failed(cx) ? SD_POISON : DIM(value);
+    return intern_sum(cx, (struct poly){expr_poly(cx, ZERO).terms, 0, value});
+}
+
+/* ---- order.c ---- */
+
+int monomial_compare_fully(const sd_ctx *cx, sd_expr a, sd_expr b);
+
+/* Graded lexicographic order on atoms and monomials: negative if `a` comes first. */
+static inline int monomial_compare(const sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    uint64_t left = expr_node(cx, a)->order, right = expr_node(cx, b)->order;
+    if (left != right)
+        return left < right ? -1 : 1;
+    return a == b ? 0 : monomial_compare_fully(cx, a, b);
+}
+
+/* A total order on dims that depends on structure alone. */
+int expr_compare(const sd_ctx *cx, sd_expr a, sd_expr b);
+
+/* ---- poly.c: ring arithmetic ---- */
+
+/* A sum being built. Sums nest like a stack, and each must be finished. */
+struct sum {
+    sd_ctx *cx;
+    size_t start;
+    num constant;
+};
+
+static inline struct sum sum_start(sd_ctx *cx)
+{
+    return (struct sum){cx, cx->terms.count, 0};
+}
+
+/* Adds factor*e. */
+void sum_add(struct sum *sum, num factor, sd_expr e);
+sd_expr sum_finish(struct sum *sum);
+
+/* j*a + k*b. */
+sd_expr expr_combine(sd_ctx *cx, num j, sd_expr a, num k, sd_expr b);
+/* Either may be ONE. */
+sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b);
+
+static inline sd_expr expr_scale(sd_ctx *cx, num factor, sd_expr e)
+{
+    return expr_combine(cx, factor, e, 0, ZERO);
+}
+
+static inline sd_expr expr_negate(sd_ctx *cx, sd_expr e)
+{
+    return expr_scale(cx, -1, e);
+}
+
+static inline sd_expr expr_offset(sd_ctx *cx, sd_expr e, num offset)
+{
+    return expr_combine(cx, 1, e, offset, ONE);
+}
+
+/* The coefficient of the first term, or the value of a constant. */
+static inline num expr_leading(const sd_ctx *cx, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    return poly.count ? poly.terms[0].coefficient : poly.constant;
+}
+
+/* The gcd of `seed` and every coefficient but the constant term. */
+num expr_content(sd_ctx *cx, sd_expr e, num seed);
+/* Every coefficient, and the constant term, floor-divided by `divisor`. */
+sd_expr expr_shrink(sd_ctx *cx, sd_expr e, num divisor);
+
+/* e = scale*part + offset, where `part` has no constant term, coprime coefficients and a positive
+ * first one. `e` is not a constant. */
+struct primitive {
+    num scale, offset;
+    sd_expr part;
+};
+struct primitive expr_primitive(sd_ctx *cx, sd_expr e);
+
+/* ---- divide.c: polynomial division and factors ---- */
+
+/* a = b*quotient + remainder, as polynomials. */
+struct division {
+    sd_expr quotient, remainder;
+};
+
+/* Reduces every term that b's first monomial divides, flooring coefficients. b is not ZERO. */
+struct division poly_divide(sd_ctx *cx, sd_expr a, sd_expr b);
+/* The polynomial a/b, or poison and no error if there is none. */
+sd_expr poly_quotient(sd_ctx *cx, sd_expr a, sd_expr b);
+
+/* e = scale * the product of the parts. Not always a complete factorization. */
+struct factors {
+    num scale;
+    uint32_t count;
+    sd_expr parts[];
+};
+/* Never NULL; has no parts for a constant, or on failure. */
+const struct factors *expr_factors(sd_ctx *cx, sd_expr e);
+
+/* ---- floor.c and extremum.c ---- */
+
+/* a // b for a caller who knows that b is not zero, so that it may be cancelled. */
+sd_expr expr_divide_nonzero(sd_ctx *cx, sd_expr a, sd_expr b);
+/* For rest + sign*Div(P, Q) with Q > 0 and sign 1 or -1: the N that makes it N // Q. */
+sd_expr floor_absorb(sd_ctx *cx, sd_expr floor, num sign, sd_expr rest);
+
+/* What a computation may rely on. */
+enum knowledge { DECLARED_BOUNDS, ALL_FACTS };
+
+/* max(e, 0). */
+sd_expr expr_positive_part(sd_ctx *cx, sd_expr e, enum knowledge knowledge);
+/* a // b if the bounds leave it one value; otherwise poison and no error. */
+sd_expr floor_by_bounds(sd_ctx *cx, sd_expr a, sd_expr b, enum knowledge knowledge);
+
+/* ---- range.c ---- */
+
+/* Bounds that hold wherever `e` is defined. Cheap and cached; not always tight. */
+struct range expr_range(sd_ctx *cx, sd_expr e, enum knowledge knowledge);
+
+static inline struct range range_intersect(struct range a, struct range b)
+{
+    return (struct range){num_max(a.low, b.low), num_min(a.high, b.high)};
+}
+
+static inline bool range_excludes_zero(struct range range)
+{
+    return range.low > 0 || range.high < 0;
+}
+
+/* The range of x, given that of scale*x + offset. */
+struct range range_solve(sd_ctx *cx, struct range range, num scale, num offset);
+
+/* ---- walk.c ---- */
+
+/* Marks every atom of `e` in `seen`, and appends the new symbols unless `symbols` is NULL. */
+void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *symbols);
+/* Whether `atom` occurs in `e` at any depth. */
+bool expr_contains(sd_ctx *cx, sd_expr e, sd_expr atom);
+/* The most deeply nested of the atoms in e's own terms, or poison for a constant. */
+sd_expr expr_deepest_atom(const sd_ctx *cx, sd_expr e);
+/* The polynomial with each atom of its own terms replaced by change(atom). */
+sd_expr expr_map_atoms(sd_ctx *cx, sd_expr e, sd_expr (*change)(void *, sd_expr), void *data);
+/* What a Div, Pos or product atom becomes with other operands. */
+sd_expr atom_rebuild(sd_ctx *cx, sd_expr atom, sd_expr a, sd_expr b);
+/* Substitutes by `images`, which maps atoms to dims and is filled in with those met on the way. */
+sd_expr expr_substitute(sd_ctx *cx, sd_expr e, struct map *images);
+/* Substitutes for one atom. */
+sd_expr expr_replace(sd_ctx *cx, sd_expr e, sd_expr atom, sd_expr image);
+/* Fails unless `symbol` is one, and a value of at most `highest` can respect its lower bound. */
+bool expr_check_binding(sd_ctx *cx, sd_expr symbol, num highest);
+
+/* ---- evaluate.c ---- */
+
+/* The value of `e` at `point`, which maps symbols to nums and is filled in with the other atoms'
+ * values. Returns false on failure, and also, with no error, if a divisor is zero. */
+bool expr_evaluate(sd_ctx *cx, sd_expr e, struct map *point, num *value);
+
+#endif

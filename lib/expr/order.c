@@ -1,0 +1,44 @@
+/* The order of atoms, monomials and dims, where their keys do not settle it. */
+#include "expr/expr.h"
+
+static int compare_atoms(const sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    const struct node *left = expr_node(cx, a), *right = expr_node(cx, b);
+    if (left->kind != right->kind)
+        return left->kind - right->kind;
+    if (left->kind == NODE_SYMBOL) {
+        int order = strcmp(symbol_name(cx, a), symbol_name(cx, b));
+        return order ? order : left->flags - right->flags;
+    }
+    int order = expr_compare(cx, atom_operand(cx, a, 0), atom_operand(cx, b, 0));
+    return order ? order : expr_compare(cx, atom_operand(cx, a, 1), atom_operand(cx, b, 1));
+}
+
+int monomial_compare_fully(const sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    if (expr_degree(cx, a) == 1)
+        return compare_atoms(cx, a, b);
+    const sd_expr *left = monomial_atoms(cx, a), *right = monomial_atoms(cx, b);
+    while (*left == *right) {
+        left++;
+        right++;
+    }
+    return monomial_compare(cx, *left, *right);
+}
+
+int expr_compare(const sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    if (a == b)
+        return 0;
+    struct poly left = expr_poly(cx, a), right = expr_poly(cx, b);
+    for (uint32_t i = 0; i < left.count && i < right.count; i++) {
+        int order = monomial_compare(cx, left.terms[i].monomial, right.terms[i].monomial);
+        if (!order) /* the larger coefficient first, so that x comes before -x */
+            order = num_compare(right.terms[i].coefficient, left.terms[i].coefficient);
+        if (order)
+            return order;
+    }
+    if (left.count != right.count)
+        return left.count > right.count ? -1 : 1;
+    return num_compare(left.constant, right.constant);
+}

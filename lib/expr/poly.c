@@ -1,0 +1,224 @@
+/* Sums and products. Terms are gathered on the context's stack, and only the result is interned. */
+#include "expr/expr.h"
+
+/* Writes j*a + k*b, for sorted terms and nonzero j and k, and returns the number of terms. */
+static inline uint32_t merge(sd_ctx *cx, struct term *out, num j, struct poly a, num k,
+                             struct poly b)
+{
+    const struct term *x = a.terms, *x_end = x + a.count, *y = b.terms, *y_end = y + b.count;
+    struct term *start = out;
+    while (x != x_end && y != y_end) {
+        int order = monomial_compare(cx, x->monomial, y->monomial);
+        struct term next = {0, order < 0 ? x->monomial : y->monomial};
+        if (order <= 0)
+            next.coefficient = num_mul(cx, j, x++->coefficient);
+        if (order >= 0)
+            next.coefficient = num_add(cx, next.coefficient, num_mul(cx, k, y++->coefficient));
+        *out = next;
+        out += next.coefficient != 0;
+    }
+    for (; x != x_end; x++)
+        *out++ = (struct term){num_mul(cx, j, x->coefficient), x->monomial};
+    for (; y != y_end; y++)
+        *out++ = (struct term){num_mul(cx, k, y->coefficient), y->monomial};
+    return (uint32_t)(out - start);
+}
+
+sd_expr expr_combine(sd_ctx *cx, num j, sd_expr a, num k, sd_expr b)
+{
+    if (!expr_usable(cx, a) || !expr_usable(cx, b))
+        return SD_POISON;
+    if (j == 1 && (!k || b == ZERO))
+        return a;
+    struct poly left = expr_poly(cx, j ? a : ZERO), right = expr_poly(cx, k ? b : ZERO);
+    num constant = num_add(cx, num_mul(cx, j, left.constant), num_mul(cx, k, right.constant));
+    if (!left.count && !right.count)
+        return expr_num(cx, constant);
+    if (!vec_reserve(cx, &cx->terms, left.count + right.count))
+        return SD_POISON;
+    struct term *out = cx->terms.at + cx->terms.count;
+    return intern_sum(cx, (struct poly){out, merge(cx, out, j, left, k, right), constant});
+}
+
+sd_expr sd_add(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    return expr_combine(cx, 1, a, 1, b);
+}
+
+sd_expr sd_sub(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    return expr_combine(cx, 1, a, -1, b);
+}
+
+void sum_add(struct sum *sum, num factor, sd_expr e)
+{
+    sd_ctx *cx = sum->cx;
+    if (!expr_usable(cx, e) || !factor)
+        return;
+    struct poly poly = expr_poly(cx, e);
+    if (!vec_reserve(cx, &cx->terms, poly.count))
+        return;
+    FOR_TERMS (term, poly)
+        cx->terms.at[cx->terms.count++] =
+            (struct term){num_mul(cx, factor, term->coefficient), term->monomial};
+    sum->constant = num_add(cx, sum->constant, num_mul(cx, factor, poly.constant));
+}
+
+static inline bool in_order(const sd_ctx *cx, const struct term *first)
+{
+    return monomial_compare(cx, first[0].monomial, first[1].monomial) < 0;
+}
+
+/* The sorted run that starts at *at, which moves past it. */
+static struct poly take_run(const sd_ctx *cx, const struct term **at, const struct term *end)
+{
+    const struct term *start = *at;
+    if (start != end)
+        for (++*at; *at != end && in_order(cx, *at - 1);)
+            ++*at;
+    return (struct poly){start, (uint32_t)(*at - start), 0};
+}
+
+/* Terms arrive in sorted runs, so merging neighbouring runs sorts them and gathers like ones. */
+sd_expr sum_finish(struct sum *sum)
+{
+    sd_ctx *cx = sum->cx;
+    size_t count = cx->terms.count - sum->start;
+    bool ready = !failed(cx) && vec_reserve(cx, &cx->terms, count + 1);
+    cx->terms.count = sum->start;
+    if (!ready)
+        return SD_POISON;
+    struct term *from = cx->terms.at + sum->start, *to = from + count;
+    for (size_t merges = 2; merges > 1;) {
+        const struct term *at = from, *end = from + count;
+        for (merges = count = 0; at != end; merges++) {
+            struct poly first = take_run(cx, &at, end);
+            count += merge(cx, to + count, 1, first, 1, take_run(cx, &at, end));
+        }
+        struct term *merged = to;
+        to = from;
+        from = merged;
+    }
+    return intern_sum(cx, (struct poly){from, (uint32_t)count, sum->constant});
+}
+
+sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    if (a == ONE || b == ONE)
+        return a == ONE ? b : a;
+    size_t index = hash_mix(0, (uint64_t)a << 32 | b) % PRODUCT_CACHE_SIZE;
+    struct cached_product *cached = &cx->products[index];
+    if (cached->a == a && cached->b == b)
+        return cached->product;
+
+    sd_expr atoms[2 * MAX_DEGREE];
+    const sd_expr *x = monomial_atoms(cx, a), *x_end = x + expr_degree(cx, a);
+    const sd_expr *y = monomial_atoms(cx, b), *y_end = y + expr_degree(cx, b);
+    size_t count = 0;
+    while (x != x_end || y != y_end)
+        atoms[count++] =
+            y == y_end || (x != x_end && monomial_compare(cx, *x, *y) <= 0) ? *x++ : *y++;
+    sd_expr product = intern_monomial(cx, atoms, count);
+    if (product)
+        *cached = (struct cached_product){a, b, product};
+    return product;
+}
+
+/* Adds factor*e. The order is kept by multiplication, so the new terms are one sorted run. */
+static void sum_add_multiple(struct sum *sum, struct term factor, struct poly poly)
+{
+    sd_ctx *cx = sum->cx;
+    if (!vec_reserve(cx, &cx->terms, poly.count + 1))
+        return;
+    FOR_TERMS (term, poly)
+        cx->terms.at[cx->terms.count++] =
+            (struct term){num_mul(cx, factor.coefficient, term->coefficient),
+                          monomial_multiply(cx, factor.monomial, term->monomial)};
+    if (poly.constant)
+        cx->terms.at[cx->terms.count++] =
+            (struct term){num_mul(cx, factor.coefficient, poly.constant), factor.monomial};
+}
+
+static num signed_content(sd_ctx *cx, sd_expr e)
+{
+    num content = expr_content(cx, e, expr_constant(cx, e));
+    return expr_leading(cx, e) < 0 ? -content : content;
+}
+
+/* Integer factors stay outside the atom, so that where they were written does not matter. */
+static sd_expr unexpanded_product(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    num j = signed_content(cx, a), k = signed_content(cx, b);
+    a = expr_shrink(cx, a, j);
+    b = expr_shrink(cx, b, k);
+    bool swap = expr_compare(cx, a, b) > 0;
+    sd_expr atom = intern_atom(cx, NODE_PRODUCT, swap ? b : a, swap ? a : b, HAS_PRODUCT);
+    return expr_scale(cx, num_mul(cx, j, k), atom);
+}
+
+sd_expr sd_mul(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    if (!expr_usable(cx, a) || !expr_usable(cx, b))
+        return SD_POISON;
+    if (expr_kind(cx, a) < NODE_SUM && expr_kind(cx, b) < NODE_SUM)
+        return monomial_multiply(cx, a, b);
+    if (expr_poly(cx, a).count > expr_poly(cx, b).count)
+        return sd_mul(cx, b, a);
+    struct poly shorter = expr_poly(cx, a), longer = expr_poly(cx, b);
+    if (!shorter.count)
+        return expr_scale(cx, shorter.constant, b);
+    uint32_t rows = shorter.count + (shorter.constant != 0);
+    uint32_t columns = longer.count + (longer.constant != 0);
+    if (rows > 1 && columns > 1 && rows * columns > MAX_EXPANSION)
+        return unexpanded_product(cx, a, b);
+    struct sum sum = sum_start(cx);
+    FOR_TERMS (term, shorter)
+        sum_add_multiple(&sum, *term, longer);
+    sum_add(&sum, shorter.constant, b);
+    return sum_finish(&sum);
+}
+
+sd_expr sd_product(sd_ctx *cx, sd_shape shape)
+{
+    if (!shape_usable(cx, shape))
+        return SD_POISON;
+    /* Integers come last, which saves interning a multiple of each partial product. */
+    sd_expr product = ONE;
+    num scale = 1;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        sd_expr dim = shape.dims[axis];
+        if (expr_is_constant(cx, dim))
+            scale = num_mul(cx, scale, expr_constant(cx, dim));
+        else
+            product = product == ONE ? dim : sd_mul(cx, product, dim);
+    }
+    return expr_scale(cx, scale, product);
+}
+
+num expr_content(sd_ctx *cx, sd_expr e, num seed)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly)
+        seed = num_gcd(cx, seed, term->coefficient);
+    return num_abs(seed);
+}
+
+sd_expr expr_shrink(sd_ctx *cx, sd_expr e, num divisor)
+{
+    if (divisor == 1)
+        return e;
+    struct poly poly = expr_poly(cx, e);
+    struct sum sum = sum_start(cx);
+    FOR_TERMS (term, poly)
+        sum_add(&sum, num_floordiv(cx, term->coefficient, divisor), term->monomial);
+    sum.constant = num_floordiv(cx, poly.constant, divisor);
+    return sum_finish(&sum);
+}
+
+struct primitive expr_primitive(sd_ctx *cx, sd_expr e)
+{
+    num offset = expr_constant(cx, e), scale = expr_content(cx, e, 0);
+    if (expr_leading(cx, e) < 0)
+        scale = -scale;
+    return (struct primitive){scale, offset, expr_shrink(cx, expr_offset(cx, e, -offset), scale)};
+}

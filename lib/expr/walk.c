@@ -1,0 +1,144 @@
+/* Searching and rebuilding dims. Nodes are shared, so every deep walk remembers where it was. */
+#include "expr/expr.h"
+
+void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *symbols)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly) {
+        for (unsigned i = 0; i < expr_degree(cx, term->monomial); i++) {
+            sd_expr atom = monomial_atoms(cx, term->monomial)[i];
+            if (map_find(seen, atom) || !map_put(cx, seen, atom, 1))
+                continue;
+            if (expr_kind(cx, atom) != NODE_SYMBOL) {
+                expr_collect_symbols(cx, atom_operand(cx, atom, 0), seen, symbols);
+                expr_collect_symbols(cx, atom_operand(cx, atom, 1), seen, symbols);
+            } else if (symbols) {
+                (void)vec_push(cx, symbols, atom);
+            }
+        }
+    }
+}
+
+bool expr_contains(sd_ctx *cx, sd_expr e, sd_expr atom)
+{
+    if (expr_is_constant(cx, e) || expr_depth(cx, e) < expr_depth(cx, atom))
+        return false;
+    struct map seen = {0};
+    expr_collect_symbols(cx, e, &seen, NULL);
+    bool found = map_find(&seen, atom);
+    map_free(cx, &seen);
+    return found;
+}
+
+size_t sd_symbols(sd_ctx *cx, sd_expr e, sd_expr *symbols, size_t capacity)
+{
+    if (!expr_usable(cx, e))
+        return 0;
+    struct map seen = {0};
+    expr_list found = {0};
+    expr_collect_symbols(cx, e, &seen, &found);
+    /* The terms of their sum are the symbols in order. */
+    struct sum sum = sum_start(cx);
+    for (size_t i = 0; i < found.count; i++)
+        sum_add(&sum, 1, found.at[i]);
+    struct poly sorted = expr_poly(cx, sum_finish(&sum));
+    for (size_t i = 0; i < sorted.count && i < capacity; i++)
+        symbols[i] = sorted.terms[i].monomial;
+    map_free(cx, &seen);
+    vec_free(cx, &found);
+    return sorted.count;
+}
+
+sd_expr expr_deepest_atom(const sd_ctx *cx, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    sd_expr deepest = SD_POISON;
+    FOR_TERMS (term, poly) {
+        sd_expr last = monomial_atoms(cx, term->monomial)[expr_degree(cx, term->monomial) - 1];
+        if (!deepest || monomial_compare(cx, last, deepest) > 0)
+            deepest = last;
+    }
+    return deepest;
+}
+
+sd_expr expr_map_atoms(sd_ctx *cx, sd_expr e, sd_expr (*change)(void *, sd_expr), void *data)
+{
+    if (!expr_usable(cx, e))
+        return SD_POISON;
+    struct poly poly = expr_poly(cx, e);
+    struct sum sum = sum_start(cx);
+    sum.constant = poly.constant;
+    FOR_TERMS (term, poly) {
+        sd_expr product = ONE;
+        for (unsigned i = 0; i < expr_degree(cx, term->monomial) && !failed(cx); i++)
+            product = sd_mul(cx, change(data, monomial_atoms(cx, term->monomial)[i]), product);
+        sum_add(&sum, term->coefficient, product);
+    }
+    return sum_finish(&sum);
+}
+
+sd_expr atom_rebuild(sd_ctx *cx, sd_expr atom, sd_expr a, sd_expr b)
+{
+    if (a == atom_operand(cx, atom, 0) && b == atom_operand(cx, atom, 1))
+        return atom;
+    if (expr_kind(cx, atom) == NODE_POS)
+        return expr_positive_part(cx, a, DECLARED_BOUNDS);
+    return expr_kind(cx, atom) == NODE_DIV ? sd_floordiv(cx, a, b) : sd_mul(cx, a, b);
+}
+
+struct substitution {
+    sd_ctx *cx;
+    struct map *images;
+};
+
+static sd_expr substitute_atom(void *data, sd_expr atom)
+{
+    const struct substitution *state = data;
+    sd_ctx *cx = state->cx;
+    sd_expr image = (sd_expr)map_get(state->images, atom);
+    if (image || expr_kind(cx, atom) == NODE_SYMBOL)
+        return image ? image : atom;
+    sd_expr a = expr_substitute(cx, atom_operand(cx, atom, 0), state->images);
+    sd_expr b = expr_substitute(cx, atom_operand(cx, atom, 1), state->images);
+    image = atom_rebuild(cx, atom, a, b);
+    return !failed(cx) && map_put(cx, state->images, atom, image) ? image : SD_POISON;
+}
+
+sd_expr expr_substitute(sd_ctx *cx, sd_expr e, struct map *images)
+{
+    return expr_map_atoms(cx, e, substitute_atom, &(struct substitution){cx, images});
+}
+
+sd_expr expr_replace(sd_ctx *cx, sd_expr e, sd_expr atom, sd_expr image)
+{
+    struct map images = {0};
+    map_put(cx, &images, atom, image);
+    e = expr_usable(cx, image) ? expr_substitute(cx, e, &images) : SD_POISON;
+    map_free(cx, &images);
+    return e;
+}
+
+bool expr_check_binding(sd_ctx *cx, sd_expr symbol, num highest)
+{
+    if (!sd_symbol_name(cx, symbol))
+        return fail(cx, SD_ERR_ARGUMENT, "only a symbol can be given a value");
+    if (num_compare(highest, symbol_low(cx, symbol)) < 0)
+        return fail(cx, SD_ERR_ARGUMENT, "the value of %s is below its lower bound of %lld",
+                    sd_printable(cx, symbol_name(cx, symbol)),
+                    (long long)sd_symbol_low(cx, symbol));
+    return true;
+}
+
+sd_expr sd_substitute(sd_ctx *cx, sd_expr e, size_t count, const sd_expr *symbols,
+                      const sd_expr *values)
+{
+    if (!expr_usable(cx, e))
+        return SD_POISON;
+    struct map images = {0};
+    for (size_t i = 0; i < count; i++)
+        if (expr_check_binding(cx, symbols[i], expr_range(cx, values[i], DECLARED_BOUNDS).high))
+            map_put(cx, &images, symbols[i], values[i]);
+    e = expr_substitute(cx, e, &images);
+    map_free(cx, &images);
+    return e;
+}

@@ -1,0 +1,94 @@
+#include "support/test.h"
+
+#include <string.h>
+
+static const struct {
+    const char *text;
+    sd_error error;
+    const char *words;
+} rejected[] = {
+    {"", SD_ERR_SYNTAX, "column 1: expected a number, a name or '(', found the end"},
+    {"a + * b", SD_ERR_SYNTAX,
+     "column 5: expected a number, a name or '(', found '*'\n"
+     "  a + * b\n      ^"},
+    {"(a + b", SD_ERR_SYNTAX, "column 7: expected ')'"},
+    {"2 n", SD_ERR_SYNTAX, "column 3: expected an operator"},
+    {"x:0", SD_ERR_SYNTAX, "in quotes"},
+    {"'é' + 'open", SD_ERR_SYNTAX, "column 7: this quote is never closed"},
+    {"n/2", SD_ERR_SYNTAX, "use //"},
+    {"sqrt(n)", SD_ERR_SYNTAX, "unknown function sqrt"},
+    {"min(n)", SD_ERR_SYNTAX, "expected ','"},
+    {"1 + (a < b)", SD_ERR_SYNTAX, "column 5: expected a dim"},
+    {"a \x1b", SD_ERR_SYNTAX, "found '\\x1b'"},
+    {"n**-1", SD_ERR_SYNTAX, "exponent"},
+    {"n % (a - a)", SD_ERR_ZERO_DIVISION, "column 3"},
+    {"9**9**9", SD_ERR_SYNTAX, "exponent"},
+    {"(9**9999)**9", SD_ERR_LIMIT, "bits"},
+    {"n**65", SD_ERR_LIMIT, "64 factors"},
+};
+
+START_TEST(errors_name_the_cause_and_the_column)
+{
+    ck_assert(!sd_parse(cx, rejected[_i].text));
+    assert_error(rejected[_i].error, rejected[_i].words);
+}
+END_TEST
+
+START_TEST(deep_nesting_is_refused)
+{
+    static char text[100001];
+    memset(text, _i ? '(' : '-', sizeof text - 1);
+    ck_assert(!sd_parse(cx, text));
+    assert_error(SD_ERR_LIMIT, "nests more than");
+}
+END_TEST
+
+static const char *const shapes[][2] = {
+    {"[a, b, 2, 3]", "[a, b, 2, 3]"},
+    {"-1,6", "[-1, 6]"},
+    {"(n,)", "[n]"},
+    {"(a, min(b, 2))", "[a, min(b, 2)]"},
+    {"(a + 1)*2, b", "[2*a + 2, b]"},
+    {"[]", "[]"},
+    {" [ a ,\tb ]\r\n", "[a, b]"},
+};
+
+START_TEST(shapes_read_as_people_type_them)
+{
+    ck_assert_pstr_eq(sd_shape_text(cx, sd_parse_shape(cx, shapes[_i][0])), shapes[_i][1]);
+}
+END_TEST
+
+static const char *const conditions[][2] = {
+    {"1 <= a < b", "1 <= a and a < b"},
+    {"not a == b or a > 2 and b > 2", "a != b or (a > 2 and b > 2)"},
+    {"not (a < 2 or b < 2)", "not (a < 2 or b < 2)"},
+    {"(a + 1) % 2 == 0 and True", "(a + 1) % 2 == 0"},
+};
+
+START_TEST(conditions_follow_python)
+{
+    ck_assert_str_eq(sd_cond_text(cx, cond(conditions[_i][0])), conditions[_i][1]);
+}
+END_TEST
+
+START_TEST(a_condition_keeps_a_cancelled_divisor)
+{
+    sd_expr y = dim("y");
+    bool holds = false;
+    ck_assert(!sd_cond_evaluate(cx, cond("0*(1//(y - 1)) == 0"), 1, &y, (int64_t[]){1}, &holds));
+    assert_error(SD_ERR_ZERO_DIVISION, "zero");
+    ck_assert(
+        sd_cond_evaluate(cx, cond("y == 1 or 1//(y - 1) > 5"), 1, &y, (int64_t[]){1}, &holds));
+    ck_assert(holds);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_table_test(tests, errors_name_the_cause_and_the_column, rejected);
+    tcase_add_loop_test(tests, deep_nesting_is_refused, 0, 2);
+    add_table_test(tests, shapes_read_as_people_type_them, shapes);
+    add_table_test(tests, conditions_follow_python, conditions);
+    tcase_add_test(tests, a_condition_keeps_a_cancelled_divisor);
+}

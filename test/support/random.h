@@ -1,0 +1,45 @@
+/* Seeded random dims, as plain trees with a GMP evaluator that shares no code with the library. */
+#ifndef SUPPORT_RANDOM_H
+#define SUPPORT_RANDOM_H
+
+#include <gmp.h>
+#include <symdim/symdim.h>
+
+enum { TREE_SYMBOLS = 4, MAX_TREE_NODES = 4096 };
+
+/* a, b and c are at least 1, and z is at least 0. */
+extern const char *const tree_symbol_names[TREE_SYMBOLS];
+
+struct tree {
+    char kind; /* '#' an integer, '$' a symbol, + - * / %, '^' ceiling division, '<' min, '>' max */
+    int64_t value; /* the integer, or the symbol's index */
+    const struct tree *left, *right;
+};
+
+struct random {
+    uint64_t state;
+    int symbols; /* how many of the names to use */
+    bool huge;   /* whether integers may be near the limits of 32 and 64 bits */
+    size_t used;
+    struct tree nodes[MAX_TREE_NODES];
+};
+
+/* Declares the symbols in `context` and resets the one generator. */
+struct random *random_start(sd_ctx *context, uint64_t seed);
+/* Uniform in [low, high]. */
+int64_t random_between(struct random *random, int64_t low, int64_t high);
+const struct tree *random_tree(struct random *random, int depth);
+/* Values for the symbols, within their bounds: mostly small ones. */
+void random_point(struct random *random, int64_t point[TREE_SYMBOLS]);
+
+/* Builds the dim through the constructors, from the right if `backwards`. */
+sd_expr tree_build(sd_ctx *context, const struct tree *tree, bool backwards);
+/* False if a divisor is zero. */
+bool tree_evaluate(mpz_t result, const struct tree *tree, const int64_t point[TREE_SYMBOLS]);
+/* Fully parenthesized Python, owned by `context`. */
+const char *tree_text(sd_ctx *context, const struct tree *tree);
+
+/* Evaluates a dim by walking its public tree in GMP. False if a divisor is zero. */
+bool walk_evaluate(mpz_t result, sd_ctx *context, sd_expr e, const int64_t point[TREE_SYMBOLS]);
+
+#endif

@@ -1,0 +1,21 @@
+# Each test/LAYER/NAME.c is a Check program; test/command holds the tests of the command.
+
+SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard $(LAYERS:%=test/%/*.c)))
+SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/support/*.c))
+
+.PHONY: test test-library test-command
+test: test-library test-command
+
+$(BUILD)/obj/test/%.o: test/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) -Wno-conversion -Ilib -Itest $(shell pkg-config --cflags check) -c $< -o $@
+
+$(SUITES): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(shell pkg-config --libs check) $(LIBS) -o $@
+
+test-library: $(SUITES)
+	@status=0; for suite in $^; do $$suite || status=1; done; exit $$status
+
+test-command: $(BUILD)/symdim
+	SYMDIM=$(abspath $<) $(PYTHON) -B -m unittest discover -s test/command
