@@ -1,0 +1,104 @@
+/* The facts of a context, and the quick reasoning that is done with them.
+ *
+ * Facts are kept twice: as they were given, for the decision procedure and for checking
+ * counterexamples, and digested into bounds, congruences and rewrites, for `simplify`. */
+#ifndef PROVE_FACTS_H
+#define PROVE_FACTS_H
+
+#include "expr/cond.h"
+
+#include <symdim/prove.h>
+
+/* ---- facts.c: the store ---- */
+
+/* multiplier*atom == image, where the image does not hold the atom. */
+struct rewrite {
+    sd_expr multiplier, image;
+};
+
+/* symbol == modulus*quotient + residue, for a hidden symbol `quotient`. */
+struct congruence {
+    num modulus, residue;
+    sd_expr symbol, quotient;
+};
+
+/* What is known of one atom. */
+struct atom_facts {
+    struct rewrite rewrite;       /* if its multiplier is not poison */
+    struct congruence congruence; /* if its modulus is not 0; kept under both of its symbols */
+    uint32_t last_use;            /* of a symbol: 1 + the index of its newest entry in `uses` */
+};
+
+struct facts {
+    cond_list given; /* oldest first */
+    struct map atoms;
+    VEC(struct use) uses;
+    VEC(struct change) trail;
+    VEC(struct scope) scopes;
+    struct map verdicts; /* of `holds`, by stamp and claim */
+    uint32_t last_stamp, congruence_count;
+    int rewrite_depth;
+};
+
+/* The store, made on first use. NULL on failure. */
+struct facts *facts_of(sd_ctx *cx);
+/* Never NULL. */
+const struct atom_facts *facts_of_atom(const sd_ctx *cx, sd_expr atom);
+/* Stores a fact as given, without digesting it. */
+bool facts_record(sd_ctx *cx, sd_cond fact);
+void facts_set_range(sd_ctx *cx, sd_expr primitive_part, struct range range);
+void facts_set_rewrite(sd_ctx *cx, sd_expr atom, struct rewrite rewrite);
+void facts_set_congruence(sd_ctx *cx, struct congruence congruence);
+/* Ends the innermost scope, but keeps its facts. */
+void facts_commit(sd_ctx *cx);
+/* Appends up to `limit` facts that mention `symbol`, newest first. */
+void facts_on_symbol(sd_ctx *cx, sd_expr symbol, size_t limit, cond_list *out);
+/* Appends up to `limit` facts that shared symbols link to `claim`, nearest first. */
+void facts_about(sd_ctx *cx, sd_cond claim, size_t limit, cond_list *out);
+
+/* ---- learn.c ---- */
+
+/* Adds a fact to the innermost scope, without looking for a contradiction. */
+bool facts_add(sd_ctx *cx, sd_cond fact);
+
+/* Makes `needed` a fact. Appends to `news`, unless that is NULL, the solved parts of it that were
+ * not already known. Returns false, with no error, if it is shown never to hold. */
+bool require(sd_ctx *cx, sd_cond needed, cond_list *news);
+
+/* ---- simplify.c ---- */
+
+/* A dim equal to `e` under the facts. Cheap and cached: it never calls the decision procedure. */
+sd_expr simplify(sd_ctx *cx, sd_expr e);
+/* Bounds on `e` under the facts. Cheap and cached. */
+struct range known_range(sd_ctx *cx, sd_expr e);
+
+/* ---- quick.c ---- */
+
+enum truth { NEVER, ALWAYS, MAYBE };
+
+/* What bounds alone say of a comparison, or of a condition, wherever it is defined. */
+enum truth quick_compare(sd_ctx *cx, sd_expr left, sd_relation relation, sd_expr right);
+enum truth quick_truth(sd_ctx *cx, sd_cond cond);
+/* Whether the facts are shown to imply `claim`: by bounds, or else by a short, cached run of the
+ * decision procedure. This is the call for code that asks at every node. */
+bool holds(sd_ctx *cx, sd_cond claim);
+
+/* ---- solve.c ---- */
+
+/* A condition equivalent to `cond` under the facts, in the form that a person would write. It is
+ * &cond_true or &cond_false if that is quick to see. */
+sd_cond solve(sd_ctx *cx, sd_cond cond);
+
+/* ---- periodic.c ---- */
+
+/* x % modulus == residue. */
+struct residue_class {
+    sd_expr symbol;
+    num modulus, residue;
+};
+
+/* Decides a condition that is periodic in its one symbol, by trying every residue that the facts
+ * allow. If the answer is MAYBE and they form one class, `class` gets it; otherwise modulus 0. */
+enum truth solve_periodic(sd_ctx *cx, sd_cond cond, struct residue_class *class);
+
+#endif

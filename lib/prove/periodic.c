@@ -1,0 +1,112 @@
+/* Conditions that repeat in their one symbol, such as h//8 == 2*(h//16), solved residue by residue.
+ * A U-Net's skip connections give one each, and only together are they h % 16 == 0. */
+#include "prove/facts.h"
+
+enum { MAX_PERIOD = 1024, MAX_PERIODIC_FACTS = 32, MAX_PERIODIC_WEIGHT = 256 };
+
+/* A step in the symbol after which every floor in `e` has grown by a constant, or 0. */
+static num common_step(sd_ctx *cx, sd_expr e)
+{
+    if (expr_degree(cx, e) > 1 || expr_weight(cx, e) > MAX_PERIODIC_WEIGHT)
+        return 0;
+    struct poly poly = expr_poly(cx, e);
+    num step = 1;
+    FOR_TERMS (term, poly) {
+        sd_expr atom = term->monomial;
+        if (expr_kind(cx, atom) == NODE_SYMBOL)
+            continue;
+        if (expr_kind(cx, atom) != NODE_DIV || !expr_is_constant(cx, atom_operand(cx, atom, 1)))
+            return 0;
+        num inner = common_step(cx, atom_operand(cx, atom, 0));
+        step = num_lcm(cx, step, num_mul(cx, inner, expr_constant(cx, atom_operand(cx, atom, 1))));
+        if (step > MAX_PERIOD)
+            return 0;
+    }
+    return step;
+}
+
+/* A period of `cond` in `symbol`, or 0 if it has none or other symbols. */
+static num period_of(sd_ctx *cx, sd_cond cond, sd_expr symbol)
+{
+    if (!cond_is_comparison(cond)) {
+        num first = period_of(cx, cond->first, symbol);
+        num period =
+            first && cond->second ? num_lcm(cx, first, period_of(cx, cond->second, symbol)) : first;
+        return period <= MAX_PERIOD ? period : 0;
+    }
+    sd_expr difference = sd_sub(cx, cond->left, cond->right), only = SD_POISON;
+    if ((cond->flags & ~HAS_HIDDEN) != HAS_DIV || sd_symbols(cx, difference, &only, 1) != 1 ||
+        only != symbol)
+        return 0;
+    num step = common_step(cx, difference);
+    bool repeats =
+        step && expr_replace(cx, difference, symbol, expr_offset(cx, symbol, step)) == difference;
+    return repeats ? step : 0;
+}
+
+static sd_expr only_symbol(sd_ctx *cx, sd_cond cond)
+{
+    struct map seen = {0};
+    expr_list symbols = {0};
+    cond_collect_symbols(cx, cond, &seen, &symbols);
+    sd_expr symbol = symbols.count == 1 ? symbols.at[0] : SD_POISON;
+    map_free(cx, &seen);
+    vec_free(cx, &symbols);
+    return symbol;
+}
+
+/* Keeps the facts that repeat in `symbol` and fit the limit, and returns the common period. */
+static num keep_periodic(sd_ctx *cx, cond_list *facts, sd_expr symbol, num period)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < facts->count; i++) {
+        num joint = num_lcm(cx, period, period_of(cx, facts->at[i], symbol));
+        if (joint && joint <= MAX_PERIOD && only_symbol(cx, facts->at[i]) == symbol) {
+            facts->at[kept++] = facts->at[i];
+            period = joint;
+        }
+    }
+    facts->count = kept;
+    return period;
+}
+
+static bool true_at(sd_ctx *cx, sd_cond cond, struct map *point)
+{
+    bool truth = false;
+    return cond_evaluate(cx, cond, point, &truth) && truth;
+}
+
+enum truth solve_periodic(sd_ctx *cx, sd_cond cond, struct residue_class *class)
+{
+    *class = (struct residue_class){0};
+    sd_expr symbol = cond && cond->flags & HAS_DIV ? only_symbol(cx, cond) : SD_POISON;
+    num period = symbol ? period_of(cx, cond, symbol) : 0;
+    if (!period)
+        return MAYBE;
+    cond_list facts = {0};
+    facts_on_symbol(cx, symbol, MAX_PERIODIC_FACTS, &facts);
+    period = keep_periodic(cx, &facts, symbol, period);
+
+    struct map point = {0};
+    num allowed = 0, passed = 0, first = 0, modulus = period, low = symbol_low(cx, symbol);
+    for (num offset = 0; offset < period && !failed(cx); offset++) {
+        map_clear(&point);
+        map_put(cx, &point, symbol, (uint64_t)num_add(cx, low, offset));
+        size_t met = 0;
+        while (met < facts.count && true_at(cx, facts.at[met], &point))
+            met++;
+        allowed += met == facts.count;
+        if (met == facts.count && true_at(cx, cond, &point)) {
+            first = passed++ ? first : offset;
+            modulus = num_gcd(cx, modulus, offset - first);
+        }
+    }
+    map_free(cx, &point);
+    vec_free(cx, &facts);
+    if (failed(cx))
+        return MAYBE;
+    if (passed * modulus == period)
+        *class =
+            (struct residue_class){symbol, modulus, num_mod(cx, num_add(cx, low, first), modulus)};
+    return !passed ? NEVER : passed == allowed ? ALWAYS : MAYBE;
+}

@@ -1,0 +1,48 @@
+/* The cheap layer of the prover: bounds on the simplified difference of two sides. */
+#include "prove/decide.h"
+
+enum truth quick_compare(sd_ctx *cx, sd_expr left, sd_relation relation, sd_expr right)
+{
+    struct range range = {0, 0};
+    if (left != right)
+        range = known_range(cx, sd_sub(cx, left, right));
+    if (failed(cx))
+        return MAYBE;
+    bool may_hold = false, may_fail = false;
+    for (num sign = -1; sign <= 1; sign++) {
+        bool reached = sign < 0   ? range.low < 0
+                       : sign > 0 ? range.high > 0
+                                  : !range_excludes_zero(range);
+        *(relation_holds(relation, sign) ? &may_hold : &may_fail) |= reached;
+    }
+    return !may_hold ? NEVER : may_fail ? MAYBE : ALWAYS;
+}
+
+enum truth quick_truth(sd_ctx *cx, sd_cond cond)
+{
+    if (!cond_usable(cx, cond))
+        return MAYBE;
+    if (cond_is_comparison(cond))
+        return quick_compare(cx, cond->left, cond->relation, cond->right);
+    enum truth first = quick_truth(cx, cond->first);
+    if (cond->relation == SD_NOT)
+        return first == MAYBE ? MAYBE : first == NEVER ? ALWAYS : NEVER;
+    enum truth decisive = cond->relation == SD_AND ? NEVER : ALWAYS;
+    if (first == decisive)
+        return first;
+    enum truth second = quick_truth(cx, cond->second);
+    return second == decisive || second == first ? second : MAYBE;
+}
+
+bool holds(sd_ctx *cx, sd_cond claim)
+{
+    enum truth truth = quick_truth(cx, claim);
+    if (truth != MAYBE || failed(cx) || !facts_of(cx))
+        return truth == ALWAYS;
+    uint64_t key = (uint64_t)cx->fact_stamp << 32 | claim->id;
+    const uint64_t *cached = map_find(&cx->facts->verdicts, key);
+    if (cached)
+        return *cached;
+    bool proved = entails(cx, claim, BRIEF_BUDGET);
+    return !failed(cx) && map_put(cx, &cx->facts->verdicts, key, proved) && proved;
+}

@@ -1,0 +1,215 @@
+/* Simplifying a dim with the digested facts: bounds fold floors and extrema, equalities rewrite,
+ * and congruences turn floors into exact quotients. */
+#include "prove/facts.h"
+
+/* Rewrites may lead in a circle. Stopping early loses nothing but simplicity. */
+enum { MAX_REWRITE_DEPTH = 16 };
+
+static sd_expr fold(sd_ctx *cx, sd_expr e);
+
+static sd_expr fold_again(sd_ctx *cx, sd_expr e)
+{
+    if (cx->facts->rewrite_depth == MAX_REWRITE_DEPTH)
+        return e;
+    cx->facts->rewrite_depth++;
+    e = fold(cx, e);
+    cx->facts->rewrite_depth--;
+    return e;
+}
+
+static sd_expr fold_floor(sd_ctx *cx, sd_expr a, sd_expr b, sd_expr floor)
+{
+    if (b == ZERO) /* the facts leave it undefined */
+        return floor;
+    sd_expr value = floor_by_bounds(cx, a, b, ALL_FACTS);
+    if (value)
+        return value;
+    return range_excludes_zero(expr_range(cx, b, ALL_FACTS)) ? expr_divide_nonzero(cx, a, b)
+                                                             : sd_floordiv(cx, a, b);
+}
+
+static sd_expr fold_atom(sd_ctx *cx, sd_expr atom)
+{
+    struct rewrite rewrite = facts_of_atom(cx, atom)->rewrite;
+    if (rewrite.multiplier == ONE)
+        return fold_again(cx, rewrite.image);
+    enum node_kind kind = expr_kind(cx, atom);
+    if (kind == NODE_SYMBOL)
+        return atom;
+    sd_expr a = fold(cx, atom_operand(cx, atom, 0)), b = fold(cx, atom_operand(cx, atom, 1));
+    sd_expr folded = kind == NODE_POS   ? expr_positive_part(cx, a, ALL_FACTS)
+                     : kind == NODE_DIV ? fold_floor(cx, a, b, atom)
+                                        : sd_mul(cx, a, b);
+    return folded == atom ? atom : fold_again(cx, folded);
+}
+
+static sd_expr fold_part(void *cx, sd_expr atom)
+{
+    return fold(cx, atom);
+}
+
+/* K*multiplier*atom + rest = K*image + rest, for the first atom that has such a rewrite. */
+static sd_expr rewrite_multiple(sd_ctx *cx, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly) {
+        for (unsigned i = 0; i < expr_degree(cx, term->monomial); i++) {
+            sd_expr atom = monomial_atoms(cx, term->monomial)[i];
+            struct rewrite rewrite = facts_of_atom(cx, atom)->rewrite;
+            if (!rewrite.multiplier || rewrite.multiplier == ONE)
+                continue;
+            struct division split = poly_divide(cx, e, atom);
+            sd_expr times = poly_quotient(cx, split.quotient, rewrite.multiplier);
+            if (times)
+                return fold_again(cx,
+                                  sd_add(cx, sd_mul(cx, times, rewrite.image), split.remainder));
+        }
+    }
+    return e;
+}
+
+static sd_expr fold(sd_ctx *cx, sd_expr e)
+{
+    if (!expr_usable(cx, e) || expr_is_constant(cx, e))
+        return failed(cx) ? SD_POISON : e;
+    struct memo *memo = expr_memo(cx, e);
+    if (!memo || memo->folded_stamp == cx->fact_stamp)
+        return memo ? memo->folded : SD_POISON;
+    /* A rewrite that leads back here finds the dim as it is. */
+    memo->folded_stamp = cx->fact_stamp;
+    memo->folded = e;
+    struct range range = expr_range(cx, e, ALL_FACTS);
+    sd_expr folded;
+    if (num_equal(range.low, range.high))
+        folded = expr_num(cx, range.low);
+    else if (expr_kind(cx, e) < NODE_MONOMIAL)
+        folded = fold_atom(cx, e);
+    else
+        folded = rewrite_multiple(cx, expr_map_atoms(cx, e, fold_part, cx));
+    if (failed(cx))
+        memo->folded_stamp = 0;
+    return memo->folded = failed(cx) ? SD_POISON : folded;
+}
+
+/* The congruence whose hidden quotient is `atom`, or NULL. */
+static const struct congruence *quotient_of(const sd_ctx *cx, sd_expr atom)
+{
+    const struct congruence *congruence = &facts_of_atom(cx, atom)->congruence;
+    return congruence->quotient == atom ? congruence : NULL;
+}
+
+/* Moves small primes from `coefficient` to the quotients in turn, as far as their moduli allow, so
+ * that 64*(h//16)*(w//16) becomes (h//2)*(w//2). Returns what is left. */
+static num share_coefficient(sd_ctx *cx, num coefficient, sd_expr monomial, num *shares)
+{
+    for (bool moved = true; moved && !failed(cx);) {
+        moved = false;
+        for (unsigned i = 0; i < expr_degree(cx, monomial); i++) {
+            const struct congruence *class = quotient_of(cx, monomial_atoms(cx, monomial)[i]);
+            num room = class ? num_floordiv(cx, class->modulus, shares[i]) : 1;
+            num common = num_gcd(cx, room, coefficient), prime = 2;
+            while (prime < 8 && num_mod(cx, common, prime))
+                prime++;
+            common = prime < 8 ? prime : common;
+            shares[i] = num_mul(cx, shares[i], common);
+            coefficient = num_floordiv(cx, coefficient, common);
+            moved |= common != 1;
+        }
+    }
+    return coefficient;
+}
+
+static sd_expr restore(sd_ctx *cx, sd_expr e, struct map *restored);
+
+/* For x = m*k + r and g dividing m, g*k = x//(m/g) - r//(m/g). */
+static sd_expr restore_atom(sd_ctx *cx, sd_expr atom, num share, struct map *restored)
+{
+    const struct congruence *class = quotient_of(cx, atom);
+    if (class) {
+        num step = num_floordiv(cx, class->modulus, share);
+        return expr_offset(cx, sd_floordiv(cx, class->symbol, expr_num(cx, step)),
+                           -num_floordiv(cx, class->residue, step));
+    }
+    if (expr_kind(cx, atom) == NODE_SYMBOL)
+        return atom;
+    sd_expr image = (sd_expr)map_get(restored, atom);
+    if (!image) {
+        sd_expr a = restore(cx, atom_operand(cx, atom, 0), restored);
+        image = atom_rebuild(cx, atom, a, restore(cx, atom_operand(cx, atom, 1), restored));
+        map_put(cx, restored, atom, image);
+    }
+    return image;
+}
+
+/* Writes the hidden quotients in terms of their symbols again. */
+static sd_expr restore(sd_ctx *cx, sd_expr e, struct map *restored)
+{
+    if (failed(cx) || !(expr_flags(cx, e) & HAS_HIDDEN))
+        return e;
+    struct poly poly = expr_poly(cx, e);
+    struct sum sum = sum_start(cx);
+    sum.constant = poly.constant;
+    FOR_TERMS (term, poly) {
+        unsigned degree = expr_degree(cx, term->monomial);
+        const sd_expr *atoms = monomial_atoms(cx, term->monomial);
+        num shares[MAX_DEGREE];
+        for (unsigned i = 0; i < MAX_DEGREE; i++)
+            shares[i] = 1;
+        num coefficient = share_coefficient(cx, term->coefficient, term->monomial, shares);
+        sd_expr product = ONE;
+        for (unsigned i = 0; i < degree; i++)
+            product = sd_mul(cx, product, restore_atom(cx, atoms[i], shares[i], restored));
+        sum_add(&sum, coefficient, product);
+    }
+    return sum_finish(&sum);
+}
+
+/* Putting m*k + r for each symbol with a congruence lets the canonical form cancel its floors. */
+static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
+{
+    struct map seen = {0}, images = {0};
+    expr_list symbols = {0};
+    expr_collect_symbols(cx, e, &seen, &symbols);
+    for (size_t i = 0; i < symbols.count; i++) {
+        const struct congruence *class = &facts_of_atom(cx, symbols.at[i])->congruence;
+        if (class->modulus)
+            map_put(cx, &images, class->symbol,
+                    expr_combine(cx, class->modulus, class->quotient, class->residue, ONE));
+    }
+    if (images.count) {
+        map_clear(&seen);
+        sd_expr exact = restore(cx, expr_substitute(cx, e, &images), &seen);
+        e = recover(cx, SD_ERR_ZERO_DIVISION) ? e : exact;
+    }
+    map_free(cx, &seen);
+    map_free(cx, &images);
+    vec_free(cx, &symbols);
+    return e;
+}
+
+sd_expr simplify(sd_ctx *cx, sd_expr e)
+{
+    if (!expr_usable(cx, e))
+        return SD_POISON;
+    if (!cx->fact_stamp || expr_is_constant(cx, e))
+        return e;
+    struct memo *memo = expr_memo(cx, e);
+    if (!memo || memo->simplified_stamp == cx->fact_stamp)
+        return memo ? memo->simplified : SD_POISON;
+    sd_expr simple = fold(cx, e);
+    if (cx->facts->congruence_count && expr_flags(cx, simple) & HAS_DIV)
+        simple = fold(cx, apply_congruences(cx, simple));
+    if (recover(cx, SD_ERR_LIMIT))
+        simple = e;
+    if (failed(cx))
+        return SD_POISON;
+    memo->simplified_stamp = cx->fact_stamp;
+    return memo->simplified = simple;
+}
+
+struct range known_range(sd_ctx *cx, sd_expr e)
+{
+    struct range range = expr_range(cx, e, ALL_FACTS);
+    sd_expr simple = simplify(cx, e);
+    return simple == e ? range : range_intersect(range, expr_range(cx, simple, ALL_FACTS));
+}

@@ -1,0 +1,272 @@
+/* Rewrites a condition into an equivalent one that a person would write:
+ * (n - 400)//320 + 1 >= 1 becomes n >= 400, and min(seq, 512) == seq becomes seq <= 512. */
+#include "prove/facts.h"
+
+enum { MAX_SOLVING_STEPS = 48, MAX_COMPARED_CASES = 6 };
+
+struct solver {
+    sd_ctx *cx;
+    int steps; /* of those left that take an atom apart */
+};
+
+static sd_cond solve_nonnegative(struct solver *solver, sd_expr e);
+static sd_cond solve_zero(struct solver *solver, sd_expr e);
+
+/* `e <relation> 0`, with no negative terms on either side. */
+static sd_cond balanced(sd_ctx *cx, sd_expr e, sd_relation relation)
+{
+    if (expr_leading(cx, e) < 0) {
+        e = expr_negate(cx, e);
+        relation = relation == SD_GE ? SD_LE : relation;
+    }
+    struct poly poly = expr_poly(cx, e);
+    struct sum sum = sum_start(cx);
+    FOR_TERMS (term, poly)
+        sum_add(&sum, num_max(term->coefficient, 0), term->monomial);
+    sd_expr left = sum_finish(&sum), right = sd_sub(cx, left, e);
+    if (!expr_is_constant(cx, right) && expr_poly(cx, right).count < expr_poly(cx, left).count)
+        return sd_compare(cx, right,
+                          relation == SD_GE   ? SD_LE
+                          : relation == SD_LE ? SD_GE
+                                              : relation,
+                          left);
+    return sd_compare(cx, left, relation, right);
+}
+
+/* The remainder P % Q of which e = sign*(P % Q) + constant, or poison. */
+static sd_expr remainder_in(sd_ctx *cx, sd_expr e, num *sign)
+{
+    sd_expr floor = expr_deepest_atom(cx, e);
+    if (expr_kind(cx, floor) != NODE_DIV)
+        return SD_POISON;
+    sd_expr remainder = sd_mod(cx, atom_operand(cx, floor, 0), atom_operand(cx, floor, 1));
+    for (*sign = 1; *sign >= -1; *sign -= 2)
+        if (expr_is_constant(cx, expr_combine(cx, 1, e, -*sign, remainder)))
+            return remainder;
+    return SD_POISON;
+}
+
+/* `e <relation> 0` as it is, for SD_EQ, SD_NE or SD_GE, unless it is decided residue by residue. */
+static sd_cond finish(sd_ctx *cx, sd_expr e, sd_relation relation)
+{
+    struct residue_class class;
+    enum truth truth = solve_periodic(cx, sd_compare(cx, e, relation, ZERO), &class);
+    if (truth != MAYBE)
+        return cond_of(truth == ALWAYS);
+    if (class.modulus)
+        return sd_compare(cx, sd_mod(cx, class.symbol, expr_num(cx, class.modulus)), SD_EQ,
+                          expr_num(cx, class.residue));
+    num sign = 1;
+    sd_expr remainder = remainder_in(cx, e, &sign);
+    if (!remainder)
+        return balanced(cx, e, relation);
+    sd_expr bound = expr_combine(cx, 1, remainder, -sign, e);
+    return sd_compare(cx, remainder, relation == SD_GE && sign < 0 ? SD_LE : relation, bound);
+}
+
+/* `e` without the factors that are known to be positive, which do not change its sign. */
+static sd_expr without_positive_factors(sd_ctx *cx, sd_expr e)
+{
+    const struct factors *factors = expr_factors(cx, e);
+    sd_expr rest = expr_num(cx, factors->scale < 0 ? -1 : 1);
+    bool dropped = false;
+    for (uint32_t i = 0; i < factors->count; i++) {
+        struct range range = known_range(cx, factors->parts[i]);
+        dropped |= range_excludes_zero(range);
+        if (range.low <= 0)
+            rest = sd_mul(cx, rest, range.high < 0 ? DIM(-1) : factors->parts[i]);
+    }
+    return dropped ? rest : e;
+}
+
+/* e = slope*atom + rest, for the deepest atom. */
+struct pivot {
+    sd_expr atom, rest;
+    num slope; /* 0 if it is not a constant, or no steps are left */
+};
+
+static struct pivot pivot_of(struct solver *solver, sd_expr e)
+{
+    sd_ctx *cx = solver->cx;
+    sd_expr atom = expr_deepest_atom(cx, e);
+    if (!expr_depth(cx, e) || solver->steps-- <= 0)
+        return (struct pivot){0};
+    struct division split = poly_divide(cx, e, atom);
+    num slope = expr_is_constant(cx, split.quotient) ? expr_constant(cx, split.quotient) : 0;
+    return (struct pivot){atom, split.remainder, slope};
+}
+
+static sd_expr raised_arm(sd_ctx *cx, struct pivot pivot)
+{
+    return expr_combine(cx, 1, pivot.rest, pivot.slope, atom_operand(cx, pivot.atom, 0));
+}
+
+/* Takes the deepest atom out of e >= 0, or returns NULL. */
+static sd_cond open_inequality(struct solver *solver, sd_expr e)
+{
+    sd_ctx *cx = solver->cx;
+    struct pivot pivot = pivot_of(solver, e);
+    if (pivot.slope && expr_kind(cx, pivot.atom) == NODE_POS) {
+        /* A max is at least 0 if either arm is, and a min if both are. */
+        sd_cond first = solve_nonnegative(solver, pivot.rest);
+        sd_cond second = solve_nonnegative(solver, raised_arm(cx, pivot));
+        return (pivot.slope > 0 ? sd_or : sd_and)(cx, first, second);
+    }
+    /* N // Q >= 0 exactly when N >= 0, for Q > 0. */
+    if (num_abs(pivot.slope) == 1 && expr_kind(cx, pivot.atom) == NODE_DIV &&
+        known_range(cx, atom_operand(cx, pivot.atom, 1)).low > 0)
+        return solve_nonnegative(solver, floor_absorb(cx, pivot.atom, pivot.slope, pivot.rest));
+    return NULL;
+}
+
+static sd_cond solve_nonnegative(struct solver *solver, sd_expr e)
+{
+    sd_ctx *cx = solver->cx;
+    struct range range = known_range(cx, e);
+    if (failed(cx) || range.low >= 0 || range.high < 0)
+        return failed(cx) ? NULL : cond_of(range.low >= 0);
+    e = simplify(cx, e);
+    e = expr_shrink(cx, e, expr_content(cx, e, 0)); /* rounding the constant down is exact */
+    /* e >= 0 is also e + 1 > 0, and either may factor. */
+    for (num strict = 0; strict < 2 && expr_degree(cx, e) > 1; strict++) {
+        sd_expr whole = expr_offset(cx, e, strict), core = without_positive_factors(cx, whole);
+        if (core != whole)
+            return solve_nonnegative(solver, expr_offset(cx, core, -strict));
+    }
+    sd_cond opened = open_inequality(solver, e);
+    return opened ? opened : finish(cx, e, SD_GE);
+}
+
+/* Takes the deepest atom out of e == 0, or returns NULL. */
+static sd_cond open_equality(struct solver *solver, sd_expr e)
+{
+    sd_ctx *cx = solver->cx;
+    struct pivot pivot = pivot_of(solver, e);
+    if (!pivot.slope || expr_kind(cx, pivot.atom) == NODE_PRODUCT)
+        return NULL;
+    if (expr_kind(cx, pivot.atom) == NODE_DIV) {
+        if (!expr_is_constant(cx, pivot.rest) ||
+            !expr_is_constant(cx, atom_operand(cx, pivot.atom, 1)))
+            return NULL;
+        sd_expr rising = expr_scale(cx, pivot.slope < 0 ? -1 : 1, e);
+        sd_cond from = solve_nonnegative(solver, rising);
+        return sd_and(cx, from, solve_nonnegative(solver, expr_negate(cx, rising)));
+    }
+    /* A max is 0 where one arm is 0 and the other is no larger; likewise a min. */
+    sd_expr arms[] = {pivot.rest, raised_arm(cx, pivot)};
+    sd_cond cases[2];
+    for (int i = 0; i < 2; i++) {
+        cases[i] = solve_zero(solver, arms[i]);
+        if (cases[i] != &cond_false)
+            cases[i] = sd_and(
+                cx, cases[i],
+                solve_nonnegative(solver, expr_scale(cx, pivot.slope > 0 ? -1 : 1, arms[!i])));
+    }
+    bool shorter = cases[0] == &cond_false || cases[1] == &cond_false;
+    return shorter ? sd_or(cx, cases[0], cases[1]) : NULL;
+}
+
+static sd_cond solve_zero(struct solver *solver, sd_expr e)
+{
+    sd_ctx *cx = solver->cx;
+    struct range range = known_range(cx, e);
+    if (failed(cx) || range_excludes_zero(range) || (!range.low && !range.high))
+        return failed(cx) ? NULL : cond_of(!range_excludes_zero(range));
+    e = simplify(cx, e);
+    if (num_mod(cx, expr_constant(cx, e), expr_content(cx, e, 0)))
+        return &cond_false;
+    const struct factors *factors = expr_factors(cx, e);
+    if (factors->count > 1) {
+        sd_cond any = &cond_false;
+        for (uint32_t i = 0; i < factors->count; i++)
+            any = sd_or(cx, any, solve_zero(solver, factors->parts[i]));
+        return any;
+    }
+    if (failed(cx))
+        return NULL;
+    /* At the end of its range, an extremum needs only one inequality. */
+    if (expr_flags(cx, e) & HAS_POS && (!range.low || !range.high))
+        return solve_nonnegative(solver, range.low ? e : expr_negate(cx, e));
+    sd_cond opened = open_equality(solver, factors->parts[0]);
+    return opened ? opened : finish(cx, factors->parts[0], SD_EQ);
+}
+
+static sd_cond solve_nonzero(struct solver *solver, sd_expr e)
+{
+    sd_ctx *cx = solver->cx;
+    struct range range = known_range(cx, e);
+    if (range.low >= 0 || range.high <= 0)
+        return solve_nonnegative(solver, expr_combine(cx, range.low >= 0 ? 1 : -1, e, -1, ONE));
+    sd_cond zero = solve_zero(solver, e);
+    return !zero || cond_is_comparison(zero) ? sd_not(cx, zero)
+                                             : finish(cx, simplify(cx, e), SD_NE);
+}
+
+static sd_cond solve_comparison(sd_ctx *cx, sd_cond cond, bool negated)
+{
+    struct solver solver = {cx, MAX_SOLVING_STEPS};
+    sd_relation relation = negated ? relation_negated(cond->relation) : cond->relation;
+    sd_expr e = sd_sub(cx, cond->left, cond->right);
+    if (relation == SD_EQ || relation == SD_NE)
+        return (relation == SD_EQ ? solve_zero : solve_nonzero)(&solver, e);
+    num sign = relation == SD_GE || relation == SD_GT ? 1 : -1;
+    return solve_nonnegative(
+        &solver, expr_combine(cx, sign, e, -(relation == SD_GT || relation == SD_LT), ONE));
+}
+
+static sd_cond push_inward(sd_ctx *cx, sd_cond cond, bool negated)
+{
+    if (cond_is_comparison(cond))
+        return solve_comparison(cx, cond, negated);
+    if (cond->relation == SD_NOT)
+        return push_inward(cx, cond->first, !negated);
+    bool both = (cond->relation == SD_AND) != negated;
+    sd_cond first = push_inward(cx, cond->first, negated);
+    if (first == cond_of(!both))
+        return first;
+    return (both ? sd_and : sd_or)(cx, first, push_inward(cx, cond->second, negated));
+}
+
+static void flatten(sd_ctx *cx, sd_cond cond, sd_relation connective, cond_list *parts)
+{
+    if (cond->relation != connective) {
+        (void)vec_push(cx, parts, cond);
+        return;
+    }
+    flatten(cx, cond->first, connective, parts);
+    flatten(cx, cond->second, connective, parts);
+}
+
+/* Drops, last first, each case of an `or` that the others cover, and each part of an `and` that
+ * the others imply. */
+static sd_cond prune(sd_ctx *cx, sd_cond cond)
+{
+    if (!cond || cond_is_comparison(cond) ||
+        cond->weight > MAX_COMPARED_CASES * MAX_COMPARED_CASES || cond->flags & HAS_PARTIAL)
+        return cond;
+    bool any = cond->relation == SD_OR;
+    sd_cond (*join)(sd_ctx *, sd_cond, sd_cond) = any ? sd_or : sd_and;
+    cond_list parts = {0};
+    flatten(cx, cond, cond->relation, &parts);
+    sd_cond later = cond_of(!any);
+    for (size_t i = parts.count; i--;) {
+        sd_cond part = prune(cx, parts.at[i]), others = later;
+        for (size_t j = 0; j < i; j++)
+            others = join(cx, others, parts.at[j]);
+        sd_cond covered =
+            any ? sd_or(cx, sd_not(cx, part), others) : sd_or(cx, sd_not(cx, others), part);
+        if (parts.count > MAX_COMPARED_CASES || !holds(cx, covered))
+            later = join(cx, part, later);
+    }
+    vec_free(cx, &parts);
+    return later;
+}
+
+sd_cond solve(sd_ctx *cx, sd_cond cond)
+{
+    enum truth truth = quick_truth(cx, cond);
+    if (failed(cx) || truth != MAYBE)
+        return failed(cx) ? NULL : cond_of(truth == ALWAYS);
+    sd_cond solved = prune(cx, push_inward(cx, cond, false));
+    return recover(cx, SD_ERR_LIMIT) ? cond : solved;
+}

@@ -1,0 +1,80 @@
+/* What the subcommands share: their description, their arguments and their output. */
+#ifndef SYMDIM_COMMAND_H
+#define SYMDIM_COMMAND_H
+
+#include <symdim/symdim.h>
+
+#include <stdio.h>
+
+enum exit_status { EXIT_DONE, EXIT_NO, EXIT_TROUBLE, EXIT_UNDECIDED };
+
+/* A long option. */
+struct flag {
+    const char *name;
+    const char *value; /* what its argument is called, or NULL if it takes none */
+    const char *help;  /* may hold newlines */
+};
+
+struct setting {
+    const char *name, *value;
+};
+
+struct arguments {
+    sd_ctx *cx; /* with the ranges declared and the facts assumed */
+    bool json;
+    size_t operand_count, setting_count;
+    const char **operands;
+    struct setting *settings; /* every option, in the order given */
+};
+
+struct command {
+    const char *name, *operands, *summary;
+    const char *details;      /* the rest of its help, with an example */
+    const struct flag *flags; /* ends with a NULL name; may be NULL */
+    size_t fewest_operands, most_operands;
+    /* May return with an error pending, which is then reported and decides the exit status. */
+    enum exit_status (*run)(const struct arguments *);
+};
+
+extern const struct command simplify_command;
+
+/* ---- options.c ---- */
+
+/* Sorts `argv`, which starts at the subcommand, into options and operands. Returns false after
+ * recording an error. The caller frees the two lists. */
+bool parse_arguments(const struct command *command, int argc, char **argv, struct arguments *out);
+/* Applies --range and --assume. */
+bool apply_facts(const struct arguments *arguments);
+void print_help(const struct command *command);
+/* The option's last value, "" for one that takes none, or NULL if it was not given. */
+const char *option(const struct arguments *arguments, const char *name);
+
+/* ---- output.c ---- */
+
+/* Records a usage error, unless an error is pending. Returns false. */
+__attribute__((format(printf, 2, 3))) bool complain(sd_ctx *cx, const char *format, ...);
+/* Puts the name of an option or operand before the pending error, if there is one. */
+void blame(sd_ctx *cx, const char *what);
+/* `text`, or "?" if it is the NULL of a failed call. */
+const char *or_unknown(const char *text);
+
+/* Writes JSON to standard output, with the commas in place. */
+struct json {
+    sd_ctx *cx;
+    bool after_value;
+};
+
+void json_open(struct json *json, char bracket);
+void json_close(struct json *json, char bracket);
+void json_key(struct json *json, const char *key);
+/* Starts the next item on a line of its own. */
+void json_line(struct json *json);
+/* A number, true, false or null, as given. */
+void json_literal(struct json *json, const char *text);
+void json_string(struct json *json, const char *text); /* NULL is null */
+/* A number, an expression string, or null for poison. */
+void json_dim(struct json *json, sd_expr dim);
+/* A list of dims, or null if there is no rank. */
+void json_shape(struct json *json, sd_shape shape);
+
+#endif

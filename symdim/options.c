@@ -1,0 +1,167 @@
+/* Options: those that every subcommand takes, and the parsing of all. */
+#include "command.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FLAGS = 32, HELP_COLUMN = 25 };
+
+static const struct flag common_flags[] = {
+    {"assume", "FACT", "take a fact for granted, such as 'h % 32 == 0'"},
+    {"range", "NAME=LOW:HIGH",
+     "bound a name; either side may be left out,\nand a name is otherwise at least 1"},
+    {"json", NULL, "write JSON"},
+    {"help", NULL, "show this help"},
+    {NULL},
+};
+
+static size_t add_options(struct option *options, size_t count, const struct flag *flag)
+{
+    for (; flag && flag->name; flag++)
+        options[count++] =
+            (struct option){flag->name, flag->value ? required_argument : no_argument};
+    return count;
+}
+
+/* -1,6 and -n//2 are operands. */
+static bool is_option(const char *word)
+{
+    return !strncmp(word, "--", 2) || !strcmp(word, "-o") || !strcmp(word, "-h");
+}
+
+static bool take_option(const struct command *command, const struct option *options, int argc,
+                        char **argv, struct arguments *out)
+{
+    const char *word = sd_printable(out->cx, argv[optind]);
+    int index = -1, found = getopt_long(argc, argv, "+:ho:", options, &index);
+    for (int i = 0; options[i].name; i++)
+        if ((found == 'h' || found == 'o') &&
+            !strcmp(options[i].name, found == 'h' ? "help" : "output"))
+            index = i;
+    if (found == ':')
+        return complain(out->cx, "%s needs a value", word);
+    if (found == '?' || index < 0)
+        return complain(out->cx, "%s has no option %s; see 'symdim %s --help'", command->name, word,
+                        command->name);
+    out->settings[out->setting_count++] =
+        (struct setting){options[index].name, options[index].has_arg ? optarg : ""};
+    return true;
+}
+
+bool parse_arguments(const struct command *command, int argc, char **argv, struct arguments *out)
+{
+    struct option options[MAX_FLAGS] = {{0}};
+    add_options(options, add_options(options, 0, command->flags), common_flags);
+    out->operands = calloc((size_t)argc, sizeof *out->operands);
+    out->settings = calloc((size_t)argc, sizeof *out->settings);
+    if (!out->operands || !out->settings)
+        return complain(out->cx, "out of memory");
+    for (bool ended = false; optind < argc;) {
+        if (ended || !is_option(argv[optind]))
+            out->operands[out->operand_count++] = argv[optind++];
+        else if ((ended = !strcmp(argv[optind], "--")))
+            optind++;
+        else if (!take_option(command, options, argc, argv, out))
+            return false;
+    }
+    out->json = option(out, "json");
+    if (option(out, "help") || (out->operand_count >= command->fewest_operands &&
+                                out->operand_count <= command->most_operands))
+        return true;
+    return complain(out->cx, "too %s operands\nusage: symdim %s [OPTION]... %s",
+                    out->operand_count < command->fewest_operands ? "few" : "many", command->name,
+                    command->operands);
+}
+
+const char *option(const struct arguments *arguments, const char *name)
+{
+    for (size_t i = arguments->setting_count; i--;)
+        if (!strcmp(arguments->settings[i].name, name))
+            return arguments->settings[i].value;
+    return NULL;
+}
+
+/* A blank bound leaves `bound` as it is. */
+static bool parse_bound(sd_ctx *cx, const char *text, sd_expr *bound)
+{
+    int64_t value;
+    if (!text[strspn(text, " ")])
+        return true;
+    *bound = sd_parse(cx, text);
+    return sd_to_int(cx, *bound, &value) || complain(cx, "a bound must be an integer of 64 bits");
+}
+
+/* Declares the name of NAME=LOW:HIGH, which is cut up in place, and returns its bounds as a fact.
+ */
+static sd_cond parse_range(sd_ctx *cx, char *name)
+{
+    char *low_text = strrchr(name, '='), *high_text = low_text ? strchr(low_text, ':') : NULL;
+    if (!high_text) {
+        complain(cx, "expected NAME=LOW:HIGH, as in past=0:");
+        return NULL;
+    }
+    *low_text++ = *high_text++ = '\0';
+    sd_expr low = SD_POISON, high = SD_POISON;
+    int64_t lowest = 1;
+    if (!parse_bound(cx, low_text, &low) || !parse_bound(cx, high_text, &high))
+        return NULL;
+    sd_expr symbol = low && sd_to_int(cx, low, &lowest) ? sd_symbol_at_least(cx, name, lowest)
+                                                        : sd_symbol(cx, name);
+    return sd_compare(cx, symbol, SD_LE, high ? high : symbol);
+}
+
+static void apply_range(sd_ctx *cx, const char *text)
+{
+    char *copy = strdup(text);
+    if (!copy)
+        complain(cx, "out of memory");
+    else
+        sd_assume(cx, parse_range(cx, copy));
+    free(copy);
+}
+
+static void apply_assumption(sd_ctx *cx, const char *text)
+{
+    sd_assume(cx, sd_parse_cond(cx, text));
+}
+
+static bool apply_each(const struct arguments *arguments, const char *flag,
+                       void (*apply)(sd_ctx *, const char *))
+{
+    for (size_t i = 0; i < arguments->setting_count && !sd_status(arguments->cx); i++) {
+        if (!strcmp(arguments->settings[i].name, flag + 2)) {
+            apply(arguments->cx, arguments->settings[i].value);
+            blame(arguments->cx, flag);
+        }
+    }
+    return sd_status(arguments->cx) == SD_OK;
+}
+
+bool apply_facts(const struct arguments *arguments)
+{
+    /* Ranges go first, since a name's lower bound is fixed when it is first used. */
+    return apply_each(arguments, "--range", apply_range) &&
+           apply_each(arguments, "--assume", apply_assumption);
+}
+
+static void print_flags(const struct flag *flag)
+{
+    for (; flag && flag->name; flag++) {
+        int width = printf("  %s--%s %s", strcmp(flag->name, "output") ? "" : "-o, ", flag->name,
+                           flag->value ? flag->value : "");
+        for (const char *line = flag->help; *line; width = 0) {
+            int length = (int)strcspn(line, "\n");
+            printf("%*s%.*s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", length, line);
+            line += length + (line[length] == '\n');
+        }
+    }
+}
+
+void print_help(const struct command *command)
+{
+    printf("usage: symdim %s [OPTION]... %s\n\n%s\nOptions:\n", command->name, command->operands,
+           command->details);
+    print_flags(command->flags);
+    print_flags(common_flags);
+}
