@@ -69,7 +69,7 @@ SD_API sd_expr sd_product(sd_ctx *cx, sd_shape shape);
 /* ---- Text ---- */
 
 /* Reads a dim in Python syntax. New names become symbols as by sd_symbol; one that is not an
- * identifier goes in quotes. A syntax error gives the column. */
+ * identifier is written 'x:0' or name('x:0'). A syntax error gives the column. */
 SD_API sd_expr sd_parse(sd_ctx *cx, const char *text);
 
 /* Reads dims separated by commas, with or without [] or () around them. */

@@ -4,6 +4,10 @@
 
 #include <symdim/context.h>
 #include <symdim/expr.h>
+#include <symdim/model.h>
+#include <symdim/node.h>
+#include <symdim/notes.h>
 #include <symdim/prove.h>
+#include <symdim/tensor.h>
 
 #endif

@@ -181,8 +181,13 @@ static sd_expr parse_name(struct parser *p)
     sd_ctx *cx = p->lexer.cx;
     struct slice name = lexer_name(&p->lexer);
     lexer_advance(&p->lexer);
-    if (lexer_accept(&p->lexer, "("))
-        return parse_call(p, name);
+    if (lexer_accept(&p->lexer, "(")) {
+        if (!slice_is(name, "name") || p->lexer.kind != TOKEN_QUOTED)
+            return parse_call(p, name);
+        name = lexer_name(&p->lexer);
+        lexer_advance(&p->lexer);
+        expect(p, ")");
+    }
     if (!p->resolver)
         return expr_symbol(cx, name, 1);
     int64_t axis = 0;

@@ -4,19 +4,20 @@
 
 static void print_dim(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form);
 
-static void print_name(sd_ctx *cx, buffer *out, struct slice name)
+/* Python would take bare quotes for a string, and compute 2*'x:0' without complaint. */
+void print_name(sd_ctx *cx, buffer *out, struct slice name)
 {
     if (name_is_plain(name)) {
         buffer_append(cx, out, name.at, name.size);
         return;
     }
-    buffer_puts(cx, out, "'");
+    buffer_puts(cx, out, "name('");
     while (name.size && vec_reserve(cx, out, ESCAPE_SIZE + 1)) {
         if (*name.at == '\'' || *name.at == '\\')
             out->at[out->count++] = '\\';
         out->count += escape_next(&name, out->at + out->count, false);
     }
-    buffer_puts(cx, out, "'");
+    buffer_puts(cx, out, "')");
 }
 
 static void print_operand(sd_ctx *cx, buffer *out, struct spelling parent, size_t index)

@@ -27,6 +27,8 @@ void lexer_locate_error(struct lexer *lexer, const char *at);
 
 /* Whether a name reads back without quotes. */
 bool name_is_plain(struct slice name);
+/* Writes a name as the parser reads it: plain, or as name('x:0'). */
+void print_name(sd_ctx *cx, buffer *out, struct slice name);
 
 /* Gives names their meaning. `axis` is NULL, or points at k for name[k]. */
 struct resolver {

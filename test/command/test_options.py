@@ -15,7 +15,7 @@ class Options(CommandTest):
 
     def test_json_keeps_numbers_and_odd_names(self):
         self.assertEqual(self.json("simplify", "2**70"), {"expression": 2**70})
-        self.assertEqual(self.json("simplify", "'a\"\x1b'"), {"expression": "'a\"\\x1b'"})
+        self.assertEqual(self.json("simplify", "'a\"\x1b'"), {"expression": "name('a\"\\x1b')"})
 
     def test_bad_usage_names_the_cause(self):
         for words, cause in [

@@ -59,9 +59,9 @@ static const char *const printed_as_written[] = {
     "(samples - 80)//320",
     "-(n//2)",
     "-3*a*b",
-    "2*'x:0' + 1",
-    "'not'",
-    "'it\\'s \\x1b\\xff é'",
+    "2*name('x:0') + 1",
+    "name('not')",
+    "name('it\\'s \\x1b\\xff é')",
     "18446744073709551616*n",
 };
 

@@ -1,0 +1,71 @@
+/* Interned descriptions of values. */
+#ifndef OPS_TENSOR_H
+#define OPS_TENSOR_H
+
+#include "prove/facts.h"
+
+#include <symdim/tensor.h>
+
+/* A tracked element: a dim in an integer or boolean tensor, a number from ops/real.h in a float
+ * one, and 0 where it is unknown. */
+typedef uint32_t element;
+
+struct sd_description {
+    sd_container container;
+    sd_dtype dtype;
+    sd_shape shape;
+    uint32_t count;         /* of `values` or `items` */
+    const element *values;  /* NULL unless every dim is a constant */
+    sd_expr least, most;    /* elements that an untracked integer tensor has unless it is empty */
+    sd_expr length;         /* of a sequence, or 0 or 1 for an optional; poison if unknown */
+    sd_tensor item;         /* what a container's items have in common */
+    const sd_tensor *items; /* those of a sequence, if each is known */
+
+    /* Filled in by interning. */
+    uint32_t id;    /* nonzero and dense within the context */
+    uint32_t flags; /* of all its dims, and SYMBOLIC */
+    uint32_t simplified_stamp;
+    sd_tensor simplified;
+};
+
+enum { SYMBOLIC = 1 << 8 }; /* some dim or element is not a constant */
+enum { MAX_CONTAINER_DEPTH = 16 };
+
+/* A tensor of which nothing is known, shared by all contexts. */
+extern const struct sd_description unknown_tensor;
+
+static inline bool has_rank(sd_tensor tensor)
+{
+    return tensor->shape.rank != SD_NO_RANK;
+}
+
+/* The guard of a public function: no error is pending and `tensor` belongs to this context. */
+bool tensor_usable(sd_ctx *cx, sd_tensor tensor);
+/* Copies what `draft` points at. Never NULL: on failure it is the unknown tensor. */
+sd_tensor tensor_intern(sd_ctx *cx, const struct sd_description *draft);
+/* Only the type and shape. */
+sd_tensor tensor_plain(sd_ctx *cx, sd_tensor tensor);
+
+/* Where a dim stands in a description. */
+enum dim_place { IN_SHAPE, IN_VALUES };
+typedef sd_expr dim_change(void *data, sd_expr dim, enum dim_place place);
+
+/* The description with each dim that is not a constant or poison replaced by change(dim). */
+sd_tensor tensor_map_dims(sd_ctx *cx, sd_tensor tensor, dim_change *change, void *data);
+/* The description with its dims simplified under the facts. Cached. */
+sd_tensor tensor_simplify(sd_ctx *cx, sd_tensor tensor);
+/* What is true of both. A dim in which they differ is poison. */
+sd_tensor tensor_join(sd_ctx *cx, sd_tensor a, sd_tensor b);
+
+/* The number of elements if the shape is constant and they are few enough to track, or else -1. */
+int trackable_count(const sd_ctx *cx, sd_shape shape);
+
+/* ---- dtype.c ---- */
+
+/* The types whose elements are tracked as dims, and as reals. */
+bool dtype_is_integer(sd_dtype dtype); /* booleans too */
+bool dtype_is_real(sd_dtype dtype);
+/* The values of such an integer type. */
+struct range dtype_range(sd_ctx *cx, sd_dtype dtype);
+
+#endif
