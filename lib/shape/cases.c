@@ -1,0 +1,159 @@
+/* Specs whose meaning depends on the symbols, such as an entry that copies a dim where it is 0.
+ * Each case is read in a scope of its own, and the results are joined into one exact formula. */
+#include "shape/reshaper.h"
+
+enum { MAX_READINGS = 200 };
+
+struct outcome {
+    sd_cond valid; /* within the case; &cond_false if it is impossible */
+    struct sizes sizes;
+};
+
+static sd_cond case_of(sd_ctx *cx, sd_expr question, bool positive)
+{
+    return sd_compare(cx, question, positive ? SD_GT : SD_LE, ZERO);
+}
+
+static bool read_answered(struct reshaper *reshaper, sd_expr question, bool positive,
+                          struct sizes *out)
+{
+    struct answer answer = {question, positive, reshaper->answers};
+    reshaper->answers = &answer;
+    bool done = read_all_cases(reshaper, out);
+    reshaper->answers = answer.previous;
+    return done;
+}
+
+static void try_case(struct reshaper *reshaper, sd_expr question, bool positive,
+                     struct outcome *outcome)
+{
+    sd_ctx *cx = reshaper->cx;
+    outcome->valid = &cond_false;
+    if (!sd_push(cx))
+        return;
+    cond_list needs = {0}, *outer = reshaper->needs;
+    reshaper->needs = &needs;
+    if (require(cx, case_of(cx, question, positive), NULL) &&
+        read_answered(reshaper, question, positive, &outcome->sizes)) {
+        outcome->valid = &cond_true;
+        for (size_t i = 0; i < needs.count; i++)
+            outcome->valid = sd_and(cx, outcome->valid, needs.at[i]);
+    }
+    recover(cx, SD_ERR_IMPOSSIBLE);
+    reshaper->needs = outer;
+    vec_free(cx, &needs);
+    sd_pop(cx);
+}
+
+/* 1 where e >= 1, and 0 elsewhere. */
+static sd_expr indicator(sd_ctx *cx, sd_expr e)
+{
+    return sd_min(cx, known_range(cx, e).low >= 0 ? e : sd_max(cx, e, ZERO), ONE);
+}
+
+struct patching {
+    sd_ctx *cx;
+    struct map images;
+};
+
+/* The atom with 1 in place of each divisor that is 0. */
+static sd_expr patch_divisors(void *data, sd_expr atom)
+{
+    struct patching *patching = data;
+    sd_ctx *cx = patching->cx;
+    if (!(expr_flags(cx, atom) & HAS_PARTIAL))
+        return atom;
+    sd_expr image = (sd_expr)map_get(&patching->images, atom);
+    if (image || failed(cx))
+        return image;
+    sd_expr a = expr_map_atoms(cx, atom_operand(cx, atom, 0), patch_divisors, data);
+    sd_expr b = expr_map_atoms(cx, atom_operand(cx, atom, 1), patch_divisors, data);
+    struct range range = known_range(cx, b);
+    if (expr_kind(cx, atom) == NODE_DIV && !range_excludes_zero(range)) {
+        sd_expr size = range.low >= 0 ? b : sd_max(cx, b, expr_negate(cx, b));
+        b = sd_add(cx, b, sd_sub(cx, ONE, indicator(cx, size)));
+    }
+    image = atom_rebuild(cx, atom, a, b);
+    map_put(cx, &patching->images, atom, image);
+    return image;
+}
+
+/* A dim that equals `e` wherever that is defined, and is defined in the other cases too. */
+static sd_expr everywhere(sd_ctx *cx, sd_expr e)
+{
+    if (failed(cx) || !(expr_flags(cx, e) & HAS_PARTIAL))
+        return e;
+    struct patching patching = {cx};
+    e = expr_map_atoms(cx, e, patch_divisors, &patching);
+    map_free(cx, &patching.images);
+    return e;
+}
+
+/* A dim that equals `e` where `fact` holds. */
+static sd_expr simplify_where(sd_ctx *cx, sd_cond fact, sd_expr e)
+{
+    if (e == ZERO || !sd_push(cx))
+        return e;
+    facts_add(cx, fact);
+    e = holds(cx, sd_compare(cx, e, SD_EQ, ZERO)) ? ZERO : simplify(cx, e);
+    sd_pop(cx);
+    return everywhere(cx, e);
+}
+
+static bool join(struct reshaper *reshaper, sd_expr question, const struct outcome *low,
+                 const struct outcome *high, struct sizes *out)
+{
+    sd_ctx *cx = reshaper->cx;
+    if (low->sizes.rank != high->sizes.rank)
+        return fail(cx, SD_ERR_LIMIT, "the rank of the result depends on whether %s",
+                    show_cond(cx, solve(cx, case_of(cx, question, true))));
+    sd_cond is_low = case_of(cx, question, false), is_high = case_of(cx, question, true);
+    sd_cond in_low = sd_and(cx, is_low, low->valid), in_high = sd_and(cx, is_high, high->valid);
+    sd_expr lowness = sd_sub(cx, ONE, indicator(cx, question));
+    out->rank = high->sizes.rank;
+    for (int axis = 0; axis < out->rank; axis++) {
+        sd_expr if_low = everywhere(cx, low->sizes.dims[axis]);
+        sd_expr if_high = everywhere(cx, high->sizes.dims[axis]);
+        sd_expr gap = sd_sub(cx, if_low, if_high), change = simplify_where(cx, in_low, gap);
+        bool low_serves = change != ZERO && simplify_where(cx, in_high, gap) == ZERO;
+        out->dims[axis] = low_serves ? if_low : sd_add(cx, if_high, sd_mul(cx, lowness, change));
+    }
+    sd_cond valid = low->valid == high->valid   ? low->valid
+                    : low->valid == &cond_true  ? sd_or(cx, is_low, high->valid)
+                    : high->valid == &cond_true ? sd_or(cx, is_high, low->valid)
+                                                : sd_or(cx, in_low, in_high);
+    return require(cx, valid, reshaper->needs) ||
+           refuse(reshaper, "it needs %s, which never holds", show_cond(cx, valid));
+}
+
+static bool read_both_cases(struct reshaper *reshaper, sd_expr question, struct sizes *out)
+{
+    sd_ctx *cx = reshaper->cx;
+    struct outcome low, high = {&cond_true};
+    try_case(reshaper, question, false, &low);
+    if (low.valid != &cond_false)
+        try_case(reshaper, question, true, &high);
+    if (failed(cx))
+        return false;
+    if (low.valid != &cond_false && high.valid != &cond_false)
+        return join(reshaper, question, &low, &high, out);
+    /* One case is impossible, so the other is a condition. If that is ruled out as well, reading
+     * the impossible one again gives the reason. */
+    bool positive = low.valid == &cond_false;
+    if (require(cx, case_of(cx, question, positive), reshaper->needs))
+        return read_answered(reshaper, question, positive, out);
+    if (read_answered(reshaper, question, !positive, out))
+        refuse(reshaper, "no sizes fit it");
+    return false;
+}
+
+bool read_all_cases(struct reshaper *reshaper, struct sizes *out)
+{
+    if (reshaper->readings++ >= MAX_READINGS)
+        return fail(reshaper->cx, SD_ERR_LIMIT,
+                    "the spec has too many cases: its entries may or may not be codes");
+    reshaper->question = SD_POISON;
+    if (read_spec(reshaper, out))
+        return true;
+    return !failed(reshaper->cx) && read_both_cases(reshaper, reshaper->question, out);
+}

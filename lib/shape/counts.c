@@ -1,0 +1,94 @@
+/* The rule that all reshapes obey: the number of elements stays the same. */
+#include "shape/reshaper.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool refuse(struct reshaper *reshaper, const char *reason, ...)
+{
+    sd_ctx *cx = reshaper->cx;
+    char words[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, reason);
+    vsnprintf(words, sizeof words, reason, arguments);
+    va_end(arguments);
+    return fail(cx, SD_ERR_IMPOSSIBLE, "cannot reshape %s by %s:\n%s",
+                show_shape(cx, reshaper->input), show_shape(cx, reshaper->spec), words);
+}
+
+/* The two counts, without the dims that they share. */
+struct ratio {
+    sd_expr whole, parts;
+    uint64_t shared; /* axes of the whole, as bits */
+};
+
+static struct ratio cancel(sd_ctx *cx, sd_shape whole, const struct sizes *parts)
+{
+    struct ratio ratio = {ONE, ONE, 0};
+    for (int i = 0; i < parts->rank; i++) {
+        sd_expr part = parts->dims[i];
+        if (i == parts->inferred || part == ONE)
+            continue;
+        int axis = 0;
+        while (axis < whole.rank && (whole.dims[axis] != part || ratio.shared >> axis & 1))
+            axis++;
+        if (axis < whole.rank)
+            ratio.shared |= (uint64_t)1 << axis;
+        else
+            ratio.parts = ratio.parts == ONE ? part : sd_mul(cx, ratio.parts, part);
+    }
+    for (int axis = 0; axis < whole.rank; axis++)
+        if (!(ratio.shared >> axis & 1))
+            ratio.whole =
+                ratio.whole == ONE ? whole.dims[axis] : sd_mul(cx, ratio.whole, whole.dims[axis]);
+    return ratio;
+}
+
+static const char *show_count(sd_ctx *cx, sd_shape shape)
+{
+    return show(cx, sd_product(cx, shape));
+}
+
+static bool match_exactly(struct reshaper *reshaper, sd_shape whole, const struct sizes *parts,
+                          const char *what)
+{
+    sd_ctx *cx = reshaper->cx;
+    struct ratio ratio = cancel(cx, whole, parts);
+    if (ratio.whole == ratio.parts)
+        return !failed(cx);
+    sd_cond equal = sd_compare(cx, ratio.whole, SD_EQ, ratio.parts);
+    for (int axis = 0; axis < whole.rank; axis++)
+        if (ratio.shared >> axis & 1 && !known_positive(cx, whole.dims[axis]))
+            equal = sd_or(cx, equal, sd_compare(cx, whole.dims[axis], SD_EQ, ZERO));
+    return require(cx, equal, reshaper->needs) ||
+           refuse(reshaper, "%s has %s elements, but the new sizes hold %s", what,
+                  show_count(cx, whole), show_count(cx, sizes_shape(parts)));
+}
+
+static bool infer(struct reshaper *reshaper, sd_shape whole, struct sizes *parts, const char *what)
+{
+    sd_ctx *cx = reshaper->cx;
+    parts->dims[parts->inferred] = ONE;
+    for (int i = 0; i < parts->rank; i++)
+        if (!(parts->may_be_0 >> i & 1) && !known_positive(cx, parts->dims[i]) &&
+            !require(cx, sd_compare(cx, parts->dims[i], SD_GE, ONE), reshaper->needs))
+            return refuse(reshaper, "-1 cannot be solved beside a size of 0");
+    struct ratio ratio = cancel(cx, whole, parts);
+    sd_expr quotient = ratio.whole;
+    if (ratio.parts != ONE) {
+        quotient = expr_divide_nonzero(cx, ratio.whole, ratio.parts);
+        sd_expr covered = sd_mul(cx, quotient, ratio.parts);
+        if (covered != ratio.whole &&
+            !require(cx, sd_compare(cx, covered, SD_EQ, ratio.whole), reshaper->needs))
+            return refuse(reshaper, "%s has %s elements, which the other sizes (%s) do not divide",
+                          what, show_count(cx, whole), show_count(cx, sizes_shape(parts)));
+    }
+    parts->dims[parts->inferred] = simplify(cx, quotient);
+    return !failed(cx);
+}
+
+bool match_counts(struct reshaper *reshaper, sd_shape whole, struct sizes *parts, const char *what)
+{
+    return parts->inferred == NO_AXIS ? match_exactly(reshaper, whole, parts, what)
+                                      : infer(reshaper, whole, parts, what);
+}
