@@ -6,13 +6,13 @@ SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/support/*.c))
 .PHONY: test test-library test-command
 test: test-library test-command
 
-$(BUILD)/obj/test/%.o: test/%.c
+$(BUILD)/obj/test/%.o: test/%.c | $(SETUP)
 	@mkdir -p $(@D)
-	$(COMPILE) -Wno-conversion -Ilib -Itest $(shell pkg-config --cflags check) -c $< -o $@
+	$(COMPILE) -Wno-conversion -Ilib -Itest $$(pkg-config --cflags check) -c $< -o $@
 
 $(SUITES): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(shell pkg-config --libs check) $(LIBS) -o $@
+	$(LINK) $^ $$(pkg-config --libs check) $(LIBS) -o $@
 
 test-library: $(SUITES)
 	@status=0; for suite in $^; do $$suite || status=1; done; exit $$status

@@ -1,0 +1,47 @@
+# `make install`, `make uninstall` and `make dist`.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+INCLUDEDIR ?= $(PREFIX)/include
+LIBDIR ?= $(PREFIX)/lib
+MANDIR ?= $(PREFIX)/share/man
+
+HEADERS := $(wildcard include/symdim/*.h)
+TO_BIN = "$(DESTDIR)$(BINDIR)"
+TO_INCLUDE = "$(DESTDIR)$(INCLUDEDIR)/symdim"
+TO_LIB = "$(DESTDIR)$(LIBDIR)"
+TO_MAN = "$(DESTDIR)$(MANDIR)/man1"
+TO_PKGCONFIG = $(TO_LIB)/pkgconfig
+TO_CMAKE = $(TO_LIB)/cmake/symdim
+
+# $(call install_template,NAME,FOLDER) fills in lib/package/NAME.in and installs it.
+install_template = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SONAME@|$(SONAME)|' \
+	-e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+	lib/package/$(1).in >$(2)/$(1) && chmod 644 $(2)/$(1)
+
+.PHONY: install uninstall dist
+
+install: all
+	install -d $(TO_BIN) $(TO_INCLUDE) $(TO_MAN) $(TO_PKGCONFIG) $(TO_CMAKE)
+	install -m 755 $(BUILD)/symdim $(TO_BIN)
+	install -m 644 symdim/symdim.1 $(TO_MAN)
+	install -m 644 $(HEADERS) $(TO_INCLUDE)
+	install -m 644 $(BUILD)/libsymdim.a $(BUILD)/$(SHARED) $(TO_LIB)
+	ln -sf $(SHARED) $(TO_LIB)/$(SONAME)
+	ln -sf $(SONAME) $(TO_LIB)/libsymdim.so
+	$(call install_template,symdim.pc,$(TO_PKGCONFIG))
+	$(call install_template,symdim-config.cmake,$(TO_CMAKE))
+	$(call install_template,symdim-config-version.cmake,$(TO_CMAKE))
+
+uninstall:
+	rm -f $(TO_BIN)/symdim $(TO_MAN)/symdim.1 $(TO_PKGCONFIG)/symdim.pc
+	rm -f $(addprefix $(TO_INCLUDE)/,$(notdir $(HEADERS)))
+	rm -f $(addprefix $(TO_LIB)/,libsymdim.a libsymdim.so $(SONAME) $(SHARED))
+	rm -f $(TO_CMAKE)/symdim-config.cmake $(TO_CMAKE)/symdim-config-version.cmake
+	rmdir $(TO_INCLUDE) $(TO_CMAKE) 2>/dev/null || true
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/symdim-$(VERSION).tar.gz --transform 's|^|symdim-$(VERSION)/|S' \
+		--sort=name --owner=0 --group=0 --numeric-owner --exclude=__pycache__ \
+		$(wildcard Makefile README.md pyproject.toml include lib symdim test docs)
