@@ -3,11 +3,13 @@
 #define SYMDIM_SYMDIM_H
 
 #include <symdim/context.h>
+#include <symdim/evaluator.h>
 #include <symdim/expr.h>
 #include <symdim/model.h>
 #include <symdim/node.h>
 #include <symdim/notes.h>
 #include <symdim/prove.h>
+#include <symdim/reshape.h>
 #include <symdim/tensor.h>
 
 #endif
