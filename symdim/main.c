@@ -6,6 +6,7 @@
 
 static const struct command *const commands[] = {
     &simplify_command,
+    &prove_command,
     NULL,
 };
 

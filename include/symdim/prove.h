@@ -24,8 +24,13 @@ SD_API void sd_pop(sd_ctx *cx);
  * the call fails with SD_ERR_CONTRADICTION. */
 SD_API bool sd_assume(sd_ctx *cx, sd_cond fact);
 
-/* Decides whether `claim` holds for all values of its symbols that satisfy the facts. */
+/* Decides whether `claim` holds for all values of its symbols that satisfy the facts. A claim that
+ * is never false but may divide by zero is SD_UNKNOWN. Fails with SD_ERR_CONTRADICTION if the facts
+ * turn out to contradict each other. */
 SD_API sd_verdict sd_prove(sd_ctx *cx, sd_cond claim);
+
+/* The condition that evaluating `cond` divides by no zero. It never divides by zero itself. */
+SD_API sd_cond sd_defined(sd_ctx *cx, sd_cond cond);
 
 /* Decides whether two dims are equal. */
 SD_API sd_verdict sd_prove_equal(sd_ctx *cx, sd_expr a, sd_expr b);
@@ -34,8 +39,8 @@ SD_API sd_verdict sd_prove_equal(sd_ctx *cx, sd_expr a, sd_expr b);
 SD_API sd_verdict sd_prove_same_shape(sd_ctx *cx, sd_shape a, sd_shape b);
 
 /* The value, an integer, of any dim at the sizes that refuted the latest claim. Those sizes were
- * checked exactly against the claim and the facts. Fails unless the latest verdict is SD_REFUTED.
- */
+ * checked exactly against the claim and the facts. A symbol that is in neither has its lower
+ * bound. Fails unless the latest verdict is SD_REFUTED. */
 SD_API sd_expr sd_counterexample(sd_ctx *cx, sd_expr e);
 
 /* Stores integers with *low <= e <= *high under the facts, or SD_POISON (and no error) for a side

@@ -3,12 +3,40 @@
 #define PROVE_DECIDE_H
 
 #include "prove/facts.h"
+#include "prove/linear.h"
 
-/* The steps that `holds` gives a claim. */
-enum { BRIEF_BUDGET = 20000 };
+enum {
+    BRIEF_BUDGET = 40000,     /* the steps that `holds` gives a claim */
+    DEFAULT_BUDGET = 8000000, /* and sd_prove */
+    NEAR_FACTS = 48,          /* the most facts that `entails` reads */
+    RELATED_FACTS = 512       /* and a proof by sd_prove */
+};
+
+/* ---- decide.c ---- */
 
 /* Whether the facts are shown, within `budget` steps, to imply that `claim` is true wherever it is
  * defined. Running out of steps is no error. */
 bool entails(sd_ctx *cx, sd_cond claim, uint64_t budget);
+
+/* Is there a point at which `goal`, and the facts that are linked to it, are defined and true? */
+struct query {
+    sd_cond goal;
+    sd_cond
+        subject; /* if not NULL, the facts and symbols are those of this, which has the goal's */
+    size_t fact_limit; /* the nearest ones are taken */
+    int64_t steps;     /* those that are left, afterwards */
+    struct map *point; /* if not NULL, a point is looked for in earnest, shrunk and added here */
+};
+
+/* UNDECIDED on failure. Passing a limit is no failure. */
+enum outcome satisfy(sd_ctx *cx, struct query *query);
+
+/* ---- prove.c ---- */
+
+/* The steps that the caller allows one question. */
+int64_t budget_of(const sd_ctx *cx);
+/* Fails with SD_ERR_CONTRADICTION if the facts about `subject` are shown to contradict each other.
+ */
+bool check_facts(sd_ctx *cx, sd_cond subject);
 
 #endif

@@ -1,16 +1,171 @@
-/* The public face of the prover. */
+/* Verdicts on claims, and their counterexamples. */
+#include "expr/syntax.h"
 #include "prove/decide.h"
 
-#include "expr/syntax.h"
+struct prover {
+    int64_t budget;      /* 0 for the default */
+    struct map verdicts; /* all but SD_REFUTED, by stamp and claim */
+    struct map point;    /* the latest counterexample */
+    bool refuted;
+};
+
+static struct prover *prover_of(sd_ctx *cx)
+{
+    if (!failed(cx) && !cx->prover)
+        cx->prover = arena_zeroed(cx, &cx->arena, sizeof *cx->prover);
+    return failed(cx) ? NULL : cx->prover;
+}
+
+int64_t budget_of(const sd_ctx *cx)
+{
+    return cx->prover && cx->prover->budget ? cx->prover->budget : DEFAULT_BUDGET;
+}
+
+void sd_set_budget(sd_ctx *cx, uint64_t steps)
+{
+    struct prover *prover = prover_of(cx);
+    if (!prover)
+        return;
+    prover->budget = steps < INT64_MAX ? (int64_t)steps : INT64_MAX;
+    map_clear(&prover->verdicts);
+}
+
+static bool report_contradiction(sd_ctx *cx)
+{
+    return fail(cx, SD_ERR_CONTRADICTION, "the facts contradict each other");
+}
+
+bool check_facts(sd_ctx *cx, sd_cond subject)
+{
+    if (!cond_usable(cx, subject))
+        return false;
+    struct query query = {&cond_true, subject, RELATED_FACTS, budget_of(cx)};
+    if (cx->fact_stamp && satisfy(cx, &query) == INFEASIBLE)
+        return report_contradiction(cx);
+    return !failed(cx);
+}
 
 bool sd_assume(sd_ctx *cx, sd_cond fact)
 {
-    if (holds(cx, sd_not(cx, fact)))
+    if (!cond_usable(cx, fact))
+        return false;
+    struct query query = {fact, NULL, RELATED_FACTS, budget_of(cx)};
+    if (satisfy(cx, &query) == INFEASIBLE)
         return fail(cx, SD_ERR_CONTRADICTION, "%s contradicts what is known", show_cond(cx, fact));
     return facts_add(cx, fact);
 }
 
-sd_expr sd_simplify(sd_ctx *cx, sd_expr e)
+/* Evaluates in a map of its own, since the values of atoms would go stale in `point`. A symbol
+ * that has no value makes it false. */
+static bool true_at(sd_ctx *cx, sd_cond cond, const struct map *point)
 {
-    return simplify(cx, e);
+    struct map seen = {0}, values = {0};
+    expr_list symbols = {0};
+    bool truth = true;
+    cond_collect_symbols(cx, cond, &seen, &symbols);
+    for (size_t i = 0; truth && i < symbols.count; i++) {
+        const uint64_t *value = map_find(point, symbols.at[i]);
+        truth = value && map_put(cx, &values, symbols.at[i], *value);
+    }
+    truth = truth && cond_evaluate(cx, cond, &values, &truth) && truth;
+    map_free(cx, &seen);
+    map_free(cx, &values);
+    vec_free(cx, &symbols);
+    return truth;
+}
+
+/* Extends a point to the facts that the search for it did not read, one linked group at a time,
+ * and checks the whole against every fact and the goal. */
+static bool complete_point(sd_ctx *cx, sd_cond goal, struct map *point)
+{
+    cond_list given = cx->facts ? cx->facts->given : (cond_list){0};
+    struct query query = {goal, NULL, SIZE_MAX, budget_of(cx), point};
+    if (given.count >= RELATED_FACTS && satisfy(cx, &query) != FEASIBLE)
+        return false;
+    for (size_t i = 0; i < given.count; i++) {
+        query.goal = given.at[i];
+        enum outcome outcome = true_at(cx, query.goal, point) ? FEASIBLE : satisfy(cx, &query);
+        if (outcome != FEASIBLE)
+            return outcome == INFEASIBLE && report_contradiction(cx);
+    }
+    for (size_t i = 0; i < given.count; i++)
+        if (!true_at(cx, given.at[i], point))
+            return false;
+    return true_at(cx, goal, point);
+}
+
+static sd_verdict decide(sd_ctx *cx, sd_cond claim, struct map *point)
+{
+    struct query query = {sd_not(cx, claim), NULL, RELATED_FACTS, budget_of(cx), point};
+    enum outcome outcome = quick_truth(cx, claim) == ALWAYS ? INFEASIBLE : satisfy(cx, &query);
+    if (outcome == FEASIBLE)
+        return complete_point(cx, query.goal, point) ? SD_REFUTED : SD_UNKNOWN;
+    if (!check_facts(cx, claim) || outcome == UNDECIDED)
+        return SD_UNKNOWN;
+    if (!(claim->flags & HAS_PARTIAL))
+        return SD_PROVED;
+    query = (struct query){sd_not(cx, sd_defined(cx, claim)), NULL, RELATED_FACTS, query.steps};
+    return satisfy(cx, &query) == INFEASIBLE ? SD_PROVED : SD_UNKNOWN;
+}
+
+static void forget_counterexample(sd_ctx *cx)
+{
+    if (cx && cx->prover) {
+        cx->prover->refuted = false;
+        map_free(cx, &cx->prover->point);
+    }
+}
+
+sd_verdict sd_prove(sd_ctx *cx, sd_cond claim)
+{
+    forget_counterexample(cx);
+    struct prover *prover = prover_of(cx);
+    if (!prover || !cond_usable(cx, claim))
+        return SD_UNKNOWN;
+    uint64_t key = (uint64_t)cx->fact_stamp << 32 | claim->id;
+    const uint64_t *cached = map_find(&prover->verdicts, key);
+    if (cached)
+        return (sd_verdict)*cached;
+    sd_verdict verdict = decide(cx, claim, &prover->point);
+    if (recover(cx, SD_ERR_LIMIT) || failed(cx))
+        return SD_UNKNOWN;
+    prover->refuted = verdict == SD_REFUTED;
+    return prover->refuted || map_put(cx, &prover->verdicts, key, verdict) ? verdict : SD_UNKNOWN;
+}
+
+sd_verdict sd_prove_equal(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    return sd_prove(cx, sd_compare(cx, a, SD_EQ, b));
+}
+
+sd_verdict sd_prove_same_shape(sd_ctx *cx, sd_shape a, sd_shape b)
+{
+    forget_counterexample(cx);
+    if (a.rank == SD_NO_RANK || b.rank == SD_NO_RANK || !shape_usable(cx, a) ||
+        !shape_usable(cx, b))
+        return SD_UNKNOWN;
+    sd_cond same = cond_of(a.rank == b.rank);
+    for (int axis = 0; a.rank == b.rank && axis < a.rank; axis++)
+        same = sd_and(cx, same, sd_compare(cx, a.dims[axis], SD_EQ, b.dims[axis]));
+    return sd_prove(cx, same);
+}
+
+sd_expr sd_counterexample(sd_ctx *cx, sd_expr e)
+{
+    if (!expr_usable(cx, e))
+        return SD_POISON;
+    if (!cx->prover || !cx->prover->refuted)
+        return fail(cx, SD_ERR_ARGUMENT, "the latest claim was not refuted");
+    struct map seen = {0};
+    expr_list symbols = {0};
+    expr_collect_symbols(cx, e, &seen, &symbols);
+    for (size_t i = 0; i < symbols.count; i++)
+        if (!map_find(&cx->prover->point, symbols.at[i]))
+            map_put(cx, &cx->prover->point, symbols.at[i], (uint64_t)symbol_low(cx, symbols.at[i]));
+    map_free(cx, &seen);
+    vec_free(cx, &symbols);
+    num value = 0;
+    if (!expr_evaluate(cx, e, &cx->prover->point, &value))
+        return fail(cx, SD_ERR_ZERO_DIVISION, "division by zero");
+    return expr_num(cx, value);
 }

@@ -1,0 +1,50 @@
+/* Where a condition can be evaluated without dividing by zero. */
+#include "prove/facts.h"
+
+/* Adds to `known` that no divisor in `e` is zero. Inner ones go first, so that each test is
+ * defined by the time it is reached. */
+static sd_cond nonzero_divisors(sd_ctx *cx, sd_cond known, sd_expr e, struct map *seen)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly) {
+        for (unsigned i = 0; i < expr_degree(cx, term->monomial); i++) {
+            sd_expr atom = monomial_atoms(cx, term->monomial)[i];
+            if (!(expr_flags(cx, atom) & HAS_PARTIAL) || map_find(seen, atom) ||
+                !map_put(cx, seen, atom, 1))
+                continue;
+            for (int j = 0; j < 2; j++)
+                known = nonzero_divisors(cx, known, atom_operand(cx, atom, j), seen);
+            if (expr_kind(cx, atom) == NODE_DIV)
+                known = sd_and(cx, known, sd_compare(cx, atom_operand(cx, atom, 1), SD_NE, ZERO));
+        }
+    }
+    return known;
+}
+
+static sd_cond comparison_definedness(sd_ctx *cx, sd_cond cond)
+{
+    struct map seen = {0};
+    sd_cond known = nonzero_divisors(cx, &cond_true, cond->left, &seen);
+    known = nonzero_divisors(cx, known, cond->right, &seen);
+    known = nonzero_divisors(cx, known, cond->guard, &seen);
+    map_free(cx, &seen);
+    if (cond->guard == ZERO)
+        return &cond_false;
+    const struct factors *divisors = expr_factors(cx, cond->guard);
+    for (uint32_t i = 0; i < divisors->count; i++)
+        known = sd_and(cx, known, sd_compare(cx, divisors->parts[i], SD_NE, ZERO));
+    return known;
+}
+
+sd_cond sd_defined(sd_ctx *cx, sd_cond cond)
+{
+    if (!cond_usable(cx, cond) || !(cond->flags & HAS_PARTIAL))
+        return failed(cx) ? NULL : &cond_true;
+    if (cond_is_comparison(cond))
+        return comparison_definedness(cx, cond);
+    sd_cond first = sd_defined(cx, cond->first);
+    if (cond->relation == SD_NOT || !(cond->second->flags & HAS_PARTIAL))
+        return first;
+    sd_cond skipped = cond->relation == SD_AND ? sd_not(cx, cond->first) : cond->first;
+    return sd_and(cx, first, sd_or(cx, skipped, sd_defined(cx, cond->second)));
+}

@@ -1,0 +1,226 @@
+/* Trying points: exact evaluation, guesses, and shrinking. */
+#include "prove/problem.h"
+
+enum {
+    MAX_LITERALS = 64,
+    MAX_CHARGED_WEIGHT = 4096, /* a tree's size overstates the work on shared nodes */
+    SHRINK_ROUNDS = 8,
+    SHRINK_SCAN = 32
+};
+
+static size_t steps_to_evaluate(const sd_ctx *cx, sd_cond cond)
+{
+    if (!cond_is_comparison(cond))
+        return steps_to_evaluate(cx, cond->first) +
+               (cond->second ? steps_to_evaluate(cx, cond->second) : 0);
+    size_t weight = (size_t)expr_weight(cx, cond->left) + expr_weight(cx, cond->right);
+    return 4 + 2 * (weight < MAX_CHARGED_WEIGHT ? weight : MAX_CHARGED_WEIGHT);
+}
+
+bool true_at_point(struct problem *p, sd_cond cond, bool negated)
+{
+    sd_ctx *cx = p->work.cx;
+    bool truth = false;
+    if (!spend(&p->work, steps_to_evaluate(cx, cond)))
+        return false;
+    bool defined = cond_evaluate(cx, cond, &p->point, &truth);
+    if (recover(cx, SD_ERR_LIMIT)) /* numbers that large took long to reach */
+        spend(&p->work, NUM_MAX_BITS);
+    return defined && truth != negated;
+}
+
+bool is_witness(struct problem *p)
+{
+    sd_ctx *cx = p->work.cx;
+    bool allowed = spend(&p->work, 2 * p->variables.count + p->point.capacity / 8);
+    map_clear(&p->point);
+    for (size_t i = 0; i < p->variables.count; i++) {
+        const struct variable *variable = &p->variables.at[i];
+        allowed &= num_compare(variable->value, symbol_low(cx, variable->symbol)) >= 0;
+        map_put(cx, &p->point, variable->symbol, (uint64_t)variable->value);
+    }
+    allowed = allowed && true_at_point(p, p->goal, false);
+    for (size_t i = 0; allowed && i < p->facts.count; i++)
+        allowed = true_at_point(p, p->facts.at[i], false);
+    return allowed;
+}
+
+/* The numbers that the conditions mention, near which their truth tends to change. */
+struct literals {
+    num at[MAX_LITERALS];
+    size_t count;
+};
+
+static void take_literal(struct literals *literals, num value)
+{
+    if (num_abs(value) > 1 && literals->count < MAX_LITERALS)
+        literals->at[literals->count++] = num_abs(value);
+}
+
+static void take_literals(const sd_ctx *cx, struct literals *literals, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    take_literal(literals, poly.constant);
+    FOR_TERMS (term, poly)
+        take_literal(literals, term->coefficient);
+}
+
+static void take_cond_literals(const sd_ctx *cx, struct literals *literals, sd_cond cond)
+{
+    if (!cond)
+        return;
+    take_literals(cx, literals, cond->left);
+    take_literals(cx, literals, cond->right);
+    take_cond_literals(cx, literals, cond->first);
+    take_cond_literals(cx, literals, cond->second);
+}
+
+static void find_literals(const struct problem *p, struct literals *literals)
+{
+    const sd_ctx *cx = p->work.cx;
+    take_literal(literals, 2);
+    take_cond_literals(cx, literals, p->goal);
+    for (size_t i = 0; i < p->columns.count; i++) {
+        sd_expr atom = p->columns.at[i].monomial;
+        enum node_kind kind = expr_kind(cx, atom);
+        for (int j = 0; j < 2 && (kind == NODE_DIV || kind == NODE_POS); j++)
+            take_literals(cx, literals, atom_operand(cx, atom, j));
+    }
+    for (size_t i = 0; i < p->facts.count; i++)
+        take_cond_literals(cx, literals, p->facts.at[i]);
+}
+
+/* The sequence is the same for every problem, so that answers repeat. */
+static num random_below(struct problem *p, uint64_t limit)
+{
+    p->random++;
+    return (num)(hash_mix(hash_mix(0, p->random), p->random) % limit);
+}
+
+static num random_literal(struct problem *p, const struct literals *literals)
+{
+    return literals->at[random_below(p, literals->count)];
+}
+
+enum guess { TINY, SMALL, ANY_SIZE, LITERAL, MULTIPLE, PRODUCT, QUOTIENT, HUGE, GUESS_KINDS };
+
+static num random_distance(struct problem *p, const struct literals *literals, enum guess guess)
+{
+    sd_ctx *cx = p->work.cx;
+    if (guess <= ANY_SIZE)
+        return random_below(p, (uint64_t)1 << (guess == TINY    ? 2
+                                               : guess == SMALL ? 5
+                                                                : 1 + random_below(p, 24)));
+    num value = random_literal(p, literals);
+    if (guess == MULTIPLE)
+        value = num_mul(cx, value, 1 + random_below(p, 8));
+    else if (guess == PRODUCT)
+        value = num_mul(cx, value, random_literal(p, literals));
+    else if (guess == QUOTIENT)
+        value = num_floordiv(cx, value, random_literal(p, literals));
+    else if (guess == HUGE)
+        value = num_add(cx, num_mul(cx, value, random_below(p, (uint64_t)1 << 40)),
+                        random_below(p, 1 << 20));
+    return num_add(cx, value, random_below(p, 4) - 2);
+}
+
+/* Moves the variable `distance` from its plainest value, as far as its bounds and its congruence
+ * allow. */
+static void place(sd_ctx *cx, struct variable *variable, num distance)
+{
+    num modulus = facts_of_atom(cx, variable->symbol)->congruence.modulus;
+    if (modulus)
+        distance = num_add(cx, distance, num_mod(cx, -distance, modulus));
+    num value = num_add(cx, plainest_value(variable->range), distance);
+    variable->value = num_max(variable->range.low, num_min(variable->range.high, value));
+}
+
+bool try_random_points(struct problem *p, size_t count)
+{
+    sd_ctx *cx = p->work.cx;
+    struct literals literals = {0};
+    find_literals(p, &literals);
+    for (size_t round = 0; round < count && spend(&p->work, 8 * p->variables.count); round++) {
+        struct arena mark = cx->numbers;
+        /* Every other point has values of one kind. */
+        for (size_t i = 0; i < p->variables.count; i++) {
+            num guess = round % 2 ? random_below(p, GUESS_KINDS) : (num)(round / 2 % GUESS_KINDS);
+            num distance = random_distance(p, &literals, (enum guess)guess);
+            bool down = p->variables.at[i].range.low < 0 && random_below(p, 2);
+            place(cx, &p->variables.at[i], down ? -distance : distance);
+        }
+        if (is_witness(p))
+            return true;
+        arena_release(cx, &cx->numbers, mark);
+    }
+    return false;
+}
+
+/* The side of the largest cube that has at most `count` points. */
+static size_t cube_side(size_t dimensions, size_t count)
+{
+    for (size_t side = 2; dimensions > 1; side++) {
+        size_t points = 1;
+        for (size_t i = 0; i < dimensions && points <= count; i++)
+            points *= side;
+        if (points > count)
+            return side - 1;
+    }
+    return count;
+}
+
+bool try_small_points(struct problem *p, size_t count)
+{
+    sd_ctx *cx = p->work.cx;
+    size_t side = cube_side(p->variables.count, count);
+    for (size_t index = 0; !exhausted(&p->work); index++) {
+        struct arena mark = cx->numbers;
+        size_t digits = index;
+        for (size_t i = 0; i < p->variables.count; i++, digits /= side)
+            place(cx, &p->variables.at[i], (num)(digits % side));
+        if (digits)
+            break;
+        if (is_witness(p))
+            return true;
+        arena_release(cx, &cx->numbers, mark);
+    }
+    return false;
+}
+
+static bool try_value(struct problem *p, struct variable *variable, num value)
+{
+    num old = variable->value;
+    variable->value = value;
+    if (is_witness(p))
+        return true;
+    variable->value = old;
+    return false;
+}
+
+/* Tries the plainest values, and then ever shorter strides toward them. Says if it moved. */
+static bool shrink_variable(struct problem *p, struct variable *variable)
+{
+    sd_ctx *cx = p->work.cx;
+    num target = plainest_value(variable->range), start = variable->value;
+    num sign = num_compare(start, target), distance = num_abs(num_sub(cx, start, target));
+    for (num i = 0; i < distance && i < SHRINK_SCAN; i++)
+        if (try_value(p, variable, num_add(cx, target, sign * i)))
+            return true;
+    for (num stride = distance; stride > 1 && !exhausted(&p->work);) {
+        stride = num_ceildiv(cx, stride, 2);
+        num value = num_sub(cx, variable->value, sign * stride);
+        if (num_compare(value, target) == sign)
+            try_value(p, variable, value);
+    }
+    return !num_equal(variable->value, start);
+}
+
+void shrink_witness(struct problem *p)
+{
+    bool moved = true;
+    for (int round = 0; moved && round < SHRINK_ROUNDS; round++) {
+        moved = false;
+        for (size_t i = 0; i < p->variables.count && !exhausted(&p->work); i++)
+            moved |= shrink_variable(p, &p->variables.at[i]);
+    }
+}

@@ -1,0 +1,208 @@
+/* Turns conditions into rows and choices.
+ *
+ * Only a comparison that is evaluated in the current branch is ever added, so all its atoms are
+ * defined there and none of its divisors is zero. */
+#include "prove/problem.h"
+
+enum { COLUMN_STEPS = 16, MULTIPLY_STEPS = 4 };
+
+struct branch branch_enter(const struct problem *p)
+{
+    return (struct branch){p->rows.count, p->choices.count, p->active.count, p->settled.count,
+                           p->work.arena};
+}
+
+void branch_leave(struct problem *p, struct branch branch)
+{
+    while (p->active.count > branch.active)
+        p->columns.at[p->active.at[--p->active.count]].active = false;
+    while (p->settled.count > branch.settled)
+        p->choices.at[p->settled.at[--p->settled.count]].settled = false;
+    p->rows.count = branch.rows;
+    p->choices.count = branch.choices;
+    arena_release(p->work.cx, &p->work.arena, branch.arena);
+}
+
+uint32_t column_for(struct problem *p, sd_expr monomial)
+{
+    sd_ctx *cx = p->work.cx;
+    const uint64_t *known = map_find(&p->column_of, monomial);
+    if (known)
+        return (uint32_t)*known;
+    uint32_t column = (uint32_t)p->columns.count;
+    spend(&p->work, COLUMN_STEPS);
+    if (vec_push(cx, &p->values, 0) && vec_push(cx, &p->columns, (struct column){monomial}) &&
+        monomial)
+        map_put(cx, &p->column_of, monomial, column);
+    return column;
+}
+
+void add_row(struct problem *p, const struct row *row)
+{
+    (void)vec_push(p->work.cx, &p->rows, row);
+}
+
+/* Adds that a and b hold, or else c and d. */
+static void add_cases(struct problem *p, const struct row *a, const struct row *b,
+                      const struct row *c, const struct row *d)
+{
+    (void)vec_push(p->work.cx, &p->choices,
+                   (struct choice){CHOICE_ROWS, .cases = {{a, b}, {c, d}}});
+}
+
+/* A bound as loose as -2^63 would slow all the arithmetic, so it waits until it is broken. */
+static void add_bound(struct problem *p, num sign, uint32_t column, num slack)
+{
+    if (!num_is_finite(slack))
+        return;
+    const struct row *row = row_single(&p->work, sign, column, slack);
+    if (slack > INT32_MAX && !p->tactics.reach)
+        add_cases(p, row, &row_true, &row_false, &row_true);
+    else
+        add_row(p, row);
+}
+
+void add_bounds(struct problem *p, uint32_t column)
+{
+    struct range range = expr_range(p->work.cx, monomial_at(p, column), ALL_FACTS);
+    add_bound(p, 1, column, -range.low);
+    add_bound(p, -1, column, range.high);
+}
+
+/* The remainder r = P - Q*floor has 0 <= r < Q, or else Q < r <= 0. */
+static void define_floor(struct problem *p, sd_expr floor, uint32_t column)
+{
+    struct work *work = &p->work;
+    sd_expr divisor = atom_operand(work->cx, floor, 1);
+    const struct row *top = row_of(p, atom_operand(work->cx, floor, 0));
+    const struct row *bottom = row_of(p, divisor);
+    const struct row *whole = row_product(p, bottom, row_single(work, 1, column, 0));
+    activate_columns(p, whole);
+    const struct row *rest = row_combine(work, 1, top, -1, whole);
+    const struct row *room = row_combine(work, 1, bottom, -1, rest);
+    if (expr_range(work->cx, divisor, ALL_FACTS).low >= 0) {
+        add_row(p, rest);
+        add_row(p, row_affine(work, 1, room, -1));
+    } else {
+        add_cases(p, rest, row_affine(work, 1, room, -1), row_affine(work, -1, rest, 0),
+                  row_affine(work, -1, room, -1));
+    }
+    if (bottom->count)
+        add_bounds(p, column);
+}
+
+/* max(D, 0) is at least D and 0, and is at most one of them. */
+static void define_positive_part(struct problem *p, sd_expr atom, uint32_t column)
+{
+    struct work *work = &p->work;
+    const struct row *inner = row_of(p, atom_operand(work->cx, atom, 0));
+    const struct row *self = row_single(work, 1, column, 0);
+    const struct row *excess = row_combine(work, 1, self, -1, inner);
+    add_row(p, self);
+    add_row(p, excess);
+    add_cases(p, row_equality(work, self, 0), &row_true, row_equality(work, excess, 0),
+              row_affine(work, 1, inner, -1));
+}
+
+static void activate(struct problem *p, uint32_t column)
+{
+    sd_ctx *cx = p->work.cx;
+    if (exhausted(&p->work) || p->columns.at[column].active || !vec_push(cx, &p->active, column))
+        return;
+    p->columns.at[column].active = true;
+    sd_expr monomial = monomial_at(p, column);
+    enum node_kind kind = expr_kind(cx, monomial);
+    if (kind == NODE_DIV)
+        define_floor(p, monomial, column);
+    else if (kind == NODE_POS)
+        define_positive_part(p, monomial, column);
+    else
+        add_bounds(p, column);
+    for (unsigned i = 0; kind == NODE_MONOMIAL && i < expr_degree(cx, monomial); i++)
+        activate(p, column_for(p, monomial_atoms(cx, monomial)[i]));
+}
+
+void activate_columns(struct problem *p, const struct row *row)
+{
+    FOR_CELLS (cell, row)
+        activate(p, cell->column);
+}
+
+const struct row *row_of(struct problem *p, sd_expr e)
+{
+    struct poly poly = expr_poly(p->work.cx, e);
+    struct row *row = row_start(&p->work, poly.count, poly.constant);
+    if (!row)
+        return &row_true;
+    FOR_TERMS (term, poly)
+        row->cells[row->count++] = (struct cell){term->coefficient, column_for(p, term->monomial)};
+    const struct row *finished = row_finish(&p->work, row);
+    activate_columns(p, finished);
+    return finished;
+}
+
+const struct row *row_product(struct problem *p, const struct row *a, const struct row *b)
+{
+    sd_ctx *cx = p->work.cx;
+    size_t pairs = (size_t)a->count * b->count;
+    spend(&p->work, MULTIPLY_STEPS * pairs);
+    struct row *row =
+        row_start(&p->work, pairs + a->count + b->count, num_mul(cx, a->constant, b->constant));
+    if (!row)
+        return &row_true;
+    row->equality = a->equality || b->equality;
+    FOR_CELLS (x, a)
+        row->cells[row->count++] = (struct cell){num_mul(cx, x->value, b->constant), x->column};
+    FOR_CELLS (y, b) {
+        row->cells[row->count++] = (struct cell){num_mul(cx, y->value, a->constant), y->column};
+        FOR_CELLS (x, a) {
+            sd_expr monomial =
+                monomial_multiply(cx, monomial_at(p, x->column), monomial_at(p, y->column));
+            row->cells[row->count++] =
+                (struct cell){num_mul(cx, x->value, y->value), column_for(p, monomial)};
+        }
+    }
+    return row_finish(&p->work, row);
+}
+
+static void add_relation(struct problem *p, sd_expr e, sd_relation relation)
+{
+    struct work *work = &p->work;
+    const struct row *row = row_of(p, e);
+    if (relation == SD_EQ)
+        add_row(p, row_equality(work, row, 0));
+    else if (relation == SD_NE)
+        add_cases(p, row_affine(work, 1, row, -1), &row_true, row_affine(work, -1, row, -1),
+                  &row_true);
+    else
+        add_row(p, row_affine(work, relation == SD_GE || relation == SD_GT ? 1 : -1, row,
+                              -(relation == SD_GT || relation == SD_LT)));
+}
+
+static void add_comparison(struct problem *p, sd_cond cond, bool negated, bool of_goal)
+{
+    sd_ctx *cx = p->work.cx;
+    sd_expr difference = sd_sub(cx, cond->left, cond->right);
+    add_relation(p, of_goal ? simplify(cx, difference) : difference,
+                 negated ? relation_negated(cond->relation) : cond->relation);
+    const struct factors *divisors = expr_factors(cx, cond->guard);
+    for (uint32_t i = 0; i < divisors->count; i++)
+        add_relation(p, divisors->parts[i], SD_NE);
+}
+
+void add_cond(struct problem *p, sd_cond cond, bool negated, bool of_goal)
+{
+    if (!spend(&p->work, 1))
+        return;
+    if (cond_is_comparison(cond)) {
+        add_comparison(p, cond, negated, of_goal);
+    } else if (cond->relation == SD_NOT) {
+        add_cond(p, cond->first, !negated, of_goal);
+    } else if ((cond->relation == SD_AND) != negated) {
+        add_cond(p, cond->first, negated, of_goal);
+        add_cond(p, cond->second, negated, of_goal);
+    } else {
+        (void)vec_push(p->work.cx, &p->choices,
+                       (struct choice){CHOICE_OPERAND, false, negated, of_goal, cond});
+    }
+}
