@@ -36,7 +36,7 @@ struct command {
     enum exit_status (*run)(const struct arguments *);
 };
 
-extern const struct command simplify_command, prove_command;
+extern const struct command simplify_command, prove_command, reshape_command;
 
 /* ---- options.c ---- */
 

@@ -7,6 +7,7 @@
 static const struct command *const commands[] = {
     &simplify_command,
     &prove_command,
+    &reshape_command,
     NULL,
 };
 

@@ -2,7 +2,7 @@
  * Each case is read in a scope of its own, and the results are joined into one exact formula. */
 #include "shape/reshaper.h"
 
-enum { MAX_READINGS = 200 };
+enum { MAX_READINGS = 200, MAX_JOINED_WEIGHT = 2000 };
 
 struct outcome {
     sd_cond valid; /* within the case; &cond_false if it is impossible */
@@ -11,7 +11,14 @@ struct outcome {
 
 static sd_cond case_of(sd_ctx *cx, sd_expr question, bool positive)
 {
-    return sd_compare(cx, question, positive ? SD_GT : SD_LE, ZERO);
+    sd_relation low = known_range(cx, question).low >= 0 ? SD_EQ : SD_LE;
+    return sd_compare(cx, question, positive ? SD_GT : low, ZERO);
+}
+
+static bool too_many_cases(sd_ctx *cx)
+{
+    return fail(cx, SD_ERR_LIMIT,
+                "too many entries of the spec may be either sizes or codes; bound their symbols");
 }
 
 static bool read_answered(struct reshaper *reshaper, sd_expr question, bool positive,
@@ -33,6 +40,7 @@ static void try_case(struct reshaper *reshaper, sd_expr question, bool positive,
         return;
     cond_list needs = {0}, *outer = reshaper->needs;
     reshaper->needs = &needs;
+    reshaper->open_cases++;
     if (require(cx, case_of(cx, question, positive), NULL) &&
         read_answered(reshaper, question, positive, &outcome->sizes)) {
         outcome->valid = &cond_true;
@@ -40,6 +48,7 @@ static void try_case(struct reshaper *reshaper, sd_expr question, bool positive,
             outcome->valid = sd_and(cx, outcome->valid, needs.at[i]);
     }
     recover(cx, SD_ERR_IMPOSSIBLE);
+    reshaper->open_cases--;
     reshaper->needs = outer;
     vec_free(cx, &needs);
     sd_pop(cx);
@@ -51,53 +60,26 @@ static sd_expr indicator(sd_ctx *cx, sd_expr e)
     return sd_min(cx, known_range(cx, e).low >= 0 ? e : sd_max(cx, e, ZERO), ONE);
 }
 
-struct patching {
-    sd_ctx *cx;
-    struct map images;
-};
-
-/* The atom with 1 in place of each divisor that is 0. */
-static sd_expr patch_divisors(void *data, sd_expr atom)
-{
-    struct patching *patching = data;
-    sd_ctx *cx = patching->cx;
-    if (!(expr_flags(cx, atom) & HAS_PARTIAL))
-        return atom;
-    sd_expr image = (sd_expr)map_get(&patching->images, atom);
-    if (image || failed(cx))
-        return image;
-    sd_expr a = expr_map_atoms(cx, atom_operand(cx, atom, 0), patch_divisors, data);
-    sd_expr b = expr_map_atoms(cx, atom_operand(cx, atom, 1), patch_divisors, data);
-    struct range range = known_range(cx, b);
-    if (expr_kind(cx, atom) == NODE_DIV && !range_excludes_zero(range)) {
-        sd_expr size = range.low >= 0 ? b : sd_max(cx, b, expr_negate(cx, b));
-        b = sd_add(cx, b, sd_sub(cx, ONE, indicator(cx, size)));
-    }
-    image = atom_rebuild(cx, atom, a, b);
-    map_put(cx, &patching->images, atom, image);
-    return image;
-}
-
-/* A dim that equals `e` wherever that is defined, and is defined in the other cases too. */
-static sd_expr everywhere(sd_ctx *cx, sd_expr e)
-{
-    if (failed(cx) || !(expr_flags(cx, e) & HAS_PARTIAL))
-        return e;
-    struct patching patching = {cx};
-    e = expr_map_atoms(cx, e, patch_divisors, &patching);
-    map_free(cx, &patching.images);
-    return e;
-}
-
-/* A dim that equals `e` where `fact` holds. */
+/* A dim that equals `e` where `fact` holds, and is defined wherever `e` is. */
 static sd_expr simplify_where(sd_ctx *cx, sd_cond fact, sd_expr e)
 {
     if (e == ZERO || !sd_push(cx))
         return e;
     facts_add(cx, fact);
-    e = holds(cx, sd_compare(cx, e, SD_EQ, ZERO)) ? ZERO : simplify(cx, e);
+    sd_expr simple = holds(cx, sd_compare(cx, e, SD_EQ, ZERO)) ? ZERO : simplify(cx, e);
     sd_pop(cx);
-    return everywhere(cx, e);
+    return expr_flags(cx, simple) & HAS_PARTIAL ? e : simple;
+}
+
+static sd_expr join_dims(sd_ctx *cx, sd_expr question, sd_cond in_low, sd_expr if_low,
+                         sd_cond in_high, sd_expr if_high)
+{
+    sd_expr gap = sd_sub(cx, if_low, if_high), change = simplify_where(cx, in_low, gap);
+    if (change != ZERO && simplify_where(cx, in_high, gap) == ZERO)
+        return if_low;
+    sd_expr dim = sd_add(cx, if_high, sd_mul(cx, sd_sub(cx, ONE, indicator(cx, question)), change));
+    bool grew = change != ZERO && expr_weight(cx, dim) > MAX_JOINED_WEIGHT;
+    return grew ? too_many_cases(cx) : dim;
 }
 
 static bool join(struct reshaper *reshaper, sd_expr question, const struct outcome *low,
@@ -109,15 +91,10 @@ static bool join(struct reshaper *reshaper, sd_expr question, const struct outco
                     show_cond(cx, solve(cx, case_of(cx, question, true))));
     sd_cond is_low = case_of(cx, question, false), is_high = case_of(cx, question, true);
     sd_cond in_low = sd_and(cx, is_low, low->valid), in_high = sd_and(cx, is_high, high->valid);
-    sd_expr lowness = sd_sub(cx, ONE, indicator(cx, question));
     out->rank = high->sizes.rank;
-    for (int axis = 0; axis < out->rank; axis++) {
-        sd_expr if_low = everywhere(cx, low->sizes.dims[axis]);
-        sd_expr if_high = everywhere(cx, high->sizes.dims[axis]);
-        sd_expr gap = sd_sub(cx, if_low, if_high), change = simplify_where(cx, in_low, gap);
-        bool low_serves = change != ZERO && simplify_where(cx, in_high, gap) == ZERO;
-        out->dims[axis] = low_serves ? if_low : sd_add(cx, if_high, sd_mul(cx, lowness, change));
-    }
+    for (int axis = 0; axis < out->rank; axis++)
+        out->dims[axis] =
+            join_dims(cx, question, in_low, low->sizes.dims[axis], in_high, high->sizes.dims[axis]);
     sd_cond valid = low->valid == high->valid   ? low->valid
                     : low->valid == &cond_true  ? sd_or(cx, is_low, high->valid)
                     : high->valid == &cond_true ? sd_or(cx, is_high, low->valid)
@@ -150,8 +127,7 @@ static bool read_both_cases(struct reshaper *reshaper, sd_expr question, struct 
 bool read_all_cases(struct reshaper *reshaper, struct sizes *out)
 {
     if (reshaper->readings++ >= MAX_READINGS)
-        return fail(reshaper->cx, SD_ERR_LIMIT,
-                    "the spec has too many cases: its entries may or may not be codes");
+        return too_many_cases(reshaper->cx);
     reshaper->question = SD_POISON;
     if (read_spec(reshaper, out))
         return true;

@@ -49,6 +49,35 @@ static const char *show_count(sd_ctx *cx, sd_shape shape)
     return show(cx, sd_product(cx, shape));
 }
 
+/* The dim d of the whole for which two parts are d//k and k, with k > 0, or poison. */
+static sd_expr tiled_dim(sd_ctx *cx, sd_shape whole, sd_expr tiles, sd_expr k)
+{
+    if (!(expr_flags(cx, tiles) & HAS_DIV) || !known_positive(cx, k))
+        return SD_POISON;
+    for (int axis = 0; axis < whole.rank; axis++)
+        if (sd_floordiv(cx, whole.dims[axis], k) == tiles)
+            return whole.dims[axis];
+    return SD_POISON;
+}
+
+/* For [h, w] to [h//2, 2, w//2, 2]: no pair of parts holds more than its dim, so the counts of a
+ * whole that is not empty agree only if each pair is exact. NULL if the parts are not like that. */
+static sd_cond each_tiling_exact(sd_ctx *cx, sd_shape whole, struct sizes parts)
+{
+    sd_cond exact = &cond_true;
+    for (sd_expr *pair = parts.dims; pair + 1 < parts.dims + parts.rank; pair++) {
+        sd_expr dim = tiled_dim(cx, whole, pair[0], pair[1]);
+        dim = dim ? dim : tiled_dim(cx, whole, pair[1], pair[0]);
+        if (dim) {
+            exact = sd_and(cx, exact, sd_compare(cx, sd_mul(cx, pair[0], pair[1]), SD_EQ, dim));
+            *pair++ = dim;
+            *pair = ONE;
+        }
+    }
+    struct ratio ratio = cancel(cx, whole, &parts);
+    return ratio.whole == ratio.parts ? exact : NULL;
+}
+
 static bool match_exactly(struct reshaper *reshaper, sd_shape whole, const struct sizes *parts,
                           const char *what)
 {
@@ -56,9 +85,11 @@ static bool match_exactly(struct reshaper *reshaper, sd_shape whole, const struc
     struct ratio ratio = cancel(cx, whole, parts);
     if (ratio.whole == ratio.parts)
         return !failed(cx);
-    sd_cond equal = sd_compare(cx, ratio.whole, SD_EQ, ratio.parts);
+    sd_cond tiled = each_tiling_exact(cx, whole, *parts);
+    sd_cond equal = tiled ? tiled : sd_compare(cx, ratio.whole, SD_EQ, ratio.parts);
+    /* A dim that was left out of the comparison makes both counts 0 if it is 0. */
     for (int axis = 0; axis < whole.rank; axis++)
-        if (ratio.shared >> axis & 1 && !known_positive(cx, whole.dims[axis]))
+        if ((tiled || ratio.shared >> axis & 1) && !known_positive(cx, whole.dims[axis]))
             equal = sd_or(cx, equal, sd_compare(cx, whole.dims[axis], SD_EQ, ZERO));
     return require(cx, equal, reshaper->needs) ||
            refuse(reshaper, "%s has %s elements, but the new sizes hold %s", what,
@@ -83,7 +114,11 @@ static bool infer(struct reshaper *reshaper, sd_shape whole, struct sizes *parts
             return refuse(reshaper, "%s has %s elements, which the other sizes (%s) do not divide",
                           what, show_count(cx, whole), show_count(cx, sizes_shape(parts)));
     }
-    parts->dims[parts->inferred] = simplify(cx, quotient);
+    quotient = simplify(cx, quotient);
+    /* A joined result evaluates this dim in the other cases too, where the divisor may be 0. */
+    if (reshaper->open_cases && expr_flags(cx, quotient) & HAS_PARTIAL)
+        quotient = sd_floordiv(cx, ratio.whole, sd_max(cx, ratio.parts, ONE));
+    parts->dims[parts->inferred] = quotient;
     return !failed(cx);
 }
 

@@ -41,6 +41,7 @@ struct reshaper {
     const struct answer *answers;
     sd_expr question; /* at which reading stopped, or poison */
     int readings;
+    int open_cases; /* whose results are yet to be joined with another's */
 };
 
 /* Dims being put together. */
