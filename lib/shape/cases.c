@@ -77,9 +77,19 @@ static sd_expr join_dims(sd_ctx *cx, sd_expr question, sd_cond in_low, sd_expr i
     sd_expr gap = sd_sub(cx, if_low, if_high), change = simplify_where(cx, in_low, gap);
     if (change != ZERO && simplify_where(cx, in_high, gap) == ZERO)
         return if_low;
-    sd_expr dim = sd_add(cx, if_high, sd_mul(cx, sd_sub(cx, ONE, indicator(cx, question)), change));
-    bool grew = change != ZERO && expr_weight(cx, dim) > MAX_JOINED_WEIGHT;
-    return grew ? too_many_cases(cx) : dim;
+    return sd_add(cx, if_high, sd_mul(cx, sd_sub(cx, ONE, indicator(cx, question)), change));
+}
+
+/* A -1 that both cases share is also the quotient by the joined dims, which may be shorter. */
+static void shorten_inferred(const struct reshaper *reshaper, struct sizes *out)
+{
+    sd_ctx *cx = reshaper->cx;
+    const struct dialect *dialect = reshaper->dialect;
+    if (out->inferred == NO_AXIS || dialect->copies_cancel || dialect->empty_infers_zero)
+        return;
+    sd_expr quotient = inferred_size(cx, reshaper->input, out);
+    if (expr_weight(cx, quotient) < expr_weight(cx, out->dims[out->inferred]))
+        out->dims[out->inferred] = quotient;
 }
 
 static bool join(struct reshaper *reshaper, sd_expr question, const struct outcome *low,
@@ -95,6 +105,12 @@ static bool join(struct reshaper *reshaper, sd_expr question, const struct outco
     for (int axis = 0; axis < out->rank; axis++)
         out->dims[axis] =
             join_dims(cx, question, in_low, low->sizes.dims[axis], in_high, high->sizes.dims[axis]);
+    out->inferred = low->sizes.inferred == high->sizes.inferred ? low->sizes.inferred : NO_AXIS;
+    shorten_inferred(reshaper, out);
+    for (int axis = 0; axis < out->rank; axis++)
+        if (out->dims[axis] != high->sizes.dims[axis] &&
+            expr_weight(cx, out->dims[axis]) > MAX_JOINED_WEIGHT)
+            return too_many_cases(cx);
     sd_cond valid = low->valid == high->valid   ? low->valid
                     : low->valid == &cond_true  ? sd_or(cx, is_low, high->valid)
                     : high->valid == &cond_true ? sd_or(cx, is_high, low->valid)

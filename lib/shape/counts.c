@@ -49,7 +49,7 @@ static const char *show_count(sd_ctx *cx, sd_shape shape)
     return show(cx, sd_product(cx, shape));
 }
 
-/* The dim d of the whole for which two parts are d//k and k, with k > 0, or poison. */
+/* A d >= 0 for which two parts are d//k and k, with k > 0, or poison. */
 static sd_expr tiled_dim(sd_ctx *cx, sd_shape whole, sd_expr tiles, sd_expr k)
 {
     if (!(expr_flags(cx, tiles) & HAS_DIV) || !known_positive(cx, k))
@@ -57,7 +57,9 @@ static sd_expr tiled_dim(sd_ctx *cx, sd_shape whole, sd_expr tiles, sd_expr k)
     for (int axis = 0; axis < whole.rank; axis++)
         if (sd_floordiv(cx, whole.dims[axis], k) == tiles)
             return whole.dims[axis];
-    return SD_POISON;
+    bool plain = expr_kind(cx, tiles) == NODE_DIV && atom_operand(cx, tiles, 1) == k &&
+                 known_range(cx, atom_operand(cx, tiles, 0)).low >= 0;
+    return plain ? atom_operand(cx, tiles, 0) : SD_POISON;
 }
 
 /* For [h, w] to [h//2, 2, w//2, 2]: no pair of parts holds more than its dim, so the counts of a
@@ -96,6 +98,12 @@ static bool match_exactly(struct reshaper *reshaper, sd_shape whole, const struc
                   show_count(cx, whole), show_count(cx, sizes_shape(parts)));
 }
 
+sd_expr inferred_size(sd_ctx *cx, sd_shape whole, const struct sizes *parts)
+{
+    struct ratio ratio = cancel(cx, whole, parts);
+    return sd_floordiv(cx, ratio.whole, sd_max(cx, ratio.parts, ONE));
+}
+
 static bool infer(struct reshaper *reshaper, sd_shape whole, struct sizes *parts, const char *what)
 {
     sd_ctx *cx = reshaper->cx;
@@ -117,7 +125,7 @@ static bool infer(struct reshaper *reshaper, sd_shape whole, struct sizes *parts
     quotient = simplify(cx, quotient);
     /* A joined result evaluates this dim in the other cases too, where the divisor may be 0. */
     if (reshaper->open_cases && expr_flags(cx, quotient) & HAS_PARTIAL)
-        quotient = sd_floordiv(cx, ratio.whole, sd_max(cx, ratio.parts, ONE));
+        quotient = inferred_size(cx, whole, parts);
     parts->dims[parts->inferred] = quotient;
     return !failed(cx);
 }

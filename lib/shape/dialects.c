@@ -257,5 +257,7 @@ bool read_spec(struct reshaper *reshaper, struct sizes *out)
         return false;
     if (dialect->reversed)
         reverse_dims(out->dims, out->rank);
+    if (out->inferred != NO_AXIS)
+        out->inferred = index_at(reshaper, sizes_shape(out), out->inferred);
     return true;
 }

@@ -86,6 +86,8 @@ __attribute__((format(printf, 2, 3))) bool refuse(struct reshaper *reshaper, con
 /* Solves the -1 among `parts`, if any, and requires their product to be that of `whole`. `what`
  * names `whole` in messages. */
 bool match_counts(struct reshaper *reshaper, sd_shape whole, struct sizes *parts, const char *what);
+/* The size of the -1 among `parts` where none of the others is 0. It is defined everywhere. */
+sd_expr inferred_size(sd_ctx *cx, sd_shape whole, const struct sizes *parts);
 
 /* ---- cases.c ---- */
 

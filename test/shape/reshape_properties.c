@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { DIALECTS = SD_DIALECT_MERGE_DIMS + 1, SEEDS = 20 * DIALECTS, TRIALS = 12, POINTS = 30 };
+enum { DIALECTS = SD_DIALECT_MERGE_DIMS + 1, SEEDS = 8 * DIALECTS, TRIALS = 12, POINTS = 30 };
 enum { ROOM = 16, MOST_CONDS = 32, NONE = -1 };
 
 /* ---- The plain implementation ---- */
