@@ -16,11 +16,13 @@
 /* The version of these headers. */
 #define SD_VERSION "0.1.0"
 
-/* Marks a function as part of the library's interface. */
+/* Marks a function as part of the library's interface. A private copy defines it as nothing. */
+#ifndef SD_API
 #ifdef __cplusplus
 #define SD_API extern "C" __attribute__((visibility("default")))
 #else
 #define SD_API __attribute__((visibility("default")))
+#endif
 #endif
 
 /* A context. NULL acts as one that has run out of memory. */

@@ -176,6 +176,9 @@ SD_API sd_expr sd_cond_side(sd_ctx *cx, sd_cond cond, size_t index);
 /* Operand 0 or 1 of SD_AND and SD_OR, or operand 0 of SD_NOT. */
 SD_API sd_cond sd_cond_operand(sd_ctx *cx, sd_cond cond, size_t index);
 
+/* Like sd_symbols, for all that sd_cond_evaluate needs a value of. */
+SD_API size_t sd_cond_symbols(sd_ctx *cx, sd_cond cond, sd_expr *symbols, size_t capacity);
+
 /* Evaluates `cond` exactly, with the arguments and failures of sd_evaluate. */
 SD_API bool sd_cond_evaluate(sd_ctx *cx, sd_cond cond, size_t count, const sd_expr *symbols,
                              const int64_t *values, bool *holds);

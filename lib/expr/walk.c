@@ -1,5 +1,5 @@
 /* Searching and rebuilding dims. Nodes are shared, so every deep walk remembers where it was. */
-#include "expr/expr.h"
+#include "expr/cond.h"
 
 void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *symbols)
 {
@@ -30,6 +30,22 @@ bool expr_contains(sd_ctx *cx, sd_expr e, sd_expr atom)
     return found;
 }
 
+/* Stores `found` in order, and frees it and `seen`. */
+static size_t hand_over(sd_ctx *cx, struct map *seen, expr_list *found, sd_expr *symbols,
+                        size_t capacity)
+{
+    /* The terms of their sum are the symbols in order. */
+    struct sum sum = sum_start(cx);
+    for (size_t i = 0; i < found->count; i++)
+        sum_add(&sum, 1, found->at[i]);
+    struct poly sorted = expr_poly(cx, sum_finish(&sum));
+    for (size_t i = 0; i < sorted.count && i < capacity; i++)
+        symbols[i] = sorted.terms[i].monomial;
+    map_free(cx, seen);
+    vec_free(cx, found);
+    return sorted.count;
+}
+
 size_t sd_symbols(sd_ctx *cx, sd_expr e, sd_expr *symbols, size_t capacity)
 {
     if (!expr_usable(cx, e))
@@ -37,16 +53,17 @@ size_t sd_symbols(sd_ctx *cx, sd_expr e, sd_expr *symbols, size_t capacity)
     struct map seen = {0};
     expr_list found = {0};
     expr_collect_symbols(cx, e, &seen, &found);
-    /* The terms of their sum are the symbols in order. */
-    struct sum sum = sum_start(cx);
-    for (size_t i = 0; i < found.count; i++)
-        sum_add(&sum, 1, found.at[i]);
-    struct poly sorted = expr_poly(cx, sum_finish(&sum));
-    for (size_t i = 0; i < sorted.count && i < capacity; i++)
-        symbols[i] = sorted.terms[i].monomial;
-    map_free(cx, &seen);
-    vec_free(cx, &found);
-    return sorted.count;
+    return hand_over(cx, &seen, &found, symbols, capacity);
+}
+
+size_t sd_cond_symbols(sd_ctx *cx, sd_cond cond, sd_expr *symbols, size_t capacity)
+{
+    if (!cond_usable(cx, cond))
+        return 0;
+    struct map seen = {0};
+    expr_list found = {0};
+    cond_collect_symbols(cx, cond, &seen, &found);
+    return hand_over(cx, &seen, &found, symbols, capacity);
 }
 
 sd_expr expr_deepest_atom(const sd_ctx *cx, sd_expr e)

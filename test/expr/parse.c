@@ -81,6 +81,9 @@ START_TEST(a_condition_keeps_a_cancelled_divisor)
     ck_assert(
         sd_cond_evaluate(cx, cond("y == 1 or 1//(y - 1) > 5"), 1, &y, (int64_t[]){1}, &holds));
     ck_assert(holds);
+    sd_expr symbols[2];
+    ck_assert_uint_eq(sd_cond_symbols(cx, cond("0*(1//(y - 1)) < x"), symbols, 2), 2);
+    ck_assert(symbols[0] == dim("x") && symbols[1] == y);
 }
 END_TEST
 
