@@ -193,10 +193,11 @@ static void take_step(struct job *job, sd_shape input, sd_shape spec, struct ste
     answer_questions(job, step);
     size_t count = sd_reshape_conditions(cx, step->reshape, NULL, 0);
     step->conds = (sd_cond *)calloc(count + 1, sizeof(sd_cond));
-    if (!step->conds)
+    if (!step->conds) {
         complain(cx, "out of memory");
-    else
-        step->cond_count = sd_reshape_conditions(cx, step->reshape, step->conds, count);
+        return;
+    }
+    step->cond_count = sd_reshape_conditions(cx, step->reshape, step->conds, count);
     for (size_t i = 0; i < step->cond_count; i++)
         sd_assume(cx, step->conds[i]);
     if ((step->has_gradient = option(job->arguments, "gradient")))

@@ -27,11 +27,6 @@ static sd_shape output_axes(sd_ctx *cx, const struct step *step, int group, stru
     return (sd_shape){axes->count, axes->numbers};
 }
 
-static bool is_constantly(sd_ctx *cx, sd_cond cond, bool truth)
-{
-    return cond == sd_compare(cx, sd_int(cx, 0), SD_EQ, sd_int(cx, !truth));
-}
-
 /* ---- Text ---- */
 
 static const char *text_of(sd_ctx *cx, sd_shape shape)
@@ -45,9 +40,9 @@ static void print_groups(sd_ctx *cx, const struct step *step)
     for (int group = 0; group < step->group_count; group++)
         printf("axes %s -> %s\n", text_of(cx, input_axes(cx, step, group, &inputs)),
                text_of(cx, output_axes(cx, step, group, &outputs)));
-    if (is_constantly(cx, step->in_place, true))
+    if (step->in_place == sd_parse_cond(cx, "True"))
         puts("in place");
-    else if (is_constantly(cx, step->in_place, false))
+    else if (step->in_place == sd_parse_cond(cx, "False"))
         puts("not in place");
     else
         printf("in place if %s\n", or_unknown(sd_cond_text(cx, step->in_place)));
@@ -125,9 +120,9 @@ static void put_groups(struct json *json, const struct step *step)
                  output_axes(cx, step, group, &outputs));
     json_close(json, ']');
     json_key(json, "in_place");
-    if (is_constantly(cx, step->in_place, true))
+    if (step->in_place == sd_parse_cond(cx, "True"))
         json_literal(json, "true");
-    else if (is_constantly(cx, step->in_place, false))
+    else if (step->in_place == sd_parse_cond(cx, "False"))
         json_literal(json, "false");
     else
         json_string(json, sd_cond_text(cx, step->in_place));

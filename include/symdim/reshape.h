@@ -86,8 +86,8 @@ SD_API sd_shape sd_reshape_input_index(sd_ctx *cx, sd_reshape reshape, sd_shape 
  * or -1 on failure. A dim of 1 that is added or removed may be a group by itself. */
 SD_API int sd_reshape_groups(sd_ctx *cx, sd_reshape reshape, int *input_groups, int *output_groups);
 
-/* The condition under which no element of a row-major tensor moves: 0 == 0 if that is shown to be
- * always so, and 0 == 1 if never. */
+/* The condition under which no element of a row-major tensor moves. If it is shown to hold always
+ * or never, it is the one that sd_parse_cond gives for "True" or "False". */
 SD_API sd_cond sd_reshape_in_place(sd_ctx *cx, sd_reshape reshape);
 
 /* ---- Translation ---- */

@@ -19,7 +19,9 @@ class Reshape(CommandTest):
         result = self.json("reshape", "n,m", "-1,m,2", "0,3,2")
         self.assertEqual(result["shape"], ["n//2", 3, 2])
         self.assertEqual(result["requires"], ["n % 2 == 0", "m == 3"])
-        self.assertEqual([step["requires"] for step in result["steps"]], [["n % 2 == 0"], ["m == 3"]])
+        self.assertEqual(
+            [step["requires"] for step in result["steps"]], [["n % 2 == 0"], ["m == 3"]]
+        )
 
     def test_uses_facts(self):
         self.assertEqual(self.lines("n -1,2 --assume n%4==0"), ["[n//2, 2]"])

@@ -191,11 +191,11 @@ START_TEST(maps_indices_and_groups_axes)
     ck_assert_int_eq(sd_reshape_groups(cx, made, inputs, outputs), 2);
     ck_assert_mem_eq(inputs, ((int[]){0, 0, 1}), sizeof inputs);
     ck_assert_mem_eq(outputs, ((int[]){0, 1, 1}), sizeof outputs);
-    ck_assert(sd_reshape_in_place(cx, made) == cond("0 == 0"));
+    ck_assert(sd_reshape_in_place(cx, made) == cond("True"));
 
     made = sd_reshape_in_order(cx, shape("2, b, 3"), (int[]){2, 0, 1}, shape("6, b"));
     assert_shape(sd_reshape_output_index(cx, made, index), "2*k + i, j");
-    ck_assert(sd_reshape_in_place(cx, made) == cond("0 == 1"));
+    ck_assert(sd_reshape_in_place(cx, made) == cond("False"));
     ck_assert(sd_reshape_order(cx, made, inputs) && inputs[0] == 2);
     made = sd_reshape_in_order(cx, shape("a, 3"), (int[]){1, 0}, shape("3*a,"));
     ck_assert(sd_reshape_in_place(cx, made) == cond("a == 1"));
