@@ -44,16 +44,18 @@ SD_API sd_verdict sd_prove_same_shape(sd_ctx *cx, sd_shape a, sd_shape b);
 SD_API sd_expr sd_counterexample(sd_ctx *cx, sd_expr e);
 
 /* Stores integers with *low <= e <= *high under the facts, or SD_POISON (and no error) for a side
- * on which no bound was found. */
+ * on which no bound was found. They are the least and greatest values if all is linear. */
 SD_API bool sd_bounds(sd_ctx *cx, sd_expr e, sd_expr *low, sd_expr *high);
 
 /* The largest integer known to divide `e` under the facts: at least 1, or 0 if `e` is 0. */
 SD_API sd_expr sd_known_divisor(sd_ctx *cx, sd_expr e);
 
-/* A dim that equals `e` wherever the facts hold, and is simpler if they allow. */
+/* A dim that equals `e` wherever the facts hold and `e` is defined, and is simpler if they allow.
+ */
 SD_API sd_expr sd_simplify(sd_ctx *cx, sd_expr e);
 
-/* Sets how many steps one claim may take; 0 restores the default. */
+/* Sets how many steps a search for a proof or a counterexample may take; 0 restores the default of
+ * 8 million. A step is about one operation on an integer. */
 SD_API void sd_set_budget(sd_ctx *cx, uint64_t steps);
 
 #endif

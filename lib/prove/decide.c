@@ -3,9 +3,14 @@
 
 #include "prove/problem.h"
 
-enum { SHRINK_STEPS = 200000 };
+enum {
+    FIRST_STEPS = 100000,
+    STEPS_GROWTH = 8,
+    SHRINK_STEPS = 200000,
+    AMPLE_STEPS = 200000 /* with more, a point is the quickest way to give up a proof */
+};
 
-/* Guesses, and then a search. */
+/* Guesses, and then a search unless it tries small points. */
 struct pass {
     size_t random_points, small_points;
     struct tactics tactics;
@@ -14,32 +19,38 @@ struct pass {
 
 static const struct pass passes[] = {
     {.tactics = {NO_PRODUCTS, .persistent = true}},
-    {8, .tactics = {NEAR_MONOMIALS}},
-    {256, 256, .for_point = true},
-    {.tactics = {KNOWN_MONOMIALS, .residues = true}},
-    {.tactics = {NEAR_MONOMIALS, .branchings = 1}},
-    {.tactics = {KNOWN_MONOMIALS, .branchings = 2, .persistent = true}, .for_point = true},
+    {4, .tactics = {.branchings = 1, .values = 1}},
+    {64, 256, .for_point = true},
+    {.tactics = {NEAR_MONOMIALS}},
+    {.tactics = {KNOWN_MONOMIALS, .branchings = 1, .values = 1}},
+    {.tactics = {KNOWN_MONOMIALS, .residues = true, .as_written = true}},
+    {.tactics = {NEAR_MONOMIALS, .cofactors = 1}},
+    {.tactics = {.branchings = 2, .values = 2, .persistent = true}, .for_point = true},
+    {.tactics = {HIGHER_DEGREE, .branchings = 2, .values = 1, .as_written = true}},
     {2048, 8192, .for_point = true},
-    {.tactics = {HIGHER_DEGREE, .branchings = 2}},
-    {.tactics = {KNOWN_MONOMIALS, .branchings = 16, .persistent = true}},
-    {.tactics = {KNOWN_MONOMIALS, .branchings = 512, .persistent = true}},
+    {.tactics = {.branchings = 2, .values = 16, .persistent = true}, .for_point = true},
+    {.tactics = {.branchings = 3, .values = 1024, .persistent = true}, .for_point = true},
+    {.tactics = {KNOWN_MONOMIALS, .cofactors = 2}},
+    {.tactics = {KNOWN_MONOMIALS, .branchings = 16, .values = 1, .persistent = true}},
 };
 
 static void problem_start(struct problem *p, const struct query *query)
 {
     sd_ctx *cx = p->work.cx;
     sd_cond subject = query->subject ? query->subject : query->goal;
+    struct map seen = {0};
     expr_list symbols = {0};
     if (cx->fact_stamp)
         facts_about(cx, subject, query->fact_limit, &p->facts);
-    cond_collect_symbols(cx, subject, &p->atoms, &symbols);
+    cond_collect_symbols(cx, subject, &seen, &symbols);
     for (size_t i = 0; i < p->facts.count; i++) {
-        cond_collect_symbols(cx, p->facts.at[i], &p->atoms, &symbols);
+        cond_collect_symbols(cx, p->facts.at[i], &seen, &symbols);
         (void)vec_push(cx, &p->choices, (struct choice){CHOICE_FACT, .cond = p->facts.at[i]});
     }
     for (size_t i = 0; i < symbols.count; i++)
         (void)vec_push(cx, &p->variables,
                        (struct variable){symbols.at[i], expr_range(cx, symbols.at[i], ALL_FACTS)});
+    map_free(cx, &seen);
     vec_free(cx, &symbols);
     /* With these in place, no array is NULL and no branch frees the arena's only chunk. */
     (void)vec_reserve(cx, &p->values, 1);
@@ -52,7 +63,6 @@ static void problem_free(struct problem *p)
     arena_free(cx, &p->work.arena);
     vec_free(cx, &p->facts);
     vec_free(cx, &p->variables);
-    map_free(cx, &p->atoms);
     map_free(cx, &p->point);
     vec_free(cx, &p->columns);
     vec_free(cx, &p->values);
@@ -68,7 +78,7 @@ static enum outcome run_pass(struct problem *p, const struct pass *pass)
     if ((pass->small_points && try_small_points(p, pass->small_points)) ||
         (pass->random_points && try_random_points(p, pass->random_points)))
         return FEASIBLE;
-    if (pass != passes && !(pass->tactics.reach && p->met_products))
+    if (pass->small_points)
         return UNDECIDED;
     struct branch branch = branch_enter(p);
     p->tactics = pass->tactics;
@@ -78,19 +88,35 @@ static enum outcome run_pass(struct problem *p, const struct pass *pass)
     return outcome;
 }
 
-/* A pass that gets lost must leave steps for the others. */
+/* Runs a pass with at most `steps`, and says whether more would have changed nothing. */
+static bool run_within(struct problem *p, const struct pass *pass, int64_t steps,
+                       enum outcome *outcome)
+{
+    int64_t kept = p->work.steps > steps ? p->work.steps - steps : 0;
+    p->work.steps -= kept;
+    *outcome = run_pass(p, pass);
+    bool finished = p->work.steps >= 0;
+    p->work.steps += kept;
+    if (recover(p->work.cx, SD_ERR_LIMIT))
+        *outcome = UNDECIDED;
+    return finished;
+}
+
+/* A pass that gets lost must not starve the others, so all get a little before any gets more. */
 static enum outcome run_passes(struct problem *p, bool wants_point)
 {
+    bool finished[COUNT_OF(passes)] = {false};
     enum outcome outcome = UNDECIDED;
-    for (size_t i = 0; i < COUNT_OF(passes) && !outcome && !exhausted(&p->work); i++) {
-        if (passes[i].for_point && !wants_point)
-            continue;
-        int64_t kept = wants_point ? p->work.steps / 2 : p->work.steps / 8;
-        p->work.steps -= kept;
-        outcome = run_pass(p, &passes[i]);
-        p->work.steps += kept;
-        if (recover(p->work.cx, SD_ERR_LIMIT))
-            outcome = UNDECIDED;
+    for (int64_t steps = FIRST_STEPS; !outcome && !exhausted(&p->work); steps *= STEPS_GROWTH) {
+        bool all_finished = true;
+        for (size_t i = 0; i < COUNT_OF(passes) && !outcome && !exhausted(&p->work); i++) {
+            /* Until the linear pass meets products, the other searches would only repeat it. */
+            bool of_use = i == 0 || p->met_products || passes[i].small_points;
+            if (!finished[i] && of_use && (wants_point || !passes[i].for_point))
+                all_finished &= finished[i] = run_within(p, &passes[i], steps, &outcome);
+        }
+        if (all_finished)
+            break;
     }
     return outcome;
 }
@@ -101,7 +127,7 @@ enum outcome satisfy(sd_ctx *cx, struct query *query)
         return UNDECIDED;
     struct problem p = {{cx, .steps = query->steps}, query->goal};
     problem_start(&p, query);
-    enum outcome outcome = run_passes(&p, query->point);
+    enum outcome outcome = run_passes(&p, query->point || query->steps > AMPLE_STEPS);
     query->steps = p.work.steps;
     if (outcome == FEASIBLE && query->point) {
         p.work.steps = SHRINK_STEPS;
@@ -118,7 +144,6 @@ bool entails(sd_ctx *cx, sd_cond claim, uint64_t budget)
 {
     if (!cond_usable(cx, claim))
         return false;
-    struct query query = {sd_not(cx, claim), .fact_limit = NEAR_FACTS,
-                          .steps = budget < INT64_MAX ? (int64_t)budget : INT64_MAX};
+    struct query query = {sd_not(cx, claim), .fact_limit = NEAR_FACTS, .steps = steps_of(budget)};
     return !recover(cx, SD_ERR_LIMIT) && satisfy(cx, &query) == INFEASIBLE;
 }

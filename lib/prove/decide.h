@@ -12,6 +12,12 @@ enum {
     RELATED_FACTS = 512       /* and a proof by sd_prove */
 };
 
+/* A caller's budget as a count that cannot overflow. */
+static inline int64_t steps_of(uint64_t budget)
+{
+    return budget < INT64_MAX / 16 ? (int64_t)budget : INT64_MAX / 16;
+}
+
 /* ---- decide.c ---- */
 
 /* Whether the facts are shown, within `budget` steps, to imply that `claim` is true wherever it is
@@ -30,6 +36,11 @@ struct query {
 
 /* UNDECIDED on failure. Passing a limit is no failure. */
 enum outcome satisfy(sd_ctx *cx, struct query *query);
+
+/* ---- fold.c ---- */
+
+/* The condition with each dim as sd_simplify gives it, at the cost of some of *steps. */
+sd_cond fold_cond(sd_ctx *cx, sd_cond cond, int64_t *steps);
 
 /* ---- prove.c ---- */
 

@@ -1,6 +1,16 @@
 /* Where a condition can be evaluated without dividing by zero. */
 #include "prove/facts.h"
 
+/* Adds that the divisor is not zero, unless that is plain or was said before. */
+static sd_cond nonzero(sd_ctx *cx, sd_cond known, sd_expr divisor, struct map *seen)
+{
+    uint64_t key = (uint64_t)divisor << 32; /* apart from the keys of atoms */
+    if (range_excludes_zero(expr_range(cx, divisor, DECLARED_BOUNDS)) || map_find(seen, key))
+        return known;
+    map_put(cx, seen, key, 1);
+    return sd_and(cx, known, sd_compare(cx, divisor, SD_NE, ZERO));
+}
+
 /* Adds to `known` that no divisor in `e` is zero. Inner ones go first, so that each test is
  * defined by the time it is reached. */
 static sd_cond nonzero_divisors(sd_ctx *cx, sd_cond known, sd_expr e, struct map *seen)
@@ -15,7 +25,7 @@ static sd_cond nonzero_divisors(sd_ctx *cx, sd_cond known, sd_expr e, struct map
             for (int j = 0; j < 2; j++)
                 known = nonzero_divisors(cx, known, atom_operand(cx, atom, j), seen);
             if (expr_kind(cx, atom) == NODE_DIV)
-                known = sd_and(cx, known, sd_compare(cx, atom_operand(cx, atom, 1), SD_NE, ZERO));
+                known = nonzero(cx, known, atom_operand(cx, atom, 1), seen);
         }
     }
     return known;
@@ -27,13 +37,11 @@ static sd_cond comparison_definedness(sd_ctx *cx, sd_cond cond)
     sd_cond known = nonzero_divisors(cx, &cond_true, cond->left, &seen);
     known = nonzero_divisors(cx, known, cond->right, &seen);
     known = nonzero_divisors(cx, known, cond->guard, &seen);
-    map_free(cx, &seen);
-    if (cond->guard == ZERO)
-        return &cond_false;
     const struct factors *divisors = expr_factors(cx, cond->guard);
     for (uint32_t i = 0; i < divisors->count; i++)
-        known = sd_and(cx, known, sd_compare(cx, divisors->parts[i], SD_NE, ZERO));
-    return known;
+        known = nonzero(cx, known, divisors->parts[i], &seen);
+    map_free(cx, &seen);
+    return cond->guard == ZERO ? &cond_false : known;
 }
 
 sd_cond sd_defined(sd_ctx *cx, sd_cond cond)

@@ -132,13 +132,35 @@ static sd_expr fold(struct folder *folder, sd_expr e)
     return expr_map_atoms(folder->cx, e, fold_atom, folder);
 }
 
-sd_expr sd_simplify(sd_ctx *cx, sd_expr e)
+static sd_expr fold_fully(void *data, sd_expr e)
 {
+    struct folder *folder = data;
+    sd_ctx *cx = folder->cx;
     sd_expr simple = simplify(cx, e);
     if (!simple || !expr_depth(cx, simple))
         return simple;
+    sd_expr folded = simplify(cx, fold(folder, simple));
+    if (!recover(cx, SD_ERR_LIMIT))
+        return folded;
+    map_clear(&folder->images);
+    return simple;
+}
+
+sd_expr sd_simplify(sd_ctx *cx, sd_expr e)
+{
+    if (!expr_usable(cx, e))
+        return SD_POISON;
     struct folder folder = {cx, .steps = budget_of(cx)};
-    sd_expr folded = simplify(cx, fold(&folder, simple));
+    e = fold_fully(&folder, e);
     map_free(cx, &folder.images);
-    return recover(cx, SD_ERR_LIMIT) ? simple : folded;
+    return e;
+}
+
+sd_cond fold_cond(sd_ctx *cx, sd_cond cond, int64_t *steps)
+{
+    struct folder folder = {cx, .steps = *steps};
+    cond = cond_map_dims(cx, cond, fold_fully, &folder);
+    map_free(cx, &folder.images);
+    *steps = folder.steps;
+    return cond;
 }

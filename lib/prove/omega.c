@@ -2,7 +2,7 @@
  * at a time. Values are chosen on the way back. */
 #include "prove/linear.h"
 
-enum { MAX_ELIMINATIONS = 1024, MAX_SHADOW_ROWS = 1024, INEXACT_COST = 48 };
+enum { MAX_ELIMINATIONS = 1024, MAX_SHADOW_ROWS = 1024, FEW_PAIRS = 24, INEXACT_COST = 48 };
 
 /* How a column is bounded from below (side 0) and from above (side 1). */
 struct usage {
@@ -226,6 +226,12 @@ static enum outcome eliminate_column(struct omega *omega, struct system system)
     uint32_t column = cheapest_column(omega, system);
     struct usage usage = omega->usage[column];
     size_t pairs = (size_t)usage.rows[0] * usage.rows[1];
+    /* Shadows multiply their rows, so a large one is worse than a few slices. */
+    num slices = (num)pairs / 2;
+    const struct row *narrow =
+        pairs > FEW_PAIRS ? narrowest_row(omega->work, system, &slices) : NULL;
+    if (narrow)
+        return solve_slices(omega, system, narrow, slices);
     if (pairs > MAX_SHADOW_ROWS)
         return UNDECIDED;
     enum outcome outcome = solve_shadow(omega, system, column, pairs, false);

@@ -21,7 +21,7 @@ bool true_at_point(struct problem *p, sd_cond cond, bool negated)
 {
     sd_ctx *cx = p->work.cx;
     bool truth = false;
-    if (!spend(&p->work, steps_to_evaluate(cx, cond)))
+    if (!spend(&p->work, p->point_cost * steps_to_evaluate(cx, cond)))
         return false;
     bool defined = cond_evaluate(cx, cond, &p->point, &truth);
     if (recover(cx, SD_ERR_LIMIT)) /* numbers that large took long to reach */
@@ -34,10 +34,13 @@ bool is_witness(struct problem *p)
     sd_ctx *cx = p->work.cx;
     bool allowed = spend(&p->work, 2 * p->variables.count + p->point.capacity / 8);
     map_clear(&p->point);
+    p->point_cost = 1;
     for (size_t i = 0; i < p->variables.count; i++) {
         const struct variable *variable = &p->variables.at[i];
         allowed &= num_compare(variable->value, symbol_low(cx, variable->symbol)) >= 0;
         map_put(cx, &p->point, variable->symbol, (uint64_t)variable->value);
+        size_t words = num_is_small(variable->value) ? 0 : num_bits(variable->value) / 64 + 1;
+        p->point_cost += words * words;
     }
     allowed = allowed && true_at_point(p, p->goal, false);
     for (size_t i = 0; allowed && i < p->facts.count; i++)
@@ -215,11 +218,29 @@ static bool shrink_variable(struct problem *p, struct variable *variable)
     return !num_equal(variable->value, start);
 }
 
+/* A ratio between variables survives only if they shrink together. Says if they moved. */
+static bool halve_variables(struct problem *p)
+{
+    sd_ctx *cx = p->work.cx;
+    struct variable *at = p->variables.at;
+    struct variable *old = arena_copy(cx, &p->work.arena, at, p->variables.count * sizeof *at);
+    bool moved = false;
+    for (size_t i = 0; old && i < p->variables.count; i++) {
+        num half = num_floordiv(cx, at[i].value, 2);
+        at[i].value = num_max(at[i].range.low, num_min(at[i].range.high, half));
+        moved |= !num_equal(at[i].value, old[i].value);
+    }
+    if (!moved || is_witness(p))
+        return moved;
+    memcpy(at, old, p->variables.count * sizeof *at);
+    return false;
+}
+
 void shrink_witness(struct problem *p)
 {
     bool moved = true;
     for (int round = 0; moved && round < SHRINK_ROUNDS; round++) {
-        moved = false;
+        moved = halve_variables(p);
         for (size_t i = 0; i < p->variables.count && !exhausted(&p->work); i++)
             moved |= shrink_variable(p, &p->variables.at[i]);
     }

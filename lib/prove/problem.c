@@ -141,6 +141,24 @@ const struct row *row_of(struct problem *p, sd_expr e)
     return finished;
 }
 
+unsigned row_degree(const struct problem *p, const struct row *row)
+{
+    unsigned degree = 0;
+    FOR_CELLS (cell, row)
+        if (degree_at(p, cell->column) > degree)
+            degree = degree_at(p, cell->column);
+    return degree;
+}
+
+sd_expr row_dim(const struct problem *p, const struct row *row)
+{
+    struct sum sum = sum_start(p->work.cx);
+    sum.constant = row->constant;
+    FOR_CELLS (cell, row)
+        sum_add(&sum, cell->value, monomial_at(p, cell->column));
+    return sum_finish(&sum);
+}
+
 const struct row *row_product(struct problem *p, const struct row *a, const struct row *b)
 {
     sd_ctx *cx = p->work.cx;
@@ -183,7 +201,7 @@ static void add_comparison(struct problem *p, sd_cond cond, bool negated, bool o
 {
     sd_ctx *cx = p->work.cx;
     sd_expr difference = sd_sub(cx, cond->left, cond->right);
-    add_relation(p, of_goal ? simplify(cx, difference) : difference,
+    add_relation(p, of_goal && !p->tactics.as_written ? simplify(cx, difference) : difference,
                  negated ? relation_negated(cond->relation) : cond->relation);
     const struct factors *divisors = expr_factors(cx, cond->guard);
     for (uint32_t i = 0; i < divisors->count; i++)

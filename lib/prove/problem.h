@@ -9,6 +9,9 @@
 #include "prove/facts.h"
 #include "prove/linear.h"
 
+/* What arithmetic on dims costs for each term. */
+enum { DIM_STEPS = 24 };
+
 /* Something that holds but is not yet among the rows. */
 struct choice {
     enum { CHOICE_FACT, CHOICE_OPERAND, CHOICE_ROWS } kind;
@@ -40,8 +43,11 @@ enum reach {
 /* What one pass of the search may do about products. */
 struct tactics {
     enum reach reach;
-    int branchings; /* on the value of a factor, along one path */
+    int branchings; /* cuts that leave a factor several values, along one path */
+    int values;     /* that a cut on a factor tries one by one */
+    int cofactors;  /* cuts on one, along one path */
     bool residues;
+    bool as_written; /* do not simplify the goal, which can hide how its terms are related */
     bool persistent; /* go on after an undecided case, for the sake of a point in another */
 };
 
@@ -50,8 +56,8 @@ struct problem {
     sd_cond goal;
     cond_list facts;
     VEC(struct variable) variables;
-    struct map atoms; /* of the goal and the facts */
-    struct map point; /* the variables' values, as cond_evaluate takes them */
+    struct map point;  /* the variables' values, as cond_evaluate takes them */
+    size_t point_cost; /* how much slower its large values make evaluation */
     uint64_t random;
 
     VEC(struct column) columns;
@@ -91,6 +97,9 @@ void branch_leave(struct problem *p, struct branch branch);
 uint32_t column_for(struct problem *p, sd_expr monomial);
 /* e >= 0, for a dim that is defined in this branch. Its columns become active. */
 const struct row *row_of(struct problem *p, sd_expr e);
+/* The left side of a row whose columns all stand for dims. */
+sd_expr row_dim(const struct problem *p, const struct row *row);
+unsigned row_degree(const struct problem *p, const struct row *row);
 /* a*b, whose columns may be inactive: an equality if either is one. */
 const struct row *row_product(struct problem *p, const struct row *a, const struct row *b);
 void activate_columns(struct problem *p, const struct row *row);
@@ -104,6 +113,27 @@ void add_cond(struct problem *p, sd_cond cond, bool negated, bool of_goal);
 
 /* Searches the current branch. FEASIBLE leaves the point in the variables. */
 enum outcome explore(struct problem *p);
+/* Explores a case whose rows were added since `branch`, and leaves it. Updates the outcome of the
+ * cases so far, which starts as INFEASIBLE, and returns whether the rest still matter. */
+bool explore_case(struct problem *p, struct branch branch, enum outcome *outcome);
+
+/* ---- cuts.c and cofactors.c ---- */
+
+enum { MAX_MULTIPLIERS = 16 };
+
+/* A split on a dim: it is one of `count` values from `first` on, or below them, or above. */
+struct cut {
+    sd_expr form;
+    num first, count;
+    sd_expr multipliers[MAX_MULTIPLIERS]; /* what the problem multiplies it by */
+    size_t multiplier_count;
+};
+
+enum outcome split_on_cut(struct problem *p, const struct cut *cut);
+/* Splits on a factor of a product that the latest solution has wrong. */
+enum outcome split_factor(struct problem *p);
+/* Tries splits on sums that a factor multiplies, until one decides. */
+enum outcome split_cofactors(struct problem *p);
 
 /* ---- products.c ---- */
 

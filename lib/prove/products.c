@@ -14,13 +14,14 @@ sd_expr monomial_without(sd_ctx *cx, sd_expr monomial, unsigned index)
     return intern_monomial(cx, atoms, count);
 }
 
-static unsigned row_degree(const struct problem *p, const struct row *row)
+/* The other rows imply these, but only a row can be multiplied. */
+static void bound_floor(struct problem *p, uint32_t column)
 {
-    unsigned degree = 0;
-    FOR_CELLS (cell, row)
-        if (degree_at(p, cell->column) > degree)
-            degree = degree_at(p, cell->column);
-    return degree;
+    sd_expr divisor = atom_operand(p->work.cx, monomial_at(p, column), 1);
+    num low = expr_range(p->work.cx, divisor, ALL_FACTS).low;
+    add_bounds(p, column);
+    if (low >= 0)
+        add_row(p, row_affine(&p->work, 1, row_of(p, divisor), -num_max(low, 1)));
 }
 
 /* Bounds every column and the products that divide one. Returns the highest degree. */
@@ -32,7 +33,7 @@ static unsigned add_factors(struct problem *p)
         unsigned degree = degree_at(p, column);
         highest = degree > highest ? degree : highest;
         if (expr_kind(p->work.cx, monomial_at(p, column)) == NODE_DIV)
-            add_bounds(p, column);
+            bound_floor(p, column);
         for (unsigned j = 0; degree > 2 && j < degree && p->active.count < MAX_FACTOR_COLUMNS; j++)
             row_of(p, monomial_without(p->work.cx, monomial_at(p, column), j));
     }
@@ -67,6 +68,8 @@ static sd_expr complete_square(struct problem *p, sd_expr e)
             continue;
         sd_expr base =
             expr_combine(cx, 1, poly_divide(cx, e, root).quotient, term->coefficient, root);
+        if (!spend(&p->work, DIM_STEPS * poly.count))
+            break;
         sd_expr square = sd_mul(cx, base, base);
         add_row(p, row_of(p, square));
         return expr_combine(cx, num_mul(cx, -4, term->coefficient), e, 1, square);
@@ -82,10 +85,7 @@ static void add_squares(struct problem *p, const struct row *row, num sign)
         has_square |= sign * cell->value < 0 && square_root(cx, monomial_at(p, cell->column));
     if (!has_square || row->count < 2)
         return;
-    struct sum sum = sum_start(cx);
-    FOR_CELLS (cell, row)
-        sum_add(&sum, sign * cell->value, monomial_at(p, cell->column));
-    sd_expr rest = sum_finish(&sum);
+    sd_expr rest = expr_scale(cx, sign, row_dim(p, row));
     for (int i = 0; rest && i < MAX_SQUARES && !exhausted(&p->work); i++)
         rest = expr_poly(cx, rest).count <= MAX_EXPANSION ? complete_square(p, rest) : SD_POISON;
 }
@@ -114,6 +114,7 @@ struct multiplier {
     struct problem *p;
     enum reach reach;
     unsigned degree; /* that the products of this round have */
+    size_t columns;  /* the active ones before any product */
     row_list products;
 };
 
@@ -128,45 +129,55 @@ static void multiply(struct multiplier *m, const struct row *a, const struct row
         (void)vec_push(p->work.cx, &m->products, product);
 }
 
-/* Multiplies inequalities by each other, and equalities by columns. */
-static void multiply_all(struct multiplier *m, struct system base)
+/* Multiplies equalities by columns, or else inequalities by each other. */
+static void multiply_all(struct multiplier *m, struct system base, bool equalities)
 {
     struct problem *p = m->p;
     for (size_t i = 0; i < base.count && !exhausted(&p->work); i++) {
         const struct row *row = base.at[i].row;
-        if (row_degree(p, row) >= m->degree || !can_multiply(p, row))
+        if (row->equality != equalities || row_degree(p, row) >= m->degree || !can_multiply(p, row))
             continue;
-        for (size_t j = 0; row->equality && j < p->active.count; j++)
-            multiply(m, row, row_single(&p->work, 1, p->active.at[j], 0));
-        for (size_t j = 0; !row->equality && j <= i; j++)
+        for (size_t j = 0; equalities && j < m->columns; j++)
+            if (degree_at(p, p->active.at[j]) < m->degree)
+                multiply(m, row, row_single(&p->work, 1, p->active.at[j], 0));
+        for (size_t j = 0; !equalities && j <= i; j++)
             if (!base.at[j].row->equality)
                 multiply(m, row, base.at[j].row);
     }
 }
 
 /* Low degrees go first, since the number of products is limited. */
+static void add_products(struct multiplier *m, struct system base, unsigned highest,
+                         bool equalities)
+{
+    m->products.count = 0;
+    for (m->degree = 2; m->degree <= highest && m->degree <= MAX_DEGREE; m->degree++)
+        multiply_all(m, base, equalities);
+    for (size_t i = 0; i < m->products.count; i++) {
+        activate_columns(m->p, m->products.at[i]);
+        add_row(m->p, m->products.at[i]);
+    }
+}
+
+/* Equalities go last, so that they reach the monomials that the others bring. */
 static void add_consequences(struct multiplier *m, struct system base, unsigned highest)
 {
     struct problem *p = m->p;
-    for (m->degree = 2; m->degree <= highest && m->degree <= MAX_DEGREE; m->degree++)
-        multiply_all(m, base);
-    for (size_t i = 0; i < m->products.count; i++) {
-        activate_columns(p, m->products.at[i]);
-        add_row(p, m->products.at[i]);
-    }
+    add_products(m, base, highest, false);
     for (size_t i = 0; i < base.count && !exhausted(&p->work); i++) {
         const struct row *row = base.at[i].row;
         for (num sign = row->equality ? -1 : 1; sign <= 1 && can_multiply(p, row); sign += 2)
             add_squares(p, row, sign);
     }
+    add_products(m, base, highest, true);
 }
 
 bool refute_by_products(struct problem *p, enum reach reach)
 {
     struct work *work = &p->work;
     struct branch branch = branch_enter(p);
-    struct multiplier m = {p, reach};
     unsigned highest = add_factors(p) + (reach == HIGHER_DEGREE);
+    struct multiplier m = {p, reach, .columns = p->active.count};
     add_consequences(&m, system_of(work, &p->rows), highest);
     struct system all = system_of(work, &p->rows);
     m.products.count = 0;

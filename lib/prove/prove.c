@@ -2,6 +2,11 @@
 #include "expr/syntax.h"
 #include "prove/decide.h"
 
+enum {
+    FIRST_SHARE = 16,     /* of the budget, for the first search */
+    STEPS_PER_FACT = 2000 /* so that many easy facts cannot stop a refutation */
+};
+
 struct prover {
     int64_t budget;      /* 0 for the default */
     struct map verdicts; /* all but SD_REFUTED, by stamp and claim */
@@ -26,7 +31,7 @@ void sd_set_budget(sd_ctx *cx, uint64_t steps)
     struct prover *prover = prover_of(cx);
     if (!prover)
         return;
-    prover->budget = steps < INT64_MAX ? (int64_t)steps : INT64_MAX;
+    prover->budget = steps_of(steps);
     map_clear(&prover->verdicts);
 }
 
@@ -84,6 +89,7 @@ static bool complete_point(sd_ctx *cx, sd_cond goal, struct map *point)
         return false;
     for (size_t i = 0; i < given.count; i++) {
         query.goal = given.at[i];
+        query.steps += STEPS_PER_FACT;
         enum outcome outcome = true_at(cx, query.goal, point) ? FEASIBLE : satisfy(cx, &query);
         if (outcome != FEASIBLE)
             return outcome == INFEASIBLE && report_contradiction(cx);
@@ -94,10 +100,36 @@ static bool complete_point(sd_ctx *cx, sd_cond goal, struct map *point)
     return true_at(cx, goal, point);
 }
 
+/* Searches with a fraction of the steps that are left. */
+static enum outcome satisfy_within(sd_ctx *cx, struct query query, int64_t *steps, int64_t share)
+{
+    query.steps = *steps / share;
+    *steps -= query.steps;
+    enum outcome outcome = satisfy(cx, &query);
+    *steps += query.steps;
+    return outcome;
+}
+
+/* A goal that is not settled soon is tried with its floors folded one by one, which is far cheaper
+ * than splitting on them all together. */
+static enum outcome search(sd_ctx *cx, struct query *query)
+{
+    enum outcome outcome = satisfy_within(cx, *query, &query->steps, FIRST_SHARE);
+    if (outcome || failed(cx))
+        return outcome;
+    int64_t kept = query->steps / 2;
+    query->steps -= kept;
+    struct query folded = {fold_cond(cx, query->goal, &query->steps), NULL, RELATED_FACTS};
+    query->steps += kept;
+    if (folded.goal != query->goal && satisfy_within(cx, folded, &query->steps, 4) == INFEASIBLE)
+        return INFEASIBLE;
+    return satisfy(cx, query);
+}
+
 static sd_verdict decide(sd_ctx *cx, sd_cond claim, struct map *point)
 {
     struct query query = {sd_not(cx, claim), NULL, RELATED_FACTS, budget_of(cx), point};
-    enum outcome outcome = quick_truth(cx, claim) == ALWAYS ? INFEASIBLE : satisfy(cx, &query);
+    enum outcome outcome = quick_truth(cx, claim) == ALWAYS ? INFEASIBLE : search(cx, &query);
     if (outcome == FEASIBLE)
         return complete_point(cx, query.goal, point) ? SD_REFUTED : SD_UNKNOWN;
     if (!check_facts(cx, claim) || outcome == UNDECIDED)

@@ -1,7 +1,7 @@
 /* Arithmetic on sparse rows. Rows never change once they are finished. */
 #include "prove/linear.h"
 
-enum { ROW_STEPS = 4, BIG_STEPS = 16 };
+enum { ROW_STEPS = 4, BIG_STEPS = 40 };
 
 const struct row row_true = {0}, row_false = {-1};
 
