@@ -63,7 +63,8 @@ struct sd_node {
     struct sd_note_list *notes;    /* one list for each topic */
     const void *origin;            /* copied into each note */
     struct arena scratch;          /* released after each rule */
-    const char *gave_up;           /* why, or "" if the cause lies with an input */
+    struct built_node *built;      /* what holds the node, if the caller made it */
+    const char *gave_up;           /* why */
 };
 
 /* Zeroed memory that lasts until the rule ends. NULL on failure. */
@@ -136,8 +137,13 @@ int64_t constant_of(sd_node *n, sd_expr e, const char *what);
 /* ---- Attributes ---- */
 
 const struct attribute *find_attribute(const sd_node *n, const char *name);
+/* NULL also if it is empty or of another kind. */
+const struct attribute *attribute_of_kind(const sd_node *n, const char *name,
+                                          enum attribute_kind kind);
 int64_t attr_int(const sd_node *n, const char *name, int64_t fallback);
 float attr_float(const sd_node *n, const char *name, float fallback);
+/* An element type, given by number or, as in the first opsets, by name. */
+sd_dtype attr_dtype(const sd_node *n, const char *name, sd_dtype fallback);
 /* Whether a string attribute is `value`; `fallback` stands for a missing one. */
 bool attr_is(const sd_node *n, const char *name, const char *fallback, const char *value);
 /* Empty if it is missing. */
@@ -173,6 +179,10 @@ void output_tensor(sd_node *n, int index, sd_tensor tensor);
 /* States what every successful run satisfies, and rejects the node if that can never hold. */
 void need(sd_node *n, sd_expr left, sd_relation relation, sd_expr right);
 void need_cond(sd_node *n, sd_cond cond);
+/* Makes `cond` a fact and notes it. Returns false, with no error, if it can never hold. */
+bool establish(sd_node *n, sd_topic topic, sd_cond cond);
+/* Notes conditions that are already facts, and frees the list. */
+void note_conditions(sd_node *n, sd_topic topic, cond_list *conds);
 /* Needs two dims to be equal, and returns that dim. */
 sd_expr same_dim(sd_node *n, sd_expr a, sd_expr b);
 /* The same for two shapes. */
@@ -181,17 +191,27 @@ sd_shape same_shape(sd_node *n, sd_shape a, sd_shape b);
 sd_expr divide_evenly(sd_node *n, sd_expr dim, sd_expr divisor);
 /* Takes for granted what a run need not satisfy. Returns false if it can never hold. */
 bool assume(sd_node *n, sd_expr left, sd_relation relation, sd_expr right);
+bool assume_cond(sd_node *n, sd_cond cond);
 /* Whether the facts are shown to imply a comparison. */
 bool known(sd_node *n, sd_expr left, sd_relation relation, sd_expr right);
 /* 1 where a comparison holds and 0 where it does not, as a dim. */
 sd_expr indicator(sd_node *n, sd_expr left, sd_relation relation, sd_expr right);
 /* `yes` where the indicator is 1 and `no` where it is 0. */
 sd_expr choose(sd_ctx *cx, sd_expr indicator, sd_expr yes, sd_expr no);
+/* min and max, resolved by the facts where they can be. */
+sd_expr smaller(sd_node *n, sd_expr a, sd_expr b);
+sd_expr larger(sd_node *n, sd_expr a, sd_expr b);
+/* a/b rounded toward zero, for a `b` known to be positive. */
+sd_expr truncated_quotient(sd_ctx *cx, sd_expr a, sd_expr b);
 
 #define DEPENDS_ON_DATA "depends on data"
+/* The reason for an unknown whose cause lies upstream; the pass knows it by its address. */
+extern const char unknown_input[];
 
 /* A new unknown size, at least 0. `reason` must outlive the node's notes. */
 sd_expr unknown(sd_node *n, const char *reason);
+/* A new unknown element of an integer tensor. */
+sd_expr unknown_element(sd_node *n, sd_dtype dtype);
 /* A new unknown size from 0 to `most` that depends on data. */
 sd_expr unknown_up_to(sd_node *n, sd_expr most);
 /* Stops the rule: outputs with no shape so far have no known rank. */

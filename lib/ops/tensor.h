@@ -57,11 +57,16 @@ sd_tensor tensor_simplify(sd_ctx *cx, sd_tensor tensor);
 /* What is true of both. A dim in which they differ is poison. */
 sd_tensor tensor_join(sd_ctx *cx, sd_tensor a, sd_tensor b);
 
+/* For messages: like sd_tensor_text, but "?" on failure. */
+const char *show_tensor(sd_ctx *cx, sd_tensor tensor);
+
 /* The number of elements if the shape is constant and they are few enough to track, or else -1. */
 int trackable_count(const sd_ctx *cx, sd_shape shape);
 
 /* ---- dtype.c ---- */
 
+/* The width of a type whose elements are tracked as dims, negated if it has a sign; else 0. */
+int dtype_bits(sd_dtype dtype);
 /* The types whose elements are tracked as dims, and as reals. */
 bool dtype_is_integer(sd_dtype dtype); /* booleans too */
 bool dtype_is_real(sd_dtype dtype);

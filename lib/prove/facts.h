@@ -40,6 +40,11 @@ struct facts {
     int rewrite_depth;
 };
 
+static inline uint64_t verdict_key(const sd_ctx *cx, sd_cond claim)
+{
+    return (uint64_t)cx->fact_stamp << 32 | claim->id;
+}
+
 /* The store, made on first use. NULL on failure. */
 struct facts *facts_of(sd_ctx *cx);
 /* Never NULL. */

@@ -200,5 +200,11 @@ static bool require_solved(sd_ctx *cx, sd_cond solved, cond_list *news)
 
 bool require(sd_ctx *cx, sd_cond needed, cond_list *news)
 {
-    return require_solved(cx, solve(cx, needed), news);
+    /* Layer after layer of a model asks for the same thing. */
+    if (!cond_usable(cx, needed) || !facts_of(cx))
+        return false;
+    struct map *verdicts = &cx->facts->verdicts;
+    return map_get(verdicts, verdict_key(cx, needed)) ||
+           (require_solved(cx, solve(cx, needed), news) &&
+            map_put(cx, verdicts, verdict_key(cx, needed), true));
 }

@@ -39,7 +39,7 @@ bool holds(sd_ctx *cx, sd_cond claim)
     enum truth truth = quick_truth(cx, claim);
     if (truth != MAYBE || failed(cx) || !facts_of(cx))
         return truth == ALWAYS;
-    uint64_t key = (uint64_t)cx->fact_stamp << 32 | claim->id;
+    uint64_t key = verdict_key(cx, claim);
     const uint64_t *cached = map_find(&cx->facts->verdicts, key);
     if (cached)
         return *cached;

@@ -1,0 +1,36 @@
+/* Finding and running rules. */
+#ifndef OPS_DRIVER_H
+#define OPS_DRIVER_H
+
+#include "ops/rule.h"
+
+/* The newest version of ai.onnx whose operators all have rules. */
+enum { NEWEST_OPSET = 28 };
+
+#define NO_RULE "there is no rule for this operator"
+
+/* A built-in rule, or else the caller's. */
+struct rule {
+    const char *domain, *name;
+    const struct rule_row *row;
+    sd_rule custom;
+    void *data;
+};
+
+/* Every built-in family, ending with NULL. */
+extern const struct family *const families[];
+
+/* NULL if there is none. */
+const struct rule *find_rule(sd_ctx *cx, struct slice domain, struct slice name);
+
+/* Runs the rule on a node whose inputs are simplified, and stores its outputs. With no rule, they
+ * are unknown for the reason `missing`. A note on an unknown rank has no dim. */
+bool run_rule(sd_node *n, const struct rule *rule, const char *missing, sd_tensor *outputs);
+
+/* Makes a draft an output: what is poison or unwieldy becomes unknown, for `reason`. */
+sd_tensor finish_output(sd_node *n, const struct sd_description *draft, const char *reason);
+
+/* Adds the shapes of the node's inputs to the pending error. */
+void mention_inputs(sd_node *n);
+
+#endif

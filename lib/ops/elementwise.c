@@ -1,0 +1,426 @@
+/* Operators that work element by element, and what they do to tracked elements. */
+#include "ops/real.h"
+#include "ops/values.h"
+
+#include <math.h>
+
+/* Each takes known elements of the type of input 0, and may return 0 for unknown. */
+typedef element unary_op(sd_node *n, element x);
+typedef element binary_op(sd_node *n, element x, element y);
+
+static bool on_reals(const sd_node *n)
+{
+    return dtype_is_real(input_type(n, 0));
+}
+
+static element fit(sd_node *n, sd_expr e)
+{
+    return fitted(n, e, input_type(n, 0));
+}
+
+static void map_unary(sd_node *n, unary_op *op)
+{
+    like_input(n->cx, n);
+    int count = 0;
+    const element *x = input(n, 0)->values;
+    element *out = x ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++)
+        out[i] = x[i] ? op(n, x[i]) : 0;
+}
+
+/* Before opset 7, the second input is stretched to the first, and not as NumPy would. */
+static void broadcast_operands(sd_node *n)
+{
+    if (n->opset < 7 && attr_int(n, "broadcast", 0))
+        like_input(n->cx, n);
+    else
+        broadcast_inputs(n->cx, n);
+}
+
+static bool all_tracked_alike(const sd_node *n)
+{
+    for (int i = 0; i < n->input_count; i++)
+        if (!n->inputs[i] || !n->inputs[i]->values || n->inputs[i]->dtype != input_type(n, 0))
+            return false;
+    return n->input_count && !find_attribute(n, "broadcast");
+}
+
+/* Folds `op` over all the inputs. */
+static void map_binary(sd_node *n, binary_op *op, bool variadic)
+{
+    broadcast_operands(n);
+    int count = 0;
+    bool tracked = all_tracked_alike(n) && (variadic || n->input_count == 2);
+    element *out = tracked ? output_values(n, 0, &count) : NULL;
+    for (int k = 0; out && k < n->input_count; k++) {
+        const element *next = broadcast_values(n, n->inputs[k]);
+        for (int i = 0; next && i < count; i++)
+            out[i] = !k ? next[i] : out[i] && next[i] ? op(n, out[i], next[i]) : 0;
+    }
+}
+
+/* The extremes of x <op> c, for a c that is the same everywhere and an op that is monotonic. */
+static void map_extremes(sd_node *n, binary_op *op, bool commutes)
+{
+    if (n->input_count != 2 || failed(n->cx) || !n->output_count || n->drafts[0].values)
+        return;
+    for (int side = 0; side <= commutes; side++) {
+        sd_expr least, most, low, high;
+        if (!extremes_of(n, input(n, side), &least, &most) ||
+            !extremes_of(n, input(n, !side), &low, &high) || low != high)
+            continue;
+        n->drafts[0].least = op(n, least, low);
+        n->drafts[0].most = op(n, most, low);
+        return;
+    }
+}
+
+static element negative(sd_node *n, element x)
+{
+    return on_reals(n) ? real_negate(n->cx, x) : fit(n, expr_negate(n->cx, x));
+}
+
+static element sum(sd_node *n, element x, element y)
+{
+    return on_reals(n) ? real_add(n->cx, x, y, input_type(n, 0)) : fit(n, sd_add(n->cx, x, y));
+}
+
+static element difference(sd_node *n, element x, element y)
+{
+    return on_reals(n) ? sum(n, x, real_negate(n->cx, y)) : fit(n, sd_sub(n->cx, x, y));
+}
+
+static element product(sd_node *n, element x, element y)
+{
+    sd_ctx *cx = n->cx;
+    if (on_reals(n))
+        return real_multiply(cx, x, y, input_type(n, 0));
+    bool too_high = expr_degree(cx, x) + expr_degree(cx, y) > MAX_DEGREE / 4;
+    return too_high ? 0 : fit(n, sd_mul(cx, x, y));
+}
+
+/* 1 or -1, the sign of an integer divisor, which no successful run has at 0; 0 if unknown. */
+static num divisor_sign(sd_node *n, sd_expr y)
+{
+    num sign = y == ZERO ? 0 : known(n, y, SD_GE, ZERO) ? 1 : known(n, y, SD_LE, ZERO) ? -1 : 0;
+    if (sign)
+        need(n, y, SD_NE, ZERO);
+    return sign;
+}
+
+static element quotient(sd_node *n, element x, element y)
+{
+    sd_ctx *cx = n->cx;
+    if (on_reals(n))
+        return real_divide(cx, x, y, input_type(n, 0));
+    num sign = divisor_sign(n, y);
+    if (sign > 0 && known(n, x, SD_GE, ZERO))
+        return expr_divide_nonzero(cx, x, y);
+    return sign ? fit(n, truncated_quotient(cx, expr_scale(cx, sign, x), expr_scale(cx, sign, y)))
+                : 0;
+}
+
+static element modulus(sd_node *n, element x, element y)
+{
+    sd_ctx *cx = n->cx;
+    if (on_reals(n) || !divisor_sign(n, y))
+        return 0;
+    /* onnxruntime computes fmod in double. */
+    if (attr_int(n, "fmod", 0) && (!expr_is_inline(x) && expr_is_constant(cx, x)))
+        return 0;
+    sd_expr whole = attr_int(n, "fmod", 0) ? quotient(n, x, y) : expr_divide_nonzero(cx, x, y);
+    return whole ? sd_sub(cx, x, sd_mul(cx, y, whole)) : 0;
+}
+
+static element maximum(sd_node *n, element x, element y)
+{
+    return on_reals(n) ? real_max(n->cx, x, y) : larger(n, x, y);
+}
+
+static element minimum(sd_node *n, element x, element y)
+{
+    if (on_reals(n))
+        return negative(n, real_max(n->cx, negative(n, x), negative(n, y)));
+    if (input_type(n, 0) == SD_INT64 &&
+        (x == sd_int(n->cx, INT64_MAX) || y == sd_int(n->cx, INT64_MAX)))
+        return x == sd_int(n->cx, INT64_MAX) ? y : x;
+    return smaller(n, x, y);
+}
+
+static element magnitude(sd_node *n, element x)
+{
+    element negated = negative(n, x);
+    return negated ? maximum(n, x, negated) : 0;
+}
+
+static element compared(sd_node *n, element x, sd_relation relation, element y)
+{
+    if (!on_reals(n))
+        return indicator(n, x, relation, y);
+    sd_expr gap = real_compare(n, x, y);
+    return gap ? indicator(n, gap, relation, ZERO) : 0;
+}
+
+static element sign_of(sd_node *n, element x)
+{
+    return on_reals(n) ? 0
+                       : sd_sub(n->cx, compared(n, x, SD_GT, ZERO), compared(n, x, SD_LT, ZERO));
+}
+
+static element rectified(sd_node *n, element x)
+{
+    return maximum(n, x, on_reals(n) ? real_constant(n->cx, 0, SD_FLOAT64) : ZERO);
+}
+
+static element floored(sd_node *n, element x)
+{
+    return on_reals(n) ? real_round(n->cx, x, DOWN) : x;
+}
+
+static element ceiled(sd_node *n, element x)
+{
+    return on_reals(n) ? real_round(n->cx, x, UP) : x;
+}
+
+/* Runtimes approximate roots, so only an exact one is sure. */
+static element root(sd_node *n, element x)
+{
+    double value;
+    if (!on_reals(n) || !real_is_constant(n->cx, x, &value) || value < 0 || value > 0x1p24)
+        return 0;
+    return sqrt(value) == trunc(sqrt(value)) ? real_constant(n->cx, sqrt(value), SD_FLOAT64) : 0;
+}
+
+static element negation(sd_node *n, element x)
+{
+    return on_reals(n) ? 0 : sd_sub(n->cx, ONE, x);
+}
+
+/* Defines the rule NAME_rule. */
+#define UNARY(name)                                 \
+    static void name##_rule(sd_ctx *cx, sd_node *n) \
+    {                                               \
+        (void)cx;                                   \
+        map_unary(n, name);                         \
+    }
+#define BINARY(name, variadic)                      \
+    static void name##_rule(sd_ctx *cx, sd_node *n) \
+    {                                               \
+        (void)cx;                                   \
+        map_binary(n, name, variadic);              \
+    }
+#define COMPARISON(name, relation)                        \
+    static element name(sd_node *n, element x, element y) \
+    {                                                     \
+        return compared(n, x, relation, y);               \
+    }                                                     \
+    BINARY(name, false)
+
+UNARY(negative)
+UNARY(magnitude)
+UNARY(sign_of)
+UNARY(rectified)
+UNARY(floored)
+UNARY(ceiled)
+UNARY(root)
+UNARY(negation)
+BINARY(product, false)
+BINARY(quotient, false)
+BINARY(modulus, false)
+BINARY(maximum, true)
+BINARY(minimum, true)
+COMPARISON(equal, SD_EQ)
+COMPARISON(unequal, SD_NE)
+COMPARISON(less, SD_LT)
+COMPARISON(at_most, SD_LE)
+COMPARISON(greater, SD_GT)
+COMPARISON(at_least, SD_GE)
+
+static void sum_rule(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    map_binary(n, sum, !on_reals(n)); /* the order of a longer float sum is the runtime's */
+    map_extremes(n, sum, true);
+}
+
+static void difference_rule(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    map_binary(n, difference, false);
+    map_extremes(n, difference, false);
+}
+
+/* Other integer powers go through floats in onnxruntime. */
+static void power_rule(sd_ctx *cx, sd_node *n)
+{
+    broadcast_operands(n);
+    sd_tensor exponents = input(n, 1);
+    sd_expr exponent = exponents->count == 1 ? sd_tensor_value(cx, exponents, 0) : SD_POISON;
+    const element *x =
+        n->opset >= 7 && exponent == DIM(2) ? broadcast_values(n, input(n, 0)) : NULL;
+    int count = 0;
+    element *out = x ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++)
+        out[i] = x[i] ? product(n, x[i], x[i]) : 0;
+}
+
+static void clip_rule(sd_ctx *cx, sd_node *n)
+{
+    like_input(cx, n);
+    int count = 0;
+    const element *x = n->opset >= 11 ? input(n, 0)->values : NULL;
+    element *out = x ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++) {
+        out[i] = x[i];
+        for (int side = 1; side <= 2; side++) {
+            if (!has_input(n, side))
+                continue;
+            sd_tensor bound = n->inputs[side];
+            bool tracked = out[i] && bound->count == 1 && bound->dtype == input_type(n, 0);
+            out[i] = tracked ? (side == 1 ? maximum : minimum)(n, out[i], bound->values[0]) : 0;
+        }
+    }
+}
+
+static void where_rule(sd_ctx *cx, sd_node *n)
+{
+    broadcast_inputs(cx, n);
+    bool well_typed = input_type(n, 0) == SD_BOOL && input_type(n, 1) == input_type(n, 2);
+    const element *test = well_typed ? broadcast_values(n, input(n, 0)) : NULL;
+    const element *yes = broadcast_values(n, input(n, 1)), *no = broadcast_values(n, input(n, 2));
+    int count = 0;
+    element *out = test ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++) {
+        element a = yes ? yes[i] : 0, b = no ? no[i] : 0;
+        bool decided = test[i] == ONE || test[i] == ZERO;
+        if (decided || (test[i] && a && b && dtype_is_integer(input_type(n, 1))))
+            out[i] = choose(cx, test[i], a, b);
+    }
+}
+
+static sd_expr integer_cast(sd_node *n, sd_expr e, sd_dtype from, sd_dtype to)
+{
+    int narrow = dtype_bits(from), wide = dtype_bits(to);
+    if (!e || from == to || (wide < 0 && -wide > (narrow < 0 ? -narrow : narrow)))
+        return e;
+    return to == SD_BOOL ? indicator(n, e, SD_NE, ZERO) : fitted(n, e, to);
+}
+
+static element cast_element(sd_node *n, element x, sd_dtype from, sd_dtype to)
+{
+    sd_ctx *cx = n->cx;
+    if (!x || from == to)
+        return x;
+    if (dtype_is_integer(from))
+        return dtype_is_real(to) ? real_from_dim(cx, x, to) : integer_cast(n, x, from, to);
+    if (dtype_is_real(to))
+        return real_cast(cx, x, to);
+    sd_expr e = to == SD_BOOL ? real_compare(n, x, real_constant(cx, 0, SD_FLOAT64))
+                              : real_to_dim(n, x, TOWARD_ZERO);
+    return integer_cast(n, e, SD_INT64, to);
+}
+
+static void cast_to(sd_node *n, sd_dtype to)
+{
+    sd_tensor x = input(n, 0);
+    output_type(n, 0, to);
+    like_input(n->cx, n);
+    int count = 0;
+    element *out = x->values ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++)
+        out[i] = cast_element(n, x->values[i], x->dtype, to);
+    if (x->least && (to == SD_INT64 || to == x->dtype) && x->dtype != SD_UINT64)
+        output_same_extremes(n, x);
+}
+
+static void cast_rule(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    cast_to(n, attr_dtype(n, "to", SD_NO_DTYPE));
+}
+
+static void cast_like_rule(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    cast_to(n, input_type(n, 1));
+}
+
+static void bit_cast_rule(sd_ctx *cx, sd_node *n)
+{
+    output_type(n, 0, attr_dtype(n, "to", SD_NO_DTYPE));
+    like_input(cx, n);
+}
+
+/* The mask was of the input's type before opset 10. */
+static void dropout_rule(sd_ctx *cx, sd_node *n)
+{
+    if (n->opset < 10)
+        output_type(n, 1, input_type(n, 0));
+    all_like_input(cx, n);
+}
+
+static void identity_rule(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    output_tensor(n, 0, input(n, 0));
+}
+
+#define SAME(name)            \
+    {                         \
+        name, like_input, "0" \
+    }
+
+static const struct rule_row rows[] = {
+    {"Add", sum_rule, "0"},
+    {"Sub", difference_rule, "0"},
+    {"Mul", product_rule, "0"},
+    {"Div", quotient_rule, "0"},
+    {"Mod", modulus_rule, "0"},
+    {"Pow", power_rule, "0"},
+    {"Sum", sum_rule, "0"},
+    {"Max", maximum_rule, "0"},
+    {"Min", minimum_rule, "0"},
+    {"Mean", broadcast_inputs, "0"},
+    {"PRelu", broadcast_inputs, "0"},
+    {"BitShift", broadcast_inputs, "0"},
+    {"BitwiseAnd", broadcast_inputs, "0"},
+    {"BitwiseOr", broadcast_inputs, "0"},
+    {"BitwiseXor", broadcast_inputs, "0"},
+    {"Equal", equal_rule, "b"},
+    {"Less", less_rule, "b"},
+    {"LessOrEqual", at_most_rule, "b"},
+    {"Greater", greater_rule, "b"},
+    {"GreaterOrEqual", at_least_rule, "b"},
+    {"And", minimum_rule, "0"},
+    {"Or", maximum_rule, "0"},
+    {"Xor", unequal_rule, "b"},
+    {"Not", negation_rule, "0"},
+    {"Where", where_rule, "1"},
+    {"Neg", negative_rule, "0"},
+    {"Abs", magnitude_rule, "0"},
+    {"Sign", sign_of_rule, "0"},
+    {"Relu", rectified_rule, "0"},
+    {"Floor", floored_rule, "0"},
+    {"Ceil", ceiled_rule, "0"},
+    {"Sqrt", root_rule, "0"},
+    {"Clip", clip_rule, "0"},
+    {"Cast", cast_rule, "?"},
+    {"CastLike", cast_like_rule, "1"},
+    {"BitCast", bit_cast_rule, "?"},
+    {"Dropout", dropout_rule, "0b"},
+    {"Identity", identity_rule, "0"},
+    {"IsInf", like_input, "b"},
+    {"IsNaN", like_input, "b"},
+    // clang-format off
+    SAME("Acos"), SAME("Acosh"), SAME("Asin"), SAME("Asinh"), SAME("Atan"), SAME("Atanh"),
+    SAME("BitwiseNot"), SAME("Celu"), SAME("Cos"), SAME("Cosh"), SAME("CumProd"), SAME("CumSum"),
+    SAME("Elu"), SAME("Erf"), SAME("Exp"), SAME("Gelu"), SAME("HardSigmoid"), SAME("HardSwish"),
+    SAME("Hardmax"), SAME("LeakyRelu"), SAME("Log"), SAME("LogSoftmax"), SAME("Mish"),
+    SAME("Reciprocal"), SAME("Round"), SAME("Selu"), SAME("Shrink"), SAME("Sigmoid"), SAME("Sin"),
+    SAME("Sinh"), SAME("Softmax"), SAME("Softplus"), SAME("Softsign"), SAME("Swish"), SAME("Tan"),
+    SAME("Tanh"), SAME("ThresholdedRelu"), SAME("Trilu"),
+    // clang-format on
+    {NULL},
+};
+
+const struct family elementwise_family = {"Elementwise", "", rows};

@@ -1,0 +1,90 @@
+/* Reductions. */
+#include "ops/values.h"
+
+static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
+{
+    sd_ctx *cx = n->cx;
+    bool keep = attr_int(n, "keepdims", 1);
+    if (!keep && !axes.count && all_if_none)
+        output_shape(n, 0, SCALAR); /* even if the input's rank is unknown */
+    sd_shape x = input_shape(n, 0);
+    for (int i = 0; keep && i < axes.count; i++)
+        if (!expr_is_constant(cx, axes.at[i]))
+            output_shape(n, 0, (sd_shape){x.rank, no_dims});
+    uint64_t reduced = !axes.count && all_if_none ? UINT64_MAX : axis_set(n, axes, x.rank);
+    struct dims dims = {0};
+    for (int axis = 0; axis < x.rank; axis++)
+        if (keep || !(reduced >> axis & 1))
+            dims_push(n, &dims, reduced >> axis & 1 ? ONE : x.dims[axis]);
+    output_shape(n, 0, shape_of(&dims));
+}
+
+static void reduce(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    reduce_shape(n, list_argument(n, "axes", 1), !attr_int(n, "noop_with_empty_axes", 0));
+}
+
+/* Also folds the tracked elements of an integer tensor into one. */
+static void reduce_with(sd_node *n, sd_expr (*op)(sd_ctx *, sd_expr, sd_expr))
+{
+    reduce(n->cx, n);
+    sd_tensor x = input(n, 0);
+    if (failed(n->cx) || !n->output_count || !x->values || !dtype_is_integer(x->dtype) ||
+        trackable_count(n->cx, n->drafts[0].shape) != 1 || x->count > MAX_DEGREE / 4)
+        return;
+    sd_expr total = x->values[0];
+    for (uint32_t i = 1; total && i < x->count; i++)
+        total = x->values[i] ? op(n->cx, total, x->values[i]) : SD_POISON;
+    int count;
+    element *out = output_values(n, 0, &count);
+    if (out)
+        *out = fitted(n, total, x->dtype);
+}
+
+static void reduce_sum(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    reduce_with(n, sd_add);
+}
+
+static void reduce_product(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    reduce_with(n, sd_mul);
+}
+
+static void reduce_max(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    reduce_with(n, sd_max);
+}
+
+static void reduce_min(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    reduce_with(n, sd_min);
+}
+
+static void arg_reduce(sd_ctx *cx, sd_node *n)
+{
+    reduce_shape(n, (struct list){1, (sd_expr[]){sd_int(cx, attr_int(n, "axis", 0))}}, false);
+}
+
+static const struct rule_row rows[] = {
+    {"ReduceSum", reduce_sum, "0"},
+    {"ReduceProd", reduce_product, "0"},
+    {"ReduceMax", reduce_max, "0"},
+    {"ReduceMin", reduce_min, "0"},
+    {"ReduceMean", reduce, "0"},
+    {"ReduceL1", reduce, "0"},
+    {"ReduceL2", reduce, "0"},
+    {"ReduceLogSum", reduce, "0"},
+    {"ReduceLogSumExp", reduce, "0"},
+    {"ReduceSumSquare", reduce, "0"},
+    {"ArgMax", arg_reduce, "l"},
+    {"ArgMin", arg_reduce, "l"},
+    {NULL},
+};
+
+const struct family reduce_family = {"Reductions", "", rows};

@@ -1,0 +1,23 @@
+/* What this layer keeps in a context. */
+#ifndef OPS_STATE_H
+#define OPS_STATE_H
+
+#include "ops/tensor.h"
+
+struct operators {
+    VEC(sd_tensor) tensors;
+    VEC(struct real) reals;
+    VEC(struct rule *) rules;
+    struct table tensor_table, real_table, rule_table;
+    bool has_built_in_rules;
+};
+
+/* Made on first use. NULL on failure, or while an error is pending. */
+static inline struct operators *operators_of(sd_ctx *cx)
+{
+    if (!failed(cx) && !cx->operators)
+        cx->operators = arena_zeroed(cx, &cx->arena, sizeof *cx->operators);
+    return failed(cx) ? NULL : cx->operators;
+}
+
+#endif

@@ -1,0 +1,35 @@
+#include "support/node.h"
+
+static const struct node_case cases[] = {
+    {"Add", "[b, 1, 8]; [s, 8]", "[b, s, 8]"},
+    {"Add", "[a]; [b]", "[max(a, b)]; requires a == b or b == 1 or a == 1"},
+    {"Add", "[a]; [4]", "[4]; requires a == 4 or a == 1"},
+    {"Add", "[a]; [z]", "[max(a, z)*min(z, 1)]; requires a == z or z == 1 or a == 1"},
+    {"Add", "[s]; [min(s, 512)]", "[s]; requires s <= 512"},
+    {"Add", "[h]; [h//2*2]", "[2*(h//2)]; requires h % 2 == 0 or h == 1"},
+    {"Add", "[3]; [4]", "impossible: 3 and 4 do not broadcast\n  input 0: float32 [3]"},
+    {"Add", "[3]; float32 ?", "float32 ?"},
+    {"Add@6 broadcast=1 axis=1", "[n, 3, h]; [3]", "[n, 3, h]"},
+    {"Mul", "int64 [2, 1] = [a, 2]; int64 [2] = [b, 3]", "int64 [2, 2] = [a*b, 3*a, 2*b, 6]"},
+    {"Mul", "int64 [] = [2**62]; int64 [] = [4]", "int64 []"},
+    {"Add", "uint8 [] = [200]; uint8 [] = [100]", "uint8 []"},
+    {"Div", "int64 [2] = [-7, n]; int64 [] = [2]", "int64 [2] = [-3, n//2]"},
+    {"Div", "int64 [] = [1 - n]; int64 [] = [2]", "int64 [] = [-n//2 + 1]"},
+    {"Div", "int64 [] = [a*z]; int64 [] = [z]", "int64 [] = [a]; requires z >= 1"},
+    {"Mod", "int64 [2] = [-7, n]; int64 [] = [4]", "int64 [2] = [1, n % 4]"},
+    {"Mod fmod=1", "int64 [] = [-7]; int64 [] = [4]", "int64 [] = [-3]"},
+    {"Min", "int64 [] = [n]; int64 [] = [2**63 - 1]", "int64 [] = [n]"},
+    {"Equal", "int64 [3] = [n, -1, z]; int64 [] = [-1]", "bool [3] = [0, 1, 0]"},
+    {"Greater", "int64 [] = [z]; int64 [] = [0]", "bool [] = [min(z, 1)]"},
+    {"Where", "bool [2] = [0, 1]; int64 [] = [1]; int64 [2] = [a, b]", "int64 [2] = [a, 1]"},
+    {"Clip", "int64 [] = [n]; -; int64 [] = [9]", "int64 [] = [min(n, 9)]"},
+    {"Cast to=6", "int64 [] = [n]", "int32 [] = [n]; assumes n <= 2147483647"},
+    {"Cast to=3", "int64 [2] = [n, 5]", "int8 [2] = [?, 5]"},
+    {"Cast to=1", "int64 [] = [16777217]", "[] = [1.67772e+07]"},
+    {"Cast to=7", "[2] = [-1.5, 2.75]", "int64 [2] = [-1, 2]"},
+    {"Cast@1 to=INT64", "[n]", "int64 [n]"},
+    {"Dropout outputs=2", "[n]", "[n]; bool [n]"},
+    {"Unheard", "[n]", "?"},
+};
+
+NODE_TESTS(cases)
