@@ -1,0 +1,126 @@
+/* Einsum. As in NumPy, a letter of size 1 broadcasts between operands, but not within one. */
+#include "ops/rule.h"
+
+enum { LETTERS = 'z' + 1, NO_ELLIPSIS = -1 };
+
+/* The subscripts of one operand. */
+struct subscripts {
+    int count;
+    int ellipsis; /* how many letters come before it */
+    unsigned char letters[SD_MAX_RANK];
+};
+
+/* What the operands so far say. */
+struct bindings {
+    sd_expr size[LETTERS];
+    int uses[LETTERS];
+    sd_shape ellipsis;
+};
+
+/* Moves past `token`, and any spaces before or within it, if the text starts with it. */
+static bool accept(struct slice *text, const char *token)
+{
+    size_t at = 0;
+    for (; *token; token++, at++) {
+        while (at < text->size && text->at[at] == ' ')
+            at++;
+        if (at == text->size || text->at[at] != *token)
+            return false;
+    }
+    *text = (struct slice){text->at + at, text->size - at};
+    return true;
+}
+
+static bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static struct subscripts read_subscripts(struct slice *text)
+{
+    struct subscripts term = {.ellipsis = NO_ELLIPSIS};
+    while (text->size) {
+        if (*text->at == ' ' || (is_letter(*text->at) && term.count < SD_MAX_RANK)) {
+            if (*text->at != ' ')
+                term.letters[term.count++] = (unsigned char)*text->at;
+            *text = (struct slice){text->at + 1, text->size - 1};
+        } else if (term.ellipsis == NO_ELLIPSIS && accept(text, "...")) {
+            term.ellipsis = term.count;
+        } else {
+            break;
+        }
+    }
+    return term;
+}
+
+static void bind_operand(sd_node *n, int index, const struct subscripts *term,
+                         struct bindings *bound)
+{
+    bool open = term->ellipsis != NO_ELLIPSIS;
+    sd_shape x = input_ranked(n, index, term->count, open ? SD_MAX_RANK : term->count);
+    int skipped = x.rank - term->count;
+    if (open)
+        bound->ellipsis = broadcast(n, bound->ellipsis,
+                                    axes_between(x, term->ellipsis, term->ellipsis + skipped));
+    sd_expr own[LETTERS] = {SD_POISON};
+    for (int i = 0; i < term->count && !failed(n->cx); i++) {
+        int letter = term->letters[i];
+        sd_expr size = x.dims[i < term->ellipsis ? i : i + skipped];
+        if (own[letter])
+            same_dim(n, own[letter], size);
+        else if (bound->uses[letter])
+            bound->size[letter] = broadcast(n, SHAPE(bound->size[letter]), SHAPE(size)).dims[0];
+        else
+            bound->size[letter] = size;
+        own[letter] = size;
+        bound->uses[letter]++;
+    }
+}
+
+/* With no arrow, the result has the ellipsis and then the letters used once, in order. */
+static struct subscripts implicit_result(const struct bindings *bound)
+{
+    struct subscripts term = {0};
+    for (int letter = 0; letter < LETTERS; letter++)
+        if (bound->uses[letter] == 1)
+            term.letters[term.count++] = (unsigned char)letter;
+    return term;
+}
+
+static void output_result(sd_node *n, const struct subscripts *term, const struct bindings *bound)
+{
+    struct dims y = {0};
+    for (int i = 0; i <= term->count; i++) {
+        if (i == term->ellipsis)
+            dims_append(n, &y, bound->ellipsis);
+        if (i == term->count)
+            break;
+        if (!bound->uses[term->letters[i]])
+            reject(n, "the result's subscript %c is in no operand", term->letters[i]);
+        dims_push(n, &y, bound->size[term->letters[i]]);
+    }
+    output_shape(n, 0, shape_of(&y));
+}
+
+static void einsum(sd_ctx *cx, sd_node *n)
+{
+    struct slice equation = attr_string(n, "equation"), rest = equation;
+    struct bindings bound = {.ellipsis = SCALAR};
+    int operands = 0;
+    do {
+        struct subscripts term = read_subscripts(&rest);
+        bind_operand(n, operands++, &term, &bound);
+    } while (!failed(cx) && accept(&rest, ","));
+    struct subscripts result =
+        accept(&rest, "->") ? read_subscripts(&rest) : implicit_result(&bound);
+    if (rest.size || operands != n->input_count)
+        reject(n, "'%s' is not an equation for %d inputs", printable(cx, equation), n->input_count);
+    output_result(n, &result, &bound);
+}
+
+static const struct rule_row rows[] = {
+    {"Einsum", einsum, "0"},
+    {NULL},
+};
+
+const struct family einsum_family = {"Linear algebra", "", rows};

@@ -1,0 +1,192 @@
+/* Classical machine learning: the domain ai.onnx.ml. */
+#include "ops/operands.h"
+
+static sd_expr attr_length(sd_node *n, const char *name)
+{
+    return sd_int(n->cx, attr_count(n, name));
+}
+
+/* How many samples input 0 has. A vector is one sample. */
+static sd_expr samples(sd_node *n)
+{
+    sd_shape x = input_shape(n, 0);
+    return x.rank > 1 ? x.dims[0] : ONE;
+}
+
+/* ---- Features ---- */
+
+static void array_feature_extractor(sd_ctx *cx, sd_node *n)
+{
+    sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
+    sd_expr count = sd_product(cx, input_shape(n, 1));
+    output_shape(n, 0, x.rank == 1 ? SHAPE(ONE, count) : with_dim(n, x, x.rank - 1, count));
+}
+
+static void feature_vectorizer(sd_ctx *cx, sd_node *n)
+{
+    struct list widths = attr_list(n, "inputdimensions");
+    sd_expr width = ZERO;
+    for (int i = 0; i < widths.count; i++)
+        width = sd_add(cx, width, widths.at[i]);
+    need(n, width, SD_GE, ZERO);
+    output_shape(n, 0, SHAPE(samples(n), width));
+}
+
+static void one_hot_encoder(sd_ctx *cx, sd_node *n)
+{
+    sd_expr categories = sd_add(cx, attr_length(n, "cats_int64s"), attr_length(n, "cats_strings"));
+    output_shape(n, 0, joined(n, input_shape(n, 0), SHAPE(categories)));
+}
+
+/* Strings become integers, and integers strings. */
+static void category_mapper(sd_ctx *cx, sd_node *n)
+{
+    if (input_type(n, 0))
+        output_type(n, 0, input_type(n, 0) == SD_STRING ? SD_INT64 : SD_STRING);
+    like_input(cx, n);
+}
+
+static void label_encoder(sd_ctx *cx, sd_node *n)
+{
+    if (n->opset < 2) {
+        category_mapper(cx, n);
+        return;
+    }
+    if (find_attribute(n, "values_strings"))
+        output_type(n, 0, SD_STRING);
+    else if (find_attribute(n, "values_int64s"))
+        output_type(n, 0, SD_INT64);
+    else if (find_attribute(n, "values_floats"))
+        output_type(n, 0, SD_FLOAT32);
+    else
+        output_type(n, 0, sd_tensor_dtype(sd_node_tensor(n, "values_tensor")));
+    like_input(cx, n);
+}
+
+/* ---- Maps ---- */
+
+static void cast_map(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    if (attr_is(n, "cast_to", "TO_FLOAT", "TO_FLOAT"))
+        output_type(n, 0, SD_FLOAT32);
+    else
+        output_type(n, 0, attr_is(n, "cast_to", "", "TO_STRING") ? SD_STRING : SD_INT64);
+    sd_expr width = SD_POISON;
+    if (attr_is(n, "map_form", "DENSE", "SPARSE"))
+        width = attr_size_or_one(n, "max_map");
+    output_shape(n, 0, SHAPE(ONE, width));
+}
+
+static void dict_vectorizer(sd_ctx *cx, sd_node *n)
+{
+    output_type(n, 0, sd_tensor_dtype(sd_tensor_item(input(n, 0))));
+    sd_expr words = attr_length(n, "string_vocabulary");
+    output_shape(n, 0, SHAPE(ONE, sd_add(cx, words, attr_length(n, "int64_vocabulary"))));
+}
+
+static sd_dtype label_type(const sd_node *n)
+{
+    return attr_count(n, "classlabels_strings") ? SD_STRING : SD_INT64;
+}
+
+/* A map from labels to scores for each sample. */
+static void zip_map(sd_ctx *cx, sd_node *n)
+{
+    struct sd_description score = unknown_tensor, map = unknown_tensor, maps = unknown_tensor;
+    score.dtype = SD_FLOAT32;
+    map.container = SD_MAP;
+    map.dtype = label_type(n);
+    map.item = tensor_intern(cx, &score);
+    maps.container = SD_SEQUENCE;
+    maps.item = tensor_intern(cx, &map);
+    maps.length = has_rank(input(n, 0)) ? samples(n) : SD_POISON;
+    output_tensor(n, 0, tensor_intern(cx, &maps));
+}
+
+/* ---- Predictors ---- */
+
+static int64_t count_classes(const sd_node *n)
+{
+    int named = attr_count(n, "classlabels_strings");
+    if (named)
+        return named;
+    return (int64_t)attr_count(n, "classlabels_ints") + attr_count(n, "classlabels_int64s");
+}
+
+/* A label and some scores for each sample. */
+static void classify(sd_node *n, int64_t scores)
+{
+    output_type(n, 0, label_type(n));
+    sd_expr count = samples(n);
+    output_shape(n, 0, SHAPE(count));
+    output_shape(n, 1, SHAPE(count, sd_int(n->cx, scores)));
+}
+
+/* Each intercept gives a score, but one may serve for two classes. */
+static void linear_classifier(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    int64_t classes = count_classes(n), intercepts = attr_count(n, "intercepts");
+    classify(n, !intercepts || (intercepts == 1 && classes == 2) ? classes : intercepts);
+}
+
+/* Support vectors score each pair of classes, unless the scores become probabilities. */
+static void svm_classifier(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    int64_t classes = count_classes(n);
+    if (attr_count(n, "vectors_per_class") && !attr_count(n, "prob_a"))
+        classify(n, classes > 2 ? classes * (classes - 1) / 2 : 2);
+    else
+        classify(n, classes);
+}
+
+static void tree_classifier(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    classify(n, count_classes(n));
+}
+
+static void regress(sd_node *n, const char *targets)
+{
+    sd_expr width = attr_size_or_one(n, targets);
+    output_shape(n, 0, SHAPE(samples(n), width));
+}
+
+static void linear_regressor(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    regress(n, "targets");
+}
+
+static void regressor(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    regress(n, "n_targets");
+}
+
+static const struct rule_row rows[] = {
+    {"ArrayFeatureExtractor", array_feature_extractor, "0"},
+    {"Binarizer", like_input, "0"},
+    {"CastMap", cast_map, "?"},
+    {"CategoryMapper", category_mapper, "?"},
+    {"DictVectorizer", dict_vectorizer, "?"},
+    {"FeatureVectorizer", feature_vectorizer, "f"},
+    {"Imputer", like_input, "0"},
+    {"LabelEncoder", label_encoder, "?"},
+    {"LinearClassifier", linear_classifier, "?f"},
+    {"LinearRegressor", linear_regressor, "f"},
+    {"Normalizer", like_input, "f"},
+    {"OneHotEncoder", one_hot_encoder, "f"},
+    {"SVMClassifier", svm_classifier, "?f"},
+    {"SVMRegressor", regressor, "f"},
+    {"Scaler", like_input, "f"},
+    {"TreeEnsemble", regressor, "0"},
+    {"TreeEnsembleClassifier", tree_classifier, "?f"},
+    {"TreeEnsembleRegressor", regressor, "f"},
+    {"ZipMap", zip_map, "?"},
+    {NULL},
+};
+
+const struct family ml_family = {"Classical machine learning", "ai.onnx.ml", rows};

@@ -1,0 +1,40 @@
+/* Checks on inputs that do not shape a rule's outputs, such as biases and masks. One that is left
+ * out, or has no known rank, passes them all. */
+#ifndef OPS_OPERANDS_H
+#define OPS_OPERANDS_H
+
+#include "ops/rule.h"
+
+/* The rank of an input, or SD_NO_RANK if it is unknown or the input is left out. */
+static inline int rank_of(const sd_node *n, int index)
+{
+    return has_input(n, index) ? n->inputs[index]->shape.rank : SD_NO_RANK;
+}
+
+/* The dim `back` places from the end of a shape that is long enough; 1 is the last. */
+static inline sd_expr from_end(sd_shape shape, int back)
+{
+    return shape.dims[shape.rank - back];
+}
+
+/* Needs an input to have this shape. */
+void need_shape(sd_node *n, int index, sd_shape shape);
+/* Needs an input to broadcast to this shape. */
+void need_to_fit(sd_node *n, int index, sd_shape shape);
+/* Needs a comparison that goes unchecked where `count` is 0, as there is then no work to do. */
+void need_unless_empty(sd_node *n, sd_expr count, sd_expr left, sd_relation relation,
+                       sd_expr right);
+
+/* The one element of an input that gives a size. */
+sd_expr input_size(sd_node *n, int index);
+/* The elements of an input that gives from `fewest` to `most` sizes. */
+sd_shape input_sizes(sd_node *n, int index, int fewest, int most);
+
+/* Like attr_size, but 1 if the attribute is missing. */
+sd_expr attr_size_or_one(sd_node *n, const char *name);
+/* The type that an attribute names; `fallback` if it is missing or 0. */
+sd_dtype attr_type(const sd_node *n, const char *name, sd_dtype fallback);
+/* Gives an output the type and shape of an input, but not its elements. */
+void output_like(sd_node *n, int output, int index);
+
+#endif

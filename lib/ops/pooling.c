@@ -1,0 +1,149 @@
+/* Pools. docs/onnxruntime.md lists where their sizes depart from the ONNX text. */
+#include "ops/window.h"
+
+/* Input 0, with a window for each axis of kernel_shape. */
+static struct image read_pool(sd_node *n, enum layout layout, struct window windows[SD_MAX_RANK])
+{
+    struct list kernel = attr_list(n, "kernel_shape");
+    if (kernel.count < 1 || kernel.count > SD_MAX_RANK - 2) {
+        reject(n, "kernel_shape must have from 1 to %d sizes", SD_MAX_RANK - 2);
+        return (struct image){SD_POISON, SD_POISON, SCALAR};
+    }
+    for (int i = 0; i < kernel.count; i++)
+        need(n, kernel.at[i], SD_GE, ONE);
+    read_windows(n, (sd_shape){kernel.count, kernel.at}, windows);
+    return image_of(input_ranked(n, 0, kernel.count + 2, kernel.count + 2), layout);
+}
+
+static void need_only_batch_empty(sd_node *n, struct image x)
+{
+    need_unless_empty(n, x.batch, x.channels, SD_GE, ONE);
+    for (int i = 0; i < x.space.rank; i++)
+        need_unless_empty(n, x.batch, x.space.dims[i], SD_GE, ONE);
+}
+
+/* The slack, made such that rounding slack/stride down counts the window's steps. */
+static sd_expr pool_slack(sd_ctx *cx, struct window window, sd_expr size, bool round_up)
+{
+    sd_expr spare = round_up ? sd_sub(cx, window.stride, ONE) : ZERO;
+    if (window.same) {
+        /* onnxruntime pads as if there were no dilation. */
+        sd_expr steps = sd_floordiv(cx, sd_sub(cx, size, ONE), window.stride);
+        sd_expr gaps = sd_sub(cx, window.span, window.kernel);
+        return sd_add(cx, sd_mul(cx, steps, window.stride), sd_sub(cx, spare, gaps));
+    }
+    sd_expr slack = window_slack(cx, window, size);
+    if (!round_up)
+        return slack;
+    /* The last window must start before the padding at the end. */
+    sd_expr last_start = sd_sub(cx, sd_add(cx, size, window.head), ONE);
+    return sd_min(cx, sd_add(cx, slack, spare), last_start);
+}
+
+static sd_expr pooled_size(sd_node *n, struct window window, sd_expr size, bool round_up)
+{
+    sd_ctx *cx = n->cx;
+    sd_expr slack = pool_slack(cx, window, size, round_up);
+    if (assume(n, slack, SD_GE, ZERO))
+        return sd_add(cx, sd_floordiv(cx, slack, window.stride), ONE);
+
+    /* The window does not fit. onnxruntime still runs, and its division rounds towards 0. */
+    sd_expr count =
+        sd_add(cx, (round_up ? sd_floordiv : sd_ceildiv)(cx, slack, window.stride), ONE);
+    need(n, count, SD_GE, ZERO);
+    return count;
+}
+
+static void pool_in(sd_node *n, enum layout layout)
+{
+    struct window windows[SD_MAX_RANK];
+    struct image x = read_pool(n, layout, windows);
+    need_only_batch_empty(n, x);
+    bool round_up = attr_int(n, "ceil_mode", 0);
+    sd_expr sizes[SD_MAX_RANK];
+    for (int i = 0; i < x.space.rank; i++)
+        sizes[i] = pooled_size(n, windows[i], x.space.dims[i], round_up);
+    x.space.dims = sizes;
+    sd_shape y = image_shape(n, x, layout);
+    output_shape(n, 0, y);
+    output_shape(n, 1, y); /* MaxPool's indices */
+}
+
+static void pool(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    pool_in(n, attr_layout(n));
+}
+
+static void nhwc_pool(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    pool_in(n, CHANNELS_LAST);
+}
+
+static void unchecked_global_pool(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    enum layout layout = attr_layout(n);
+    struct image x = image_of(input_ranked(n, 0, 2, SD_MAX_RANK), layout);
+    sd_expr ones[SD_MAX_RANK];
+    for (int i = 0; i < x.space.rank; i++)
+        ones[i] = ONE;
+    x.space.dims = ones;
+    output_shape(n, 0, image_shape(n, x, layout));
+}
+
+static void global_pool(sd_ctx *cx, sd_node *n)
+{
+    need_only_batch_empty(n, image_of(input_ranked(n, 0, 2, SD_MAX_RANK), CHANNELS_FIRST));
+    unchecked_global_pool(cx, n);
+}
+
+static void max_unpool(sd_ctx *cx, sd_node *n)
+{
+    struct window windows[SD_MAX_RANK];
+    struct image x = read_pool(n, CHANNELS_FIRST, windows);
+    need_shape(n, 1, image_shape(n, x, CHANNELS_FIRST));
+    if (has_input(n, 2)) {
+        output_shape(n, 0, input_sizes(n, 2, 0, SD_MAX_RANK));
+        return;
+    }
+    sd_expr sizes[SD_MAX_RANK];
+    for (int i = 0; i < x.space.rank; i++) {
+        sizes[i] = window_cover(cx, windows[i], x.space.dims[i]);
+        need(n, sizes[i], SD_GE, ZERO);
+    }
+    x.space.dims = sizes;
+    output_shape(n, 0, image_shape(n, x, CHANNELS_FIRST));
+}
+
+static const struct rule_row onnx_rows[] = {
+    {"AveragePool", pool, "0"},
+    {"GlobalAveragePool", global_pool, "0"},
+    {"GlobalLpPool", global_pool, "0"},
+    {"GlobalMaxPool", global_pool, "0"},
+    {"LpPool", pool, "0"},
+    {"MaxPool", pool, "0l"},
+    {"MaxUnpool", max_unpool, "0"},
+    {NULL},
+};
+
+static const struct rule_row microsoft_rows[] = {
+    {"MaxpoolWithMask", pool, "0"},
+    {"NhwcMaxPool", nhwc_pool, "0"},
+    {"QLinearAveragePool", pool, "0"},
+    {"QLinearGlobalAveragePool", unchecked_global_pool, "0"},
+    {NULL},
+};
+
+static const struct rule_row nchwc_rows[] = {
+    {"AveragePool", pool, "0"},
+    {"GlobalAveragePool", global_pool, "0"},
+    {"GlobalMaxPool", global_pool, "0"},
+    {"MaxPool", pool, "0"},
+    {NULL},
+};
+
+const struct family pooling_family = {"Pooling", "", onnx_rows};
+const struct family microsoft_pooling_family = {"Pooling", "com.microsoft", microsoft_rows};
+const struct family nchwc_pooling_family = {"Pooling", "com.microsoft.nchwc", nchwc_rows};

@@ -1,0 +1,122 @@
+/* Quantization, and the quantized operators that have no family of their own. */
+#include "ops/operands.h"
+
+/* Input 1 has one scale, one for each index of an axis, or one for each block along it. */
+static void scaled(sd_ctx *cx, sd_node *n)
+{
+    sd_shape x = input_shape(n, 0);
+    output_shape(n, 0, x);
+    int64_t axis = attr_int(n, "axis", 1), block = attr_int(n, "block_size", 0);
+    if (axis < -x.rank || axis >= x.rank) /* unused if there is one scale */
+        return;
+    int along = axis_index(n, axis, x.rank);
+    if (block > 0 && rank_of(n, 1) == x.rank)
+        need_shape(n, 1, with_dim(n, x, along, sd_ceildiv(cx, x.dims[along], sd_int(cx, block))));
+    else if (!block && rank_of(n, 1) == 1)
+        need_to_fit(n, 1, SHAPE(x.dims[along]));
+}
+
+static void quantize_linear(sd_ctx *cx, sd_node *n)
+{
+    output_type(n, 0, attr_type(n, "output_dtype", has_input(n, 2) ? input_type(n, 2) : SD_UINT8));
+    scaled(cx, n);
+}
+
+static void dequantize_linear(sd_ctx *cx, sd_node *n)
+{
+    output_type(n, 0, attr_type(n, "output_dtype", input_type(n, 1)));
+    scaled(cx, n);
+}
+
+static void dynamic_quantize_linear(sd_ctx *cx, sd_node *n)
+{
+    output_shape(n, 1, SCALAR);
+    output_shape(n, 2, SCALAR);
+    like_input(cx, n);
+}
+
+static void dequantize_with_order(sd_ctx *cx, sd_node *n)
+{
+    output_type(n, 0, attr_type(n, "to", SD_NO_DTYPE));
+    like_input(cx, n);
+}
+
+static sd_shape broadcast_with(sd_node *n, sd_shape shape, int index)
+{
+    return broadcast(n, shape, input_shape(n, index));
+}
+
+/* In these, each operand is followed by its scale and zero point. */
+static void qlinear_binary(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    output_shape(n, 0, broadcast_with(n, input_shape(n, 0), 3));
+}
+
+static void qlinear_where(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    output_shape(n, 0, broadcast_with(n, broadcast_with(n, input_shape(n, 0), 1), 4));
+}
+
+static void qlinear_concat(sd_ctx *cx, sd_node *n)
+{
+    sd_shape y = input_ranked(n, 2, 1, SD_MAX_RANK);
+    int axis = attr_axis(n, "axis", 0, y.rank);
+    for (int i = 5; i < n->input_count && !failed(cx); i += 3) {
+        sd_expr more = input_ranked(n, i, y.rank, y.rank).dims[axis];
+        need_shape(n, i, with_dim(n, y, axis, more));
+        y = with_dim(n, y, axis, sd_add(cx, y.dims[axis], more));
+    }
+    output_shape(n, 0, y);
+}
+
+static void mul_integer(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    output_shape(n, 0, broadcast_with(n, input_shape(n, 0), 2));
+}
+
+/* A Gather that also unpacks: a byte of uint8 data holds 8/bits elements of the last axis. */
+static void gather_block_quantized(sd_ctx *cx, sd_node *n)
+{
+    sd_shape data = input_ranked(n, 0, 1, SD_MAX_RANK), indices = input_shape(n, 1);
+    int axis = attr_axis(n, "gather_axis", 0, data.rank);
+    int64_t bits = attr_int(n, "bits", 4);
+    if (!input_type(n, 0) || bits < 1 || bits > 8) {
+        give_up(n, "the packing of the data is unknown");
+        return;
+    }
+    need_indices_within(n, 1, sd_sub(cx, ZERO, data.dims[axis]), data.dims[axis]);
+    if (input_type(n, 0) == SD_UINT8)
+        data = with_dim(n, data, data.rank - 1, sd_mul(cx, from_end(data, 1), DIM(8 / bits)));
+    sd_shape front = joined(n, axes_between(data, 0, axis), indices);
+    output_shape(n, 0, joined(n, front, axes_between(data, axis + 1, data.rank)));
+}
+
+static const struct rule_row onnx_rows[] = {
+    {"DequantizeLinear", dequantize_linear, "?"},
+    {"DynamicQuantizeLinear", dynamic_quantize_linear, "ufu"},
+    {"QuantizeLinear", quantize_linear, "?"},
+    {NULL},
+};
+
+static const struct rule_row microsoft_rows[] = {
+    {"DequantizeLinear", dequantize_linear, "?"},
+    {"DequantizeWithOrder", dequantize_with_order, "?"},
+    {"GatherBlockQuantized", gather_block_quantized, "2"},
+    {"MulInteger", mul_integer, "i"},
+    {"QLinearAdd", qlinear_binary, "0"},
+    {"QLinearConcat", qlinear_concat, "1"},
+    {"QLinearLeakyRelu", like_input, "0"},
+    {"QLinearMul", qlinear_binary, "0"},
+    {"QLinearSigmoid", like_input, "0"},
+    {"QLinearSoftmax", like_input, "0"},
+    {"QLinearWhere", qlinear_where, "1"},
+    {"QuantizeLinear", quantize_linear, "?"},
+    {NULL},
+};
+
+const struct family quantization_family = {"Quantization", "", onnx_rows};
+const struct family microsoft_quantization_family = {"Quantization", "com.microsoft",
+                                                     microsoft_rows};

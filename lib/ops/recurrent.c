@@ -1,0 +1,56 @@
+/* Recurrent layers. Output 0 has every step's state, and the others have the last step's. */
+#include "ops/operands.h"
+
+enum { WEIGHTS = 1, RECURRENCE = 2, LENGTHS = 4, INITIAL_STATE = 5, INITIAL_CELL = 6 };
+
+static void recurrent(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    sd_shape x = input_ranked(n, 0, 3, 3);
+    bool batch_first = attr_int(n, "layout", 0);
+    sd_expr steps = x.dims[batch_first], batch = x.dims[!batch_first];
+    sd_expr ways = attr_is(n, "direction", "forward", "bidirectional") ? DIM(2) : ONE;
+    sd_expr hidden = find_attribute(n, "hidden_size") ? attr_size(n, "hidden_size")
+                                                      : input_ranked(n, RECURRENCE, 3, 3).dims[2];
+    sd_shape state = batch_first ? SHAPE(batch, ways, hidden) : SHAPE(ways, batch, hidden);
+    need_shape(n, LENGTHS, SHAPE(batch));
+    need_shape(n, INITIAL_STATE, state);
+    need_shape(n, INITIAL_CELL, state);
+    output_shape(
+        n, 0, batch_first ? SHAPE(batch, steps, ways, hidden) : SHAPE(steps, ways, batch, hidden));
+    output_shape(n, 1, state);
+    output_shape(n, 2, state);
+}
+
+/* onnxruntime compares the input's width with the weights for GRU and RNN, but not for LSTM. */
+static void recurrent_of_checked_width(sd_ctx *cx, sd_node *n)
+{
+    if (rank_of(n, 0) == 3 && rank_of(n, WEIGHTS) == 3)
+        same_dim(n, input_shape(n, 0).dims[2], input_shape(n, WEIGHTS).dims[2]);
+    recurrent(cx, n);
+}
+
+static void reverse_sequence(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    sd_shape x = input_ranked(n, 0, 2, SD_MAX_RANK);
+    need_shape(n, 1, SHAPE(x.dims[attr_axis(n, "batch_axis", 1, 2)]));
+    output_shape(n, 0, x);
+}
+
+static const struct rule_row onnx_rows[] = {
+    {"GRU", recurrent_of_checked_width, "0"},
+    {"LSTM", recurrent, "0"},
+    {"RNN", recurrent_of_checked_width, "0"},
+    {"ReverseSequence", reverse_sequence, "0"},
+    {NULL},
+};
+
+static const struct rule_row microsoft_rows[] = {
+    {"AttnLSTM", recurrent, "0"},
+    {"DynamicQuantizeLSTM", recurrent, "0"},
+    {NULL},
+};
+
+const struct family recurrent_family = {"Recurrent", "", onnx_rows};
+const struct family microsoft_recurrent_family = {"Recurrent", "com.microsoft", microsoft_rows};

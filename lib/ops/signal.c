@@ -1,0 +1,120 @@
+/* Fourier transforms and their windows. A last axis of 1 or 2 holds real or complex numbers. */
+#include "ops/operands.h"
+
+/* How many frequencies of a real signal's spectrum are not mirror images. */
+static sd_expr one_side(sd_ctx *cx, sd_expr length)
+{
+    return sd_add(cx, sd_floordiv(cx, length, DIM(2)), ONE);
+}
+
+/* The even length of the signal that has so many. */
+static sd_expr both_sides(sd_node *n, sd_expr frequencies)
+{
+    need(n, frequencies, SD_GE, ONE);
+    return sd_mul(n->cx, DIM(2), sd_sub(n->cx, frequencies, ONE));
+}
+
+static sd_expr count_frames(sd_node *n, sd_expr length, sd_expr frame, sd_expr step)
+{
+    sd_ctx *cx = n->cx;
+    need(n, step, SD_GE, ONE);
+    need(n, length, SD_GE, frame);
+    return sd_add(cx, sd_floordiv(cx, sd_sub(cx, length, frame), step), ONE);
+}
+
+static int dft_axis(sd_node *n, int rank)
+{
+    if (n->opset < 20)
+        return attr_axis(n, "axis", 1, rank);
+    return axis_index(n, has_input(n, 2) ? constant_of(n, input_scalar(n, 2), "the axis") : -2,
+                      rank);
+}
+
+static void dft(sd_ctx *cx, sd_node *n)
+{
+    sd_shape x = input_ranked(n, 0, 2, SD_MAX_RANK);
+    int axis = dft_axis(n, x.rank);
+    bool onesided = attr_int(n, "onesided", 0), to_real = onesided && attr_int(n, "inverse", 0);
+    sd_expr length = x.dims[axis];
+    if (has_input(n, 1))
+        length = input_size(n, 1);
+    else if (to_real)
+        length = both_sides(n, length);
+    x = with_dim(n, x, axis, onesided && !to_real ? one_side(cx, length) : length);
+    /* onnxruntime takes a matrix for real signals that lack the last axis. */
+    sd_shape signals = x.rank == 2 && !to_real ? x : axes_between(x, 0, x.rank - 1);
+    output_shape(n, 0, joined(n, signals, SHAPE(to_real ? ONE : DIM(2))));
+}
+
+static void stft(sd_ctx *cx, sd_node *n)
+{
+    sd_shape x = input_ranked(n, 0, 2, 3);
+    sd_expr step = input_scalar(n, 1);
+    sd_expr frame = has_input(n, 3) ? input_size(n, 3) : input_ranked(n, 2, 1, 1).dims[0];
+    need_shape(n, 2, SHAPE(frame));
+    sd_expr frames = count_frames(n, x.dims[1], frame, step);
+    sd_expr frequencies = attr_int(n, "onesided", 1) ? one_side(cx, frame) : frame;
+    output_shape(n, 0, SHAPE(x.dims[0], frames, frequencies, DIM(2)));
+}
+
+static void window(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    output_type(n, 0, attr_type(n, "output_datatype", SD_FLOAT32));
+    output_shape(n, 0, SHAPE(input_size(n, 0)));
+}
+
+static void mel_weight_matrix(sd_ctx *cx, sd_node *n)
+{
+    output_type(n, 0, attr_type(n, "output_datatype", SD_FLOAT32));
+    sd_expr bins = input_size(n, 0);
+    output_shape(n, 0, SHAPE(one_side(cx, input_size(n, 1)), bins));
+}
+
+static void rfft(sd_ctx *cx, sd_node *n)
+{
+    sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
+    sd_expr length = attr_int(n, "onesided", 1) ? one_side(cx, from_end(x, 1)) : from_end(x, 1);
+    output_shape(n, 0, joined(n, axes_between(x, 0, x.rank - 1), SHAPE(length, DIM(2))));
+}
+
+static void irfft(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    sd_shape x = input_ranked(n, 0, 2, SD_MAX_RANK);
+    sd_expr length = attr_int(n, "onesided", 1) ? both_sides(n, from_end(x, 2)) : from_end(x, 2);
+    output_shape(n, 0, joined(n, axes_between(x, 0, x.rank - 2), SHAPE(length)));
+}
+
+/* Frames along one axis, with the elements of each on a new last axis. */
+static void unfold_tensor(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
+    int axis = attr_axis(n, "dim", -1, x.rank);
+    sd_expr size = attr_size(n, "size"), step = attr_size_or_one(n, "step");
+    sd_expr frames = count_frames(n, x.dims[axis], size, step);
+    output_shape(n, 0, joined(n, with_dim(n, x, axis, frames), SHAPE(size)));
+}
+
+static const struct rule_row onnx_rows[] = {
+    {"BlackmanWindow", window, "?"},
+    {"DFT", dft, "0"},
+    {"HammingWindow", window, "?"},
+    {"HannWindow", window, "?"},
+    {"MelWeightMatrix", mel_weight_matrix, "?"},
+    {"STFT", stft, "0"},
+    {NULL},
+};
+
+static const struct rule_row microsoft_rows[] = {
+    {"ComplexMul", broadcast_inputs, "0"},
+    {"ComplexMulConj", broadcast_inputs, "0"},
+    {"Irfft", irfft, "0"},
+    {"Rfft", rfft, "0"},
+    {"UnfoldTensor", unfold_tensor, "0"},
+    {NULL},
+};
+
+const struct family signal_family = {"Signals", "", onnx_rows};
+const struct family microsoft_signal_family = {"Signals", "com.microsoft", microsoft_rows};
