@@ -192,7 +192,7 @@ static void group_query_attention(sd_ctx *cx, sd_node *n)
             need(n, total, SD_LE, input_shape(n, table).dims[0]);
     /* Only a single row can add several tokens to a past. */
     need_cond(n, sd_or(cx, sd_compare(cx, batch, SD_EQ, ONE),
-                       sd_or(cx, sd_compare(cx, length, SD_LE, ONE),
+                       sd_or(cx, sd_compare(cx, length, SD_EQ, ONE),
                              sd_compare(cx, length, SD_EQ, total))));
     fresh.length = total;
     output_cache(n, 1, PAST_KEY, fresh);

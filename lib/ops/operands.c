@@ -22,6 +22,11 @@ void need_unless_empty(sd_node *n, sd_expr count, sd_expr left, sd_relation rela
                            sd_compare(cx, left, relation, right)));
 }
 
+bool assume_exact_in_float(sd_node *n, sd_expr size)
+{
+    return assume(n, size, SD_LE, DIM(1 << 24));
+}
+
 sd_expr input_size(sd_node *n, int index)
 {
     sd_expr size = input_scalar(n, index);

@@ -24,6 +24,10 @@ void need_to_fit(sd_node *n, int index, sd_shape shape);
 /* Needs a comparison that goes unchecked where `count` is 0, as there is then no work to do. */
 void need_unless_empty(sd_node *n, sd_expr count, sd_expr left, sd_relation relation,
                        sd_expr right);
+/* Assumes that a size, which onnxruntime divides in float32, is small enough to give the exact
+ * quotient. Returns false if it cannot be. */
+bool assume_exact_in_float(sd_node *n, sd_expr size);
+#define ROUNDED_IN_FLOAT "is too large for float32 to hold exactly"
 
 /* The one element of an input that gives a size. */
 sd_expr input_size(sd_node *n, int index);

@@ -43,6 +43,9 @@ static sd_expr pool_slack(sd_ctx *cx, struct window window, sd_expr size, bool r
 static sd_expr pooled_size(sd_node *n, struct window window, sd_expr size, bool round_up)
 {
     sd_ctx *cx = n->cx;
+    sd_expr margin = sd_add(cx, window.stride, sd_add(cx, window.head, window.tail));
+    if (round_up && !assume_exact_in_float(n, sd_add(cx, size, margin)))
+        return unknown(n, ROUNDED_IN_FLOAT);
     sd_expr slack = pool_slack(cx, window, size, round_up);
     if (assume(n, slack, SD_GE, ZERO))
         return sd_add(cx, sd_floordiv(cx, slack, window.stride), ONE);

@@ -40,9 +40,12 @@ static void dft(sd_ctx *cx, sd_node *n)
         length = input_size(n, 1);
     else if (to_real)
         length = both_sides(n, length);
-    x = with_dim(n, x, axis, onesided && !to_real ? one_side(cx, length) : length);
-    /* onnxruntime takes a matrix for real signals that lack the last axis. */
-    sd_shape signals = x.rank == 2 && !to_real ? x : axes_between(x, 0, x.rank - 1);
+    if (onesided && !to_real)
+        length = one_side(cx, length);
+    /* onnxruntime takes a matrix for a batch of real signals that lack the last axis. */
+    sd_shape signals = x.rank == 2 && !to_real
+                           ? with_dim(n, x, 1, length)
+                           : axes_between(with_dim(n, x, axis, length), 0, x.rank - 1);
     output_shape(n, 0, joined(n, signals, SHAPE(to_real ? ONE : DIM(2))));
 }
 
@@ -53,6 +56,8 @@ static void stft(sd_ctx *cx, sd_node *n)
     sd_expr frame = has_input(n, 3) ? input_size(n, 3) : input_ranked(n, 2, 1, 1).dims[0];
     need_shape(n, 2, SHAPE(frame));
     sd_expr frames = count_frames(n, x.dims[1], frame, step);
+    if (!assume_exact_in_float(n, x.dims[1]))
+        frames = unknown(n, ROUNDED_IN_FLOAT);
     sd_expr frequencies = attr_int(n, "onesided", 1) ? one_side(cx, frame) : frame;
     output_shape(n, 0, SHAPE(x.dims[0], frames, frequencies, DIM(2)));
 }
