@@ -200,7 +200,9 @@ sd_dtype attr_dtype(const sd_node *n, const char *name, sd_dtype fallback)
         if (strlen(sd_dtype_name(dtype)) == text.size &&
             !strncasecmp(sd_dtype_name(dtype), text.at, text.size))
             return dtype;
-    int64_t number = attr_int(n, name, fallback);
+    int64_t number = attr_int(n, name, 0);
+    if (!number) /* the same as leaving it out */
+        return fallback;
     return number > 0 && number <= INT32_MAX ? (sd_dtype)number : SD_NO_DTYPE;
 }
 

@@ -169,7 +169,7 @@ static void output_cache(sd_node *n, int output, int past, struct heads cache)
     if (has_input(n, past)) {
         sd_shape before = input_ranked(n, past, 4, 4);
         same_shape(n, axes_between(before, 0, 2), SHAPE(cache.batch, cache.count));
-        cache.length = sd_max(n->cx, before.dims[2], cache.length);
+        cache.length = larger(n, before.dims[2], cache.length);
         cache.size = before.dims[3];
     }
     output_shape(n, output, split_shape(n, cache));

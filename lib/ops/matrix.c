@@ -105,7 +105,7 @@ static void gemm(sd_ctx *cx, sd_node *n)
 
 static void gemm_float8(sd_ctx *cx, sd_node *n)
 {
-    output_type(n, 0, attr_type(n, "dtype", SD_FLOAT32));
+    output_type(n, 0, attr_dtype(n, "dtype", SD_FLOAT32));
     gemm(cx, n);
 }
 

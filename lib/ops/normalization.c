@@ -17,7 +17,7 @@ static void layer_normalization(sd_ctx *cx, sd_node *n)
 {
     (void)cx;
     for (int i = 1; i < n->output_count; i++)
-        output_type(n, i, attr_type(n, "stash_type", SD_FLOAT32));
+        output_type(n, i, attr_dtype(n, "stash_type", SD_FLOAT32));
     sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
     need_to_fit(n, 1, x);
     need_to_fit(n, 2, x);

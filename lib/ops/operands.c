@@ -51,14 +51,6 @@ sd_expr attr_size_or_one(sd_node *n, const char *name)
     return find_attribute(n, name) ? attr_size(n, name) : ONE;
 }
 
-sd_dtype attr_type(const sd_node *n, const char *name, sd_dtype fallback)
-{
-    int64_t number = attr_int(n, name, 0);
-    if (!number)
-        return fallback;
-    return number > 0 && number <= INT32_MAX ? (sd_dtype)number : SD_NO_DTYPE;
-}
-
 void output_like(sd_node *n, int output, int index)
 {
     output_tensor(n, output, tensor_plain(n->cx, input(n, index)));

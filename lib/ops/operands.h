@@ -36,8 +36,6 @@ sd_shape input_sizes(sd_node *n, int index, int fewest, int most);
 
 /* Like attr_size, but 1 if the attribute is missing. */
 sd_expr attr_size_or_one(sd_node *n, const char *name);
-/* The type that an attribute names; `fallback` if it is missing or 0. */
-sd_dtype attr_type(const sd_node *n, const char *name, sd_dtype fallback);
 /* Gives an output the type and shape of an input, but not its elements. */
 void output_like(sd_node *n, int output, int index);
 

@@ -1,5 +1,6 @@
 /* Quantization, and the quantized operators that have no family of their own. */
 #include "ops/operands.h"
+#include "ops/values.h"
 
 /* Input 1 has one scale, one for each index of an axis, or one for each block along it. */
 static void scaled(sd_ctx *cx, sd_node *n)
@@ -18,13 +19,13 @@ static void scaled(sd_ctx *cx, sd_node *n)
 
 static void quantize_linear(sd_ctx *cx, sd_node *n)
 {
-    output_type(n, 0, attr_type(n, "output_dtype", has_input(n, 2) ? input_type(n, 2) : SD_UINT8));
+    output_type(n, 0, attr_dtype(n, "output_dtype", has_input(n, 2) ? input_type(n, 2) : SD_UINT8));
     scaled(cx, n);
 }
 
 static void dequantize_linear(sd_ctx *cx, sd_node *n)
 {
-    output_type(n, 0, attr_type(n, "output_dtype", input_type(n, 1)));
+    output_type(n, 0, attr_dtype(n, "output_dtype", input_type(n, 1)));
     scaled(cx, n);
 }
 
@@ -37,7 +38,7 @@ static void dynamic_quantize_linear(sd_ctx *cx, sd_node *n)
 
 static void dequantize_with_order(sd_ctx *cx, sd_node *n)
 {
-    output_type(n, 0, attr_type(n, "to", SD_NO_DTYPE));
+    output_type(n, 0, attr_dtype(n, "to", SD_NO_DTYPE));
     like_input(cx, n);
 }
 
@@ -61,14 +62,14 @@ static void qlinear_where(sd_ctx *cx, sd_node *n)
 
 static void qlinear_concat(sd_ctx *cx, sd_node *n)
 {
-    sd_shape y = input_ranked(n, 2, 1, SD_MAX_RANK);
-    int axis = attr_axis(n, "axis", 0, y.rank);
-    for (int i = 5; i < n->input_count && !failed(cx); i += 3) {
-        sd_expr more = input_ranked(n, i, y.rank, y.rank).dims[axis];
-        need_shape(n, i, with_dim(n, y, axis, more));
-        y = with_dim(n, y, axis, sd_add(cx, y.dims[axis], more));
-    }
-    output_shape(n, 0, y);
+    int count = n->input_count / 3;
+    sd_tensor *parts = scratch(n, (size_t)count + 1, sizeof(sd_tensor));
+    for (int i = 0; parts && i < count; i++)
+        parts[i] = tensor_plain(cx, input(n, 2 + 3 * i));
+    if (!count)
+        reject(n, "there is nothing to join");
+    if (!failed(cx))
+        concatenate(n, parts, count, attr_int(n, "axis", 0));
 }
 
 static void mul_integer(sd_ctx *cx, sd_node *n)

@@ -2,17 +2,87 @@
 #include "ops/driver.h"
 #include "ops/state.h"
 
+extern const struct family attention_family;
+extern const struct family convolution_family;
+extern const struct family einsum_family;
 extern const struct family elementwise_family;
+extern const struct family fused_attention_family;
 extern const struct family generator_family;
+extern const struct family image_family;
 extern const struct family indexing_family;
 extern const struct family layout_family;
+extern const struct family loss_family;
+extern const struct family matrix_family;
+extern const struct family microsoft_convolution_family;
+extern const struct family microsoft_image_family;
+extern const struct family microsoft_matrix_family;
+extern const struct family microsoft_normalization_family;
+extern const struct family microsoft_pooling_family;
+extern const struct family microsoft_quantization_family;
+extern const struct family microsoft_recurrent_family;
+extern const struct family microsoft_selection_family;
+extern const struct family microsoft_signal_family;
+extern const struct family microsoft_strings_family;
+extern const struct family ml_family;
+extern const struct family nchwc_convolution_family;
+extern const struct family nchwc_image_family;
+extern const struct family nchwc_pooling_family;
+extern const struct family normalization_family;
+extern const struct family pooling_family;
+extern const struct family preview_attention_family;
+extern const struct family quantization_family;
+extern const struct family random_family;
+extern const struct family recurrent_family;
 extern const struct family reduce_family;
 extern const struct family resize_family;
+extern const struct family selection_family;
 extern const struct family sequence_family;
+extern const struct family signal_family;
+extern const struct family strings_family;
+extern const struct family training_family;
+extern const struct family transformer_family;
 
 const struct family *const families[] = {
-    &elementwise_family, &generator_family, &indexing_family, &layout_family,
-    &reduce_family,      &resize_family,    &sequence_family, NULL,
+    &attention_family,
+    &convolution_family,
+    &einsum_family,
+    &elementwise_family,
+    &fused_attention_family,
+    &generator_family,
+    &image_family,
+    &indexing_family,
+    &layout_family,
+    &loss_family,
+    &matrix_family,
+    &microsoft_convolution_family,
+    &microsoft_image_family,
+    &microsoft_matrix_family,
+    &microsoft_normalization_family,
+    &microsoft_pooling_family,
+    &microsoft_quantization_family,
+    &microsoft_recurrent_family,
+    &microsoft_selection_family,
+    &microsoft_signal_family,
+    &microsoft_strings_family,
+    &ml_family,
+    &nchwc_convolution_family,
+    &nchwc_image_family,
+    &nchwc_pooling_family,
+    &normalization_family,
+    &pooling_family,
+    &preview_attention_family,
+    &quantization_family,
+    &random_family,
+    &recurrent_family,
+    &reduce_family,
+    &resize_family,
+    &selection_family,
+    &sequence_family,
+    &signal_family,
+    &strings_family,
+    &training_family,
+    &transformer_family,
+    NULL,
 };
 
 static struct slice short_domain(struct slice domain)

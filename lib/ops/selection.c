@@ -46,7 +46,7 @@ static void compress(sd_ctx *cx, sd_node *n)
     int axis;
     sd_shape x = along_axis(n, &axis);
     sd_expr flags = sd_product(cx, input_shape(n, 1));
-    sd_expr size = known(n, flags, SD_LE, x.dims[axis]) ? flags : sd_min(cx, flags, x.dims[axis]);
+    sd_expr size = smaller(n, flags, x.dims[axis]);
     output_shape(n, 0, with_dim(n, x, axis, count_nonzero(n, input(n, 1), size, flags)));
 }
 

@@ -65,13 +65,13 @@ static void stft(sd_ctx *cx, sd_node *n)
 static void window(sd_ctx *cx, sd_node *n)
 {
     (void)cx;
-    output_type(n, 0, attr_type(n, "output_datatype", SD_FLOAT32));
+    output_type(n, 0, attr_dtype(n, "output_datatype", SD_FLOAT32));
     output_shape(n, 0, SHAPE(input_size(n, 0)));
 }
 
 static void mel_weight_matrix(sd_ctx *cx, sd_node *n)
 {
-    output_type(n, 0, attr_type(n, "output_datatype", SD_FLOAT32));
+    output_type(n, 0, attr_dtype(n, "output_datatype", SD_FLOAT32));
     sd_expr bins = input_size(n, 0);
     output_shape(n, 0, SHAPE(one_side(cx, input_size(n, 1)), bins));
 }

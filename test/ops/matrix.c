@@ -1,0 +1,36 @@
+#include "support/node.h"
+
+static const struct node_case cases[] = {
+    {"MatMul", "[b, s, k]; [8, 4]", "[b, s, 4]; requires k == 8"},
+    {"MatMul", "[b, 1, s, 8]; [h, 8, t]", "[b, h, s, t]"},
+    {"MatMul", "[8]; [b, 8, t]", "[b, t]"},
+    {"MatMul", "[b, s, 8]; [8]", "[b, s]"},
+    {"MatMul", "[m]; [m]", "[]"},
+    {"MatMul", "[2, 3]; [4, 5]", "impossible: 3 == 4"},
+    {"MatMul", "[]; [4, 5]", "impossible: rank 0"},
+    {"MatMulInteger", "uint8 [m, 4]; int8 [4, 2]", "int32 [m, 2]"},
+    {"QLinearMatMul", "uint8 [m, 4]; []; uint8 []; int8 [4, 2]; []; int8 []; []; uint8 []",
+     "uint8 [m, 2]"},
+    {"Gemm transA=1 transB=1", "[k, m]; [n, k]; [n]", "[m, n]"},
+    {"Gemm", "[m, 3]; [3, 4]; [2, 4]", "[2, 4]; requires m == 2"},
+    {"Gemm", "[3]; [3, 4]", "[1, 4]"},
+    {"Gemm", "float32 ?; [3, 4]", "[?, 4]"},
+    {"Det", "[b, m, 3]", "[b]; requires m == 3"},
+    {"com.microsoft:FusedMatMul transB=1", "[b, s, 8]; [b, t, 8]", "[b, s, t]"},
+    {"com.microsoft:FusedMatMul transBatchA=1 transA=1", "[k, a, b, m]; [a, b, k, n]",
+     "[a, b, m, n]"},
+    {"com.microsoft:MatMulNBits K=32 N=4 bits=4 block_size=16", "[b, s, k]; uint8 [4, 2, 8]; [8]",
+     "[b, s, 4]; requires k == 32"},
+    {"com.microsoft:MatMulBnb4 K=32 N=4 transB=0", "[s, 4]; uint8 [64]; [8]", "[s, 32]"},
+    {"com.microsoft:MatMulInteger16", "int16 [m, 2]; int16 [2, 3]", "int32 [m, 3]"},
+    {"com.microsoft:MatMulFpQ4", "[m, 32]; uint8 [80]; int64 [2] = [32, 4]", "[m, 4]"},
+    {"com.microsoft:GemmFloat8 dtype=10", "float8e4m3fn [m, 2]; float8e4m3fn [2, 3]",
+     "float16 [m, 3]"},
+    {"com.microsoft:QGemm", "uint8 [m, 4]; []; uint8 []; uint8 [4, 2]; []; uint8 []", "[m, 2]"},
+    {"com.microsoft:QGemm",
+     "uint8 [m, 4]; []; uint8 []; uint8 [4, 2]; []; uint8 []; -; []; uint8 []", "uint8 [m, 2]"},
+    {"com.microsoft:CDist metric=sqeuclidean", "[m, k]; [n, k]", "[m, n]"},
+    {"com.microsoft:Inverse", "[b, m, m]", "[b, m, m]"},
+};
+
+NODE_TESTS(cases)
