@@ -2,6 +2,7 @@
 #ifndef SYMDIM_MODEL_H
 #define SYMDIM_MODEL_H
 
+#include <symdim/evaluator.h>
 #include <symdim/notes.h>
 #include <symdim/tensor.h>
 
@@ -45,6 +46,16 @@ SD_API const char *sd_model_tensor_name(sd_model *model, size_t index);
 /* A value's description. A dim that depends on data is a symbol unk__N, as in the written model. */
 SD_API sd_tensor sd_model_tensor(sd_model *model, size_t index);
 
+/* How much of a value's shape was inferred. */
+typedef enum sd_precision {
+    SD_SHAPE_UNKNOWN = 0, /* not even its rank */
+    SD_SHAPE_PARTIAL,     /* some dim holds an unknown */
+    SD_SHAPE_EXACT        /* every dim is a formula in the input dims */
+} sd_precision;
+
+/* That of a value; for a container, that of its items. */
+SD_API sd_precision sd_model_tensor_precision(sd_model *model, size_t index);
+
 /* The bits of sd_model_tensor_role. */
 enum {
     SD_INPUT = 1,       /* of the main graph, and not an initializer */
@@ -63,6 +74,13 @@ SD_API size_t sd_model_symbols(sd_model *model, sd_expr *symbols, size_t capacit
 /* The notes on one topic. Conditions are solved, and those that others imply are left out. */
 SD_API sd_notes sd_model_notes(sd_model *model, sd_topic topic);
 
+/* An evaluator, for the caller to free, over the symbols of sd_model_symbols. Its conditions are
+ * the SD_REQUIRES notes and then the SD_ASSUMES ones, of which those that are the caller's own
+ * facts, or no formula in the input dims, always pass. Its dims are those of every value in turn,
+ * with -1 for one that holds an unknown or is in a subgraph. `first_dims`, unless NULL, has room
+ * for sd_model_tensor_count entries and gets the index of each value's first dim. */
+SD_API sd_evaluator *sd_model_compile(sd_model *model, size_t *first_dims);
+
 /* ---- Questions ---- */
 
 /* Adds all that holds in every successful run to the innermost scope, for sd_prove and the like. */
@@ -77,7 +95,8 @@ SD_API sd_cond sd_model_parse_cond(sd_model *model, const char *text);
 SD_API bool sd_model_has_unknown(sd_model *model, sd_cond cond);
 
 /* How one dim of a value came about: the steps that changed it, each with its tensor, axis and dim,
- * the latest first. With an axis of -1, why the value has no known rank. */
+ * the latest first. Only a step where a dim starts has a text, which says why. With an axis of -1,
+ * why the value has no known rank. */
 SD_API sd_notes sd_model_explain(sd_model *model, size_t index, int axis);
 
 /* Audits the shapes that the file declares for inner values and outputs: a note for each, with its
@@ -92,7 +111,7 @@ enum {
 };
 
 /* Writes the model with its shape annotations replaced and all else kept. The file appears whole or
- * not at all, and `path` may be the model's own. External data is linked or copied beside it. */
+ * not at all, and `path` may be the model's own. External data is copied beside it. */
 SD_API bool sd_model_save(sd_model *model, const char *path, unsigned flags);
 
 /* The same in memory. The bytes belong to the model, until the next call. */

@@ -334,6 +334,8 @@ struct range range_solve(sd_ctx *cx, struct range range, num scale, num offset);
 void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *symbols);
 /* Whether `atom` occurs in `e` at any depth. */
 bool expr_contains(sd_ctx *cx, sd_expr e, sd_expr atom);
+/* The hidden symbol in `e` that was made last, or poison. */
+sd_expr newest_hidden_symbol(sd_ctx *cx, sd_expr e);
 /* The most deeply nested of the atoms in e's own terms, or poison for a constant. */
 sd_expr expr_deepest_atom(const sd_ctx *cx, sd_expr e);
 /* The polynomial with each atom of its own terms replaced by change(atom). */

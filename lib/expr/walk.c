@@ -46,6 +46,20 @@ static size_t hand_over(sd_ctx *cx, struct map *seen, expr_list *found, sd_expr 
     return sorted.count;
 }
 
+sd_expr newest_hidden_symbol(sd_ctx *cx, sd_expr e)
+{
+    struct map seen = {0};
+    expr_list symbols = {0};
+    expr_collect_symbols(cx, e, &seen, &symbols);
+    sd_expr newest = SD_POISON;
+    for (size_t i = 0; i < symbols.count; i++)
+        if (expr_flags(cx, symbols.at[i]) & HAS_HIDDEN && symbols.at[i] > newest)
+            newest = symbols.at[i];
+    map_free(cx, &seen);
+    vec_free(cx, &symbols);
+    return newest;
+}
+
 size_t sd_symbols(sd_ctx *cx, sd_expr e, sd_expr *symbols, size_t capacity)
 {
     if (!expr_usable(cx, e))

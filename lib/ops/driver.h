@@ -15,11 +15,14 @@ struct rule {
     const struct rule_row *row;
     sd_rule custom;
     void *data;
+    bool takes_pass; /* `custom` is one of the pass's own, and gets the pass as its data */
 };
 
 /* Every built-in family, ending with NULL. */
 extern const struct family *const families[];
 
+/* The domain, with "" for "ai.onnx". */
+struct slice short_domain(struct slice domain);
 /* NULL if there is none. */
 const struct rule *find_rule(sd_ctx *cx, struct slice domain, struct slice name);
 

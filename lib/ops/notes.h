@@ -13,6 +13,7 @@ struct sd_remark {
     sd_expr dim;
     int axis;
     sd_verdict verdict;
+    bool given;         /* an assumption that is one of the caller's facts */
     const void *origin; /* the node, as whoever runs the rules knows it */
 };
 

@@ -85,9 +85,9 @@ const struct family *const families[] = {
     NULL,
 };
 
-static struct slice short_domain(struct slice domain)
+struct slice short_domain(struct slice domain)
 {
-    return slice_is(domain, "ai.onnx") ? slice_of("") : domain;
+    return !domain.size || slice_is(domain, "ai.onnx") ? slice_of("") : domain;
 }
 
 static struct rule *look_up(const struct operators *state, struct slice domain, struct slice name)

@@ -61,6 +61,9 @@ static struct sd_description *copy_description(sd_ctx *cx, sd_tensor draft)
     copy.flags = flags_of(cx, draft->shape.dims, dim_count(draft)) |
                  flags_of(cx, (sd_expr[]){draft->least, draft->most, draft->length}, 3) |
                  (draft->item ? draft->item->flags : 0);
+    for (size_t i = 0; i < dim_count(draft); i++)
+        if (!draft->shape.dims[i] || expr_flags(cx, draft->shape.dims[i]) & HAS_HIDDEN)
+            copy.flags |= VAGUE_SHAPE;
     if (has_rank(draft))
         copy.shape.dims =
             arena_copy(cx, arena, draft->shape.dims, dim_count(draft) * sizeof(sd_expr));

@@ -23,12 +23,15 @@ struct sd_description {
 
     /* Filled in by interning. */
     uint32_t id;    /* nonzero and dense within the context */
-    uint32_t flags; /* of all its dims, and SYMBOLIC */
+    uint32_t flags; /* of all its dims, and those below */
     uint32_t simplified_stamp;
     sd_tensor simplified;
 };
 
-enum { SYMBOLIC = 1 << 8 }; /* some dim or element is not a constant */
+enum {
+    SYMBOLIC = 1 << 8,   /* some dim or element is not a constant */
+    VAGUE_SHAPE = 1 << 9 /* some dim of the shape is poison or holds an unknown */
+};
 enum { MAX_CONTAINER_DEPTH = 16 };
 
 /* A tensor of which nothing is known, shared by all contexts. */

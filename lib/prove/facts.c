@@ -131,6 +131,55 @@ void facts_commit(sd_ctx *cx)
     cx->facts->scopes.count--;
 }
 
+/* Asserted ranges live in the nodes. Swapping along the trail takes them out, or puts them back. */
+static void switch_ranges(sd_ctx *cx, const struct facts *facts, bool on)
+{
+    for (size_t i = 0; i < facts->trail.count; i++) {
+        struct change *change = &facts->trail.at[on ? i : facts->trail.count - 1 - i];
+        if (change->of_atom)
+            continue;
+        struct memo *memo = expr_memo(cx, change->subject);
+        struct change swapped = {change->subject, false, memo->has_asserted,
+                                 .old.range = memo->asserted};
+        memo->asserted = change->old.range;
+        memo->has_asserted = change->had_range;
+        *change = swapped;
+    }
+}
+
+struct suspension facts_suspend(sd_ctx *cx)
+{
+    struct suspension suspension = {cx->facts, cx->fact_stamp};
+    if (!cx->fact_stamp)
+        return (struct suspension){NULL, 0};
+    cx->facts = NULL;
+    if (!facts_of(cx)) {
+        cx->facts = suspension.facts;
+        return (struct suspension){NULL, 0};
+    }
+    switch_ranges(cx, suspension.facts, false);
+    cx->facts->last_stamp = suspension.facts->last_stamp;
+    cx->fact_stamp = 0;
+    return suspension;
+}
+
+void facts_resume(sd_ctx *cx, struct suspension suspension)
+{
+    if (!suspension.facts)
+        return;
+    struct facts *spare = cx->facts;
+    suspension.facts->last_stamp = spare->last_stamp;
+    vec_free(cx, &spare->given);
+    vec_free(cx, &spare->uses);
+    vec_free(cx, &spare->trail);
+    vec_free(cx, &spare->scopes);
+    map_free(cx, &spare->atoms);
+    map_free(cx, &spare->verdicts);
+    cx->facts = suspension.facts;
+    cx->fact_stamp = suspension.stamp;
+    switch_ranges(cx, cx->facts, true);
+}
+
 static void undo(sd_ctx *cx, const struct change *change)
 {
     if (change->of_atom) {

@@ -56,6 +56,13 @@ void facts_set_rewrite(sd_ctx *cx, sd_expr atom, struct rewrite rewrite);
 void facts_set_congruence(sd_ctx *cx, struct congruence congruence);
 /* Ends the innermost scope, but keeps its facts. */
 void facts_commit(sd_ctx *cx);
+/* Sets all the facts aside until facts_resume; scopes opened in between must be closed by then. */
+struct suspension {
+    struct facts *facts;
+    uint32_t stamp;
+};
+struct suspension facts_suspend(sd_ctx *cx);
+void facts_resume(sd_ctx *cx, struct suspension suspension);
 /* Appends up to `limit` facts that mention `symbol`, newest first. */
 void facts_on_symbol(sd_ctx *cx, sd_expr symbol, size_t limit, cond_list *out);
 /* Appends up to `limit` facts that shared symbols link to `claim`, nearest first. */

@@ -1,0 +1,40 @@
+/* A model's shapes and conditions as one evaluator. */
+#include "infer/model.h"
+
+static void list_conditions(sd_model *model, sd_topic topic, cond_list *conds)
+{
+    sd_notes notes = sd_model_notes(model, topic);
+    for (size_t i = 0; i < sd_notes_count(notes); i++) {
+        sd_cond cond = notes->at[i].cond;
+        bool checkable = cond && !notes->at[i].given && !(cond->flags & HAS_HIDDEN) &&
+                         !sd_model_has_unknown(model, cond);
+        (void)vec_push(model->cx, conds, checkable ? cond : &cond_true);
+    }
+}
+
+sd_evaluator *sd_model_compile(sd_model *model, size_t *first_dims)
+{
+    if (!model_ready(model))
+        return NULL;
+    sd_ctx *cx = model->cx;
+    expr_list symbols = input_symbols(model), dims = {0};
+    cond_list conds = {0};
+    list_conditions(model, SD_REQUIRES, &conds);
+    list_conditions(model, SD_ASSUMES, &conds);
+    for (value_id id = 1; id < model->end_of_graphs; id++) {
+        const struct value *value = &model->values.at[id];
+        sd_shape shape = sd_tensor_shape(value->tensor);
+        if (first_dims)
+            first_dims[id - 1] = dims.count;
+        for (int axis = 0; axis < shape.rank; axis++) {
+            bool unknown = value->role & SD_NESTED || expr_flags(cx, shape.dims[axis]) & HAS_HIDDEN;
+            (void)vec_push(cx, &dims, unknown ? DIM(-1) : shape.dims[axis]);
+        }
+    }
+    sd_evaluator *evaluator =
+        sd_evaluator_new(cx, symbols.count, symbols.at, dims.count, dims.at, conds.count, conds.at);
+    vec_free(cx, &symbols);
+    vec_free(cx, &dims);
+    vec_free(cx, &conds);
+    return evaluator;
+}

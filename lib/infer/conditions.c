@@ -1,0 +1,125 @@
+/* What a model requires and assumes, cut down to what a reader needs. */
+#include "infer/model.h"
+
+void note_given_facts(sd_model *model)
+{
+    const cond_list *given = &model->cx->facts->given;
+    for (size_t i = 0; i < given->count; i++)
+        if (given->at[i]->left != given->at[i]->right || !cond_is_comparison(given->at[i]))
+            (void)vec_push(model->cx, &model->results.raw[SD_ASSUMES],
+                           NOTE(.cond = given->at[i], .given = true));
+}
+
+static void assume_all(sd_ctx *cx, const struct sd_remark *notes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (notes[i].cond && notes[i].cond != &cond_true)
+            facts_add(cx, notes[i].cond);
+}
+
+/* Replaces each condition by its simplest form given all the others, the earliest first, which
+ * keeps what they say together. Halving takes n log n steps where one at a time would take n^2. */
+static void reduce(sd_ctx *cx, struct sd_remark *notes, size_t count)
+{
+    if (count == 1) {
+        sd_cond solved = holds(cx, notes->cond) ? &cond_true : solve(cx, notes->cond);
+        if (solved && solved != &cond_false &&
+            solved->weight < notes->cond->weight + (solved == &cond_true))
+            notes->cond = solved;
+        return;
+    }
+    size_t sizes[] = {count / 2, count - count / 2};
+    struct sd_remark *halves[] = {notes, notes + sizes[0]};
+    for (int side = 0; side < 2 && count && sd_push(cx); side++) {
+        assume_all(cx, halves[!side], sizes[!side]);
+        reduce(cx, halves[side], sizes[side]);
+        sd_pop(cx);
+    }
+}
+
+static sd_expr labelled(void *model, sd_expr dim)
+{
+    sd_expr label = shown_dim(model, dim);
+    return label ? label : dim;
+}
+
+/* Appends the conditions of a topic that rules gave, reduced. One about unknowns is no condition
+ * on the inputs; it is shown only if it is an assumption. */
+static void show_conditions(sd_model *model, sd_topic topic)
+{
+    sd_ctx *cx = model->cx;
+    const struct sd_note_list *raw = &model->results.raw[topic];
+    struct sd_note_list *shown = &model->results.shown[topic], kept = {0};
+    for (size_t i = 0; i < raw->count; i++) {
+        const struct sd_remark *note = &raw->at[i];
+        if (note->cond && !note->given &&
+            (topic == SD_ASSUMES || !(note->cond->flags & HAS_HIDDEN)))
+            (void)vec_push(cx, &kept, *note);
+    }
+    reduce(cx, kept.at, kept.count);
+    for (size_t i = 0; i < kept.count && !failed(cx); i++) {
+        struct sd_remark note = with_node(model, kept.at[i]);
+        if (note.cond == &cond_true)
+            continue;
+        note.cond = cond_map_dims(cx, note.cond, labelled, model);
+        note.text = show_cond(cx, note.cond);
+        (void)vec_push(cx, shown, note);
+    }
+    vec_free(cx, &kept);
+}
+
+static void show_lower_bounds(sd_model *model)
+{
+    sd_ctx *cx = model->cx;
+    expr_list symbols = input_symbols(model);
+    for (size_t i = 0; i < symbols.count; i++) {
+        sd_cond bound =
+            sd_compare(cx, symbols.at[i], SD_GE, expr_num(cx, symbol_low(cx, symbols.at[i])));
+        (void)vec_push(cx, &model->results.shown[SD_ASSUMES],
+                       NOTE(.text = show_cond(cx, bound), .cond = bound));
+    }
+    vec_free(cx, &symbols);
+}
+
+void tidy_conditions(sd_model *model)
+{
+    sd_ctx *cx = model->cx;
+    struct results *results = &model->results;
+    if (results->conditions_tidied)
+        return;
+    results->shown[SD_REQUIRES].count = results->shown[SD_ASSUMES].count = 0;
+    /* The caller's facts may have changed since the inference, and must not hide a condition. */
+    struct suspension suspension = facts_suspend(cx);
+    show_conditions(model, SD_REQUIRES);
+    show_lower_bounds(model);
+    for (size_t i = 0; i < results->raw[SD_ASSUMES].count; i++) {
+        struct sd_remark note = with_node(model, results->raw[SD_ASSUMES].at[i]);
+        note.text = note.given ? show_cond(cx, note.cond) : note.text;
+        if (note.text)
+            (void)vec_push(cx, &results->shown[SD_ASSUMES], note);
+    }
+    if (model->has_default_inputs)
+        (void)vec_push(cx, &results->shown[SD_ASSUMES],
+                       NOTE(.text = "inputs that have initializers are not fed"));
+    show_conditions(model, SD_ASSUMES);
+    facts_resume(cx, suspension);
+    results->conditions_tidied = !failed(cx);
+}
+
+bool sd_model_assume(sd_model *model)
+{
+    if (!model_ready(model))
+        return false;
+    sd_ctx *cx = model->cx;
+    const struct results *results = &model->results;
+    assume_all(cx, results->raw[SD_ASSUMES].at, results->raw[SD_ASSUMES].count);
+    assume_all(cx, results->raw[SD_REQUIRES].at, results->raw[SD_REQUIRES].count);
+    for (size_t i = 0; i < results->labels.count; i++) {
+        /* A dim in a branch that is not taken may be anything, even negative. */
+        struct label label = results->labels.at[i];
+        if (!(expr_flags(cx, label.dim) & HAS_PARTIAL))
+            facts_add(cx, sd_compare(cx, label.symbol, SD_EQ,
+                                     expr_positive_part(cx, label.dim, ALL_FACTS)));
+    }
+    return !failed(cx);
+}

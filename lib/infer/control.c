@@ -1,0 +1,200 @@
+/* Regions with facts of their own, and If and SequenceMap. */
+#include "infer/pass.h"
+
+const struct rule control_rules[] = {
+    {"", "If", .custom = infer_if, .takes_pass = true},
+    {"", "Loop", .custom = infer_loop, .takes_pass = true},
+    {"", "Scan", .custom = infer_scan, .takes_pass = true},
+    {"", "SequenceMap", .custom = infer_sequence_map, .takes_pass = true},
+    {NULL},
+};
+
+const struct graph *graph_attribute(sd_node *n, const char *name, int inputs, int outputs)
+{
+    const struct attribute *attribute = attribute_of_kind(n, name, ATTRIBUTE_GRAPH);
+    const struct graph *graph = attribute ? attribute->graph : NULL;
+    if (!graph)
+        give_up(n, "its subgraph is missing");
+    else if (inputs < 0 || graph->inputs.count < (size_t)inputs ||
+             graph->outputs.count < (size_t)outputs)
+        reject(n, "%s has too few inputs or outputs for the node", name);
+    return failed(n->cx) ? NULL : graph;
+}
+
+struct region region_open(sd_node *n)
+{
+    struct region region = {n, .newest = (sd_expr)n->cx->nodes.count << 1, .open = sd_push(n->cx)};
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        region.notes[topic] = n->notes[topic].count;
+    return region;
+}
+
+void region_close(struct region *region, sd_cond entered)
+{
+    sd_node *n = region->n;
+    if (region->open)
+        sd_pop(n->cx);
+    region->open = false;
+    n->notes[SD_REQUIRES].count = region->notes[SD_REQUIRES];
+    for (size_t i = region->notes[SD_ASSUMES]; i < n->notes[SD_ASSUMES].count; i++) {
+        struct sd_remark *note = &n->notes[SD_ASSUMES].at[i];
+        if (note->cond && entered && !(entered->flags & HAS_HIDDEN))
+            note->cond = sd_or(n->cx, note->cond, solve(n->cx, sd_not(n->cx, entered)));
+    }
+}
+
+void region_discard(struct region *region)
+{
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        region->n->notes[topic].count = region->notes[topic];
+    region_close(region, NULL);
+}
+
+bool is_local(const struct region *region, sd_expr dim)
+{
+    sd_ctx *cx = region->n->cx;
+    return expr_flags(cx, dim) & HAS_HIDDEN && newest_hidden_symbol(cx, dim) > region->newest;
+}
+
+static sd_expr unless_local(void *region, sd_expr dim, enum dim_place place)
+{
+    (void)place;
+    return is_local(region, dim) ? SD_POISON : dim;
+}
+
+sd_tensor without_locals(const struct region *region, sd_tensor tensor)
+{
+    return tensor_map_dims(region->n->cx, tensor, unless_local, (void *)region);
+}
+
+sd_tensor respelled(sd_node *n, sd_tensor tensor, sd_tensor like)
+{
+    if (tensor == like || tensor->shape.rank < 1 || tensor->shape.rank != like->shape.rank ||
+        tensor->values)
+        return tensor;
+    struct dims dims = dims_of(tensor->shape);
+    for (int axis = 0; axis < dims.rank; axis++)
+        if (like->shape.dims[axis] && known(n, dims.at[axis], SD_EQ, like->shape.dims[axis]))
+            dims.at[axis] = like->shape.dims[axis];
+    struct sd_description draft = *tensor;
+    draft.shape = shape_of(&dims);
+    return tensor_intern(n->cx, &draft);
+}
+
+/* Forgets a graph that never runs, and those inside it. */
+static void forget(sd_model *model, const struct graph *graph)
+{
+    for (value_id id = graph->first_value; id < graph->end_value; id++)
+        if (!(model->values.at[id].role & SD_INITIALIZER))
+            model->values.at[id].tensor = NULL;
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        for (uint32_t k = 0; graph->nodes[i].has_subgraph && k < graph->nodes[i].attribute_count;
+             k++)
+            if (graph->nodes[i].attributes[k].kind == ATTRIBUTE_GRAPH)
+                forget(model, graph->nodes[i].attributes[k].graph);
+}
+
+static void take_branch(struct pass *pass, sd_node *n, const struct graph *taken,
+                        const struct graph *other)
+{
+    forget(pass->model, other);
+    infer_subgraph(pass, n, taken);
+    for (int i = 0; i < n->output_count; i++)
+        output_tensor(n, i, output_of(pass, taken, (size_t)i));
+}
+
+/* Infers a branch under its own facts. Returns false, with no error, if it can never run. */
+static bool try_branch(struct pass *pass, sd_node *n, const struct graph *branch, sd_cond entered,
+                       sd_tensor *outputs, const sd_tensor *like)
+{
+    struct region region = region_open(n);
+    bool possible = !entered || require(n->cx, entered, NULL);
+    if (possible)
+        infer_subgraph(pass, n, branch);
+    for (int i = 0; i < n->output_count; i++) {
+        outputs[i] = output_of(pass, branch, (size_t)i);
+        outputs[i] = like ? respelled(n, outputs[i], like[i]) : outputs[i];
+    }
+    possible &= !recover(n->cx, SD_ERR_IMPOSSIBLE);
+    if (possible)
+        region_close(&region, entered);
+    else
+        region_discard(&region);
+    return possible;
+}
+
+/* Where the branches differ, a dim is one or the other by the test, if that is a formula. */
+static void output_joined(sd_node *n, int index, sd_expr test, sd_tensor yes, sd_tensor no)
+{
+    sd_ctx *cx = n->cx;
+    sd_tensor both = tensor_join(cx, yes, no);
+    output_tensor(n, index, both);
+    if (!has_rank(both) || both->values || failed(cx))
+        return;
+    struct dims dims = dims_of(both->shape);
+    for (int axis = 0; axis < dims.rank; axis++) {
+        sd_expr a = yes->shape.dims[axis], b = no->shape.dims[axis];
+        /* A formula from one branch may divide by zero in the other. */
+        if (!dims.at[axis])
+            dims.at[axis] = test && !((expr_flags(cx, a) | expr_flags(cx, b)) & HAS_PARTIAL)
+                                ? choose(cx, test, a, b)
+                                : unknown(n, "the branches differ");
+    }
+    output_shape(n, index, shape_of(&dims));
+}
+
+void infer_if(sd_ctx *cx, sd_node *n, void *pass)
+{
+    const struct graph *branches[] = {graph_attribute(n, "else_branch", 0, n->output_count),
+                                      graph_attribute(n, "then_branch", 0, n->output_count)};
+    sd_tensor *outputs = scratch(n, 2 * (size_t)n->output_count, sizeof(sd_tensor));
+    sd_expr test = input(n, 0)->dtype == SD_BOOL ? sd_tensor_value(cx, input(n, 0), 0) : SD_POISON;
+    if (failed(cx))
+        return;
+    sd_tensor *no = outputs, *yes = outputs + n->output_count;
+    sd_cond when[] = {test ? sd_compare(cx, test, SD_EQ, ZERO) : NULL,
+                      test ? sd_compare(cx, test, SD_GE, ONE) : NULL};
+    int only = test == ZERO ? 0 : test == ONE ? 1 : -1;
+    if (only < 0 && !try_branch(pass, n, branches[1], when[1], yes, NULL))
+        only = 0;
+    if (only < 0 && !try_branch(pass, n, branches[0], when[0], no, yes))
+        only = 1;
+    if (only >= 0) {
+        if (test)
+            need_cond(n, when[only]);
+        take_branch(pass, n, branches[only], branches[!only]);
+        return;
+    }
+    bool ranks_differ = false;
+    for (int i = 0; i < n->output_count; i++) {
+        output_joined(n, i, test, yes[i], no[i]);
+        ranks_differ |=
+            has_rank(yes[i]) && has_rank(no[i]) && yes[i]->shape.rank != no[i]->shape.rank;
+    }
+    if (ranks_differ)
+        give_up(n, "the branches differ in rank");
+}
+
+void infer_sequence_map(sd_ctx *cx, sd_node *n, void *pass)
+{
+    const struct graph *body = graph_attribute(n, "body", n->input_count, n->output_count);
+    if (!body)
+        return;
+    struct region region = region_open(n);
+    for (int i = 0; i < n->input_count; i++) {
+        sd_tensor x = input(n, i);
+        bind_port(pass, body->inputs.at[i],
+                  x->container == SD_SEQUENCE ? finish_output(n, x->item, "the items differ") : x);
+    }
+    infer_subgraph(pass, n, body);
+    for (int i = 0; i < n->output_count; i++) {
+        sd_tensor item =
+            without_locals(&region, tensor_plain(cx, output_of(pass, body, (size_t)i)));
+        output_tensor(n, i,
+                      &(struct sd_description){SD_SEQUENCE, .shape = unknown_tensor.shape,
+                                               .length = input(n, 0)->length, .item = item});
+    }
+    region_close(&region, NULL);
+    if (recover(cx, SD_ERR_IMPOSSIBLE))
+        give_up(n, "its body cannot run, so the sequence must be empty");
+}

@@ -1,0 +1,142 @@
+/* Traces a dim back through the nodes that changed it. Inference keeps no history: a node changed a
+ * dim if none of its inputs has that dim, in its shape or among its elements. */
+#include "infer/model.h"
+
+enum { MAX_STEPS = 64, IN_ELEMENTS = -1 };
+
+struct place {
+    value_id value;
+    int axis; /* or IN_ELEMENTS */
+    sd_expr dim;
+};
+
+struct trace {
+    sd_model *model;
+    struct map explained; /* the dims that have their step */
+};
+
+/* Place `index` of a value: its axes, then its elements. False past the last one. */
+static bool place_in(const sd_model *model, value_id id, uint32_t index, struct place *place)
+{
+    sd_tensor tensor = model->values.at[id].tensor;
+    if (!tensor || !has_rank(tensor))
+        return false;
+    uint32_t rank = (uint32_t)tensor->shape.rank;
+    if (index < rank)
+        *place = (struct place){id, (int)index, tensor->shape.dims[index]};
+    else if (dtype_is_integer(tensor->dtype) && index - rank < tensor->count)
+        *place = (struct place){id, IN_ELEMENTS, tensor->values[index - rank]};
+    else
+        return false;
+    return true;
+}
+
+/* A constant turns up by chance too, so it is followed only along the first input's same axis. */
+static bool carries(const sd_model *model, struct place from, struct place to, uint32_t input)
+{
+    if (from.dim != to.dim || !expr_is_constant(model->cx, to.dim))
+        return from.dim == to.dim;
+    return !input && from.axis == to.axis &&
+           model->values.at[from.value].tensor->shape.rank ==
+               model->values.at[to.value].tensor->shape.rank;
+}
+
+/* Moves to an input that has the dim unchanged, if there is one. */
+static bool step_back(const sd_model *model, struct place *at)
+{
+    const struct graph_node *node = model->values.at[at->value].producer;
+    struct place from;
+    for (uint32_t i = 0; node && i < node->input_count; i++) {
+        for (uint32_t k = 0; place_in(model, node->values[i], k, &from); k++) {
+            if (carries(model, from, *at, i)) {
+                *at = from;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void add_step(sd_model *model, struct place at, const char *text)
+{
+    const struct value *value = &model->values.at[at.value];
+    struct sd_remark note = {text, .tensor = name_text(model, value->name), .axis = at.axis,
+                             .dim = shown_dim(model, at.dim), .origin = value->producer};
+    (void)vec_push(model->cx, &model->results.explanation, with_node(model, note));
+}
+
+/* Floats are not looked into, so what is behind them is searched for a little way. */
+static void find_source(sd_model *model, const struct graph_node *node, sd_expr symbol, int reach,
+                        struct place *best)
+{
+    sd_ctx *cx = model->cx;
+    struct place from;
+    for (uint32_t i = 0; node && i < node->input_count; i++) {
+        const struct value *input = &model->values.at[node->values[i]];
+        for (uint32_t k = 0; place_in(model, node->values[i], k, &from); k++)
+            if (expr_contains(cx, from.dim, symbol) && !best->dim)
+                *best = from;
+        if (!best->dim && reach && input->tensor && input->tensor->values &&
+            dtype_is_real(input->tensor->dtype))
+            find_source(model, input->producer, symbol, reach - 1, best);
+    }
+}
+
+static void explain(struct trace *trace, struct place at)
+{
+    enum { REACH = 6 };
+    sd_model *model = trace->model;
+    sd_ctx *cx = model->cx;
+    if (model->results.explanation.count >= MAX_STEPS || map_find(&trace->explained, at.dim) ||
+        !map_put(cx, &trace->explained, at.dim, 1))
+        return;
+    while (step_back(model, &at))
+        continue;
+    const struct value *value = &model->values.at[at.value];
+    const struct sd_remark *cause = cause_of(model, at.dim);
+    if (cause && cause->origin == value->producer)
+        add_step(model, at, cause->text);
+    else if (!value->producer)
+        add_step(model, at, value->role & SD_INITIALIZER ? "an initializer" : "an input");
+    else
+        add_step(model, at, NULL);
+    struct map seen = {0};
+    expr_list symbols = {0};
+    expr_collect_symbols(cx, at.dim, &seen, &symbols);
+    for (size_t i = 0; i < symbols.count; i++) {
+        struct place source = {0};
+        find_source(model, value->producer, symbols.at[i], REACH, &source);
+        if (source.dim)
+            explain(trace, source);
+    }
+    map_free(cx, &seen);
+    vec_free(cx, &symbols);
+}
+
+static void explain_rank(sd_model *model, const struct value *value)
+{
+    const struct sd_note_list *causes = &model->results.raw[SD_UNKNOWNS];
+    struct sd_remark note =
+        NOTE(.text = value->tensor ? unknown_input : "it is in a branch that never runs");
+    if (value->tensor && value->cause && value->cause <= causes->count)
+        note = causes->at[value->cause - 1];
+    if (!value->tensor || (!has_rank(value->tensor) && value->tensor->container == SD_TENSOR))
+        (void)vec_push(model->cx, &model->results.explanation, with_node(model, note));
+}
+
+sd_notes sd_model_explain(sd_model *model, size_t index, int axis)
+{
+    const struct value *value = model_ready(model) ? value_at(model, index) : NULL;
+    if (!value)
+        return NULL;
+    struct trace trace = {model};
+    model->results.explanation.count = 0;
+    if (axis == -1)
+        explain_rank(model, value);
+    else if (axis >= 0 && value->tensor && axis < value->tensor->shape.rank)
+        explain(&trace, (struct place){(value_id)index + 1, axis, value->tensor->shape.dims[axis]});
+    else
+        record_error(model->cx, SD_ERR_ARGUMENT, "the tensor has no known axis %d", axis);
+    map_free(model->cx, &trace.explained);
+    return failed(model->cx) ? NULL : &model->results.explanation;
+}
