@@ -1,0 +1,114 @@
+/* Opening, saving and freeing models. */
+#include "onnx/onnx.h"
+
+#include <sys/stat.h>
+
+static sd_model *read_source(sd_ctx *cx, struct source source)
+{
+    sd_model *model = model_new(cx);
+    if (model)
+        model->source = arena_copy(cx, &model->arena, &source, sizeof source);
+    if (!failed(cx) && read_model(model))
+        return model;
+    if (source.mapped && !(model && model->source))
+        unmap_file(source.bytes);
+    sd_model_free(model);
+    return NULL;
+}
+
+sd_model *sd_model_from_bytes(sd_ctx *cx, const void *bytes, size_t size)
+{
+    if (size && !bytes)
+        record_error(cx, SD_ERR_ARGUMENT, "the model's bytes are NULL");
+    return read_source(cx, (struct source){{size ? bytes : "", size}});
+}
+
+sd_model *sd_model_open(sd_ctx *cx, const char *path)
+{
+    struct source source = {.mapped = true};
+    path = path ? path : "";
+    if (failed(cx) || !map_file(cx, path, &source.bytes))
+        return NULL;
+    source.folder = real_path(cx, folder_of(cx, path));
+    sd_model *model = read_source(cx, source);
+    if (!model && sd_status(cx) != SD_ERR_MEMORY)
+        prefix_error(cx, "%s: ", sd_printable(cx, path));
+    return model;
+}
+
+void sd_model_free(sd_model *model)
+{
+    if (!model)
+        return;
+    if (model->inferring) {
+        model_idle(model);
+        return;
+    }
+    struct source *source = model->source;
+    if (source) {
+        if (source->mapped)
+            unmap_file(source->bytes);
+        vec_free(model->cx, &source->locations);
+        table_free(model->cx, &source->location_table);
+        vec_free(model->cx, &source->written);
+    }
+    model_release(model);
+}
+
+static struct slice bytes_of(const struct patchwork *patchwork, size_t index)
+{
+    struct patch patch = patchwork->patches.at[index];
+    return (struct slice){(patch.source ? patch.source : patchwork->fresh.at) + patch.offset,
+                          patch.size};
+}
+
+static void free_patchwork(sd_ctx *cx, struct patchwork *patchwork)
+{
+    vec_free(cx, &patchwork->patches);
+    vec_free(cx, &patchwork->fresh);
+}
+
+/* A device or a pipe has no folder for external data. */
+static void bring_external_data(sd_model *model, const char *path)
+{
+    sd_ctx *cx = model->cx;
+    struct stat status;
+    const char *folder = real_path(cx, folder_of(cx, path)), *target = real_path(cx, path);
+    const char *slash = strrchr(path, '/');
+    if (folder && (stat(path, &status) || S_ISREG(status.st_mode)))
+        carry_external_data(
+            model, folder, target ? target : format(cx, "%s/%s", folder, slash ? slash + 1 : path));
+}
+
+bool sd_model_save(sd_model *model, const char *path, unsigned flags)
+{
+    if (!model_ready(model))
+        return false;
+    sd_ctx *cx = model->cx;
+    struct patchwork patchwork = {0};
+    path = path ? path : "";
+    if (write_model(model, flags, &patchwork) && model->source->locations.count)
+        bring_external_data(model, path);
+    struct replacement file = replacement_open(cx, path);
+    for (size_t i = 0; i < patchwork.patches.count && !failed(cx); i++)
+        replacement_write(&file, bytes_of(&patchwork, i),
+                          patchwork.patches.at[i].source && model->source->mapped);
+    free_patchwork(cx, &patchwork);
+    return replacement_close(&file);
+}
+
+const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size)
+{
+    if (!model_ready(model))
+        return NULL;
+    sd_ctx *cx = model->cx;
+    buffer *written = &model->source->written;
+    struct patchwork patchwork = {0};
+    written->count = 0;
+    if (write_model(model, flags, &patchwork) && vec_reserve(cx, written, patchwork.size))
+        for (size_t i = 0; i < patchwork.patches.count; i++)
+            buffer_append(cx, written, bytes_of(&patchwork, i).at, patchwork.patches.at[i].size);
+    free_patchwork(cx, &patchwork);
+    *size = failed(cx) ? 0 : written->count;
+    return failed(cx) ? NULL : written->at;
+}

@@ -1,0 +1,187 @@
+/* ModelProto and FunctionProto: opsets, and what each node's operator refers to. */
+#include "onnx/onnx.h"
+
+struct opset {
+    const struct function *owner;
+    struct slice domain;
+    int version;
+};
+
+static uint64_t hash_in(const void *owner, struct slice domain, struct slice name)
+{
+    return hash_bytes((uintptr_t)owner + domain.size, name.at, name.size);
+}
+
+static const struct opset *find_opset(const struct reader *reader, const struct function *owner,
+                                      struct slice domain)
+{
+    struct probe probe = table_probe(&reader->opset_table, hash_in(owner, domain, domain));
+    for (uint32_t id; (id = probe_next(&probe));)
+        if (reader->opsets.at[id - 1].owner == owner &&
+            slice_equal(reader->opsets.at[id - 1].domain, domain))
+            return &reader->opsets.at[id - 1];
+    return owner ? find_opset(reader, NULL, domain) : NULL;
+}
+
+static void read_opset(struct reader *reader, const struct function *owner, struct slice bytes)
+{
+    sd_ctx *cx = reader->wire.cx;
+    struct opset opset = {owner, short_domain(wire_find(&reader->wire, bytes, OPSET_DOMAIN)), 1};
+    struct field field;
+    FOR_FIELDS (&reader->wire, bytes, field)
+        if (field.number == OPSET_VERSION)
+            opset.version = field.value < INT32_MAX ? (int)field.value : INT32_MAX;
+    if (!opset.domain.size && opset.version > NEWEST_OPSET)
+        warn(reader->model, format(cx, "opset %d is newer than %d, whose rules are used",
+                                   opset.version, NEWEST_OPSET));
+    const struct opset *earlier = find_opset(reader, owner, opset.domain);
+    if ((!earlier || earlier->owner != owner) && vec_push(cx, &reader->opsets, opset))
+        table_insert(cx, &reader->opset_table, hash_in(owner, opset.domain, opset.domain),
+                     (uint32_t)reader->opsets.count);
+}
+
+static struct function *find_function(const struct reader *reader, struct slice domain,
+                                      struct slice name, struct slice overload)
+{
+    struct probe probe = table_probe(&reader->function_table, hash_in(NULL, domain, name));
+    for (uint32_t id; (id = probe_next(&probe));) {
+        struct function *function = reader->functions.at[id - 1];
+        if (slice_equal(function->name, name) && slice_equal(function->domain, domain) &&
+            slice_equal(function->overload, overload))
+            return function;
+    }
+    return NULL;
+}
+
+const struct operation *find_operation(struct reader *reader, struct slice domain,
+                                       struct slice name, struct slice overload)
+{
+    sd_model *model = reader->model;
+    domain = short_domain(domain);
+    uint64_t hash = hash_in(reader->function, domain, name);
+    struct probe probe = table_probe(&reader->operation_table, hash);
+    for (uint32_t id; (id = probe_next(&probe));) {
+        const struct operation *known = model->operations.at[id - 1];
+        if (slice_equal(known->name, name) && slice_equal(known->domain, domain) &&
+            slice_equal(known->overload, overload) && known->owner == reader->function)
+            return known;
+    }
+    const struct opset *opset = find_opset(reader, reader->function, domain);
+    if (!opset && !domain.size)
+        warn(model, format(model->cx, "the model states no opset, so %d is used", NEWEST_OPSET));
+    struct operation operation = {
+        domain,           name,
+        overload,         opset ? opset->version : domain.size ? 1 : NEWEST_OPSET,
+        reader->function, find_function(reader, domain, name, overload)};
+    struct operation *copy = arena_copy(model->cx, &model->arena, &operation, sizeof operation);
+    if (copy && vec_push(model->cx, &model->operations, copy))
+        table_insert(model->cx, &reader->operation_table, hash, (uint32_t)model->operations.count);
+    return copy;
+}
+
+static void declare_function(struct reader *reader, struct slice bytes)
+{
+    sd_model *model = reader->model;
+    const struct wire *wire = &reader->wire;
+    struct function function = {short_domain(wire_find(wire, bytes, FUNCTION_DOMAIN)),
+                                wire_find(wire, bytes, FUNCTION_NAME),
+                                wire_find(wire, bytes, FUNCTION_OVERLOAD), bytes};
+    if (find_function(reader, function.domain, function.name, function.overload))
+        return;
+    struct function *copy = arena_copy(model->cx, &model->arena, &function, sizeof function);
+    if (copy && vec_push(model->cx, &reader->functions, copy))
+        table_insert(model->cx, &reader->function_table,
+                     hash_in(NULL, function.domain, function.name),
+                     (uint32_t)reader->functions.count);
+}
+
+static void read_signature(struct reader *reader, struct function *function)
+{
+    sd_model *model = reader->model;
+    struct graph *body = function->body;
+    reader->attributes.count = 0;
+    struct field field;
+    FOR_FIELDS (&reader->wire, function->bytes, field) {
+        if (field.number == FUNCTION_OPSET) {
+            read_opset(reader, function, field.data);
+        } else if (field.number == FUNCTION_INPUT) {
+            struct port port = {define_value(model, body, field.data)};
+            (void)vec_push(model->cx, &body->inputs, port);
+        } else if (field.number == FUNCTION_DEFAULT) {
+            struct attribute attribute = read_attribute(reader, field.data);
+            if (attribute.kind != ATTRIBUTE_GRAPH)
+                (void)vec_push(model->cx, &reader->attributes, attribute);
+        }
+    }
+    function->default_count = (uint32_t)reader->attributes.count;
+    function->defaults = arena_copy(model->cx, &model->arena, reader->attributes.at,
+                                    reader->attributes.count * sizeof *function->defaults);
+}
+
+static void read_function(struct reader *reader, struct function *function)
+{
+    sd_model *model = reader->model;
+    struct graph *body = function->body = graph_new(model, NULL, NULL);
+    if (!body)
+        return;
+    reader->function = function;
+    body->bytes = function->bytes;
+    read_signature(reader, function);
+    read_nodes(reader, body, FUNCTION_NODE);
+    struct field field;
+    FOR_FIELDS (&reader->wire, function->bytes, field) {
+        struct port port = {field.number == FUNCTION_OUTPUT ? use_value(model, body, field.data)
+                                                            : 0};
+        if (port.value)
+            (void)vec_push(model->cx, &body->outputs, port);
+    }
+    read_subgraphs(reader, body);
+    if (sd_status(model->cx) == SD_ERR_FORMAT)
+        prefix_error(model->cx, "function '%s': ", printable(model->cx, function->name));
+}
+
+static void read_all(struct reader *reader)
+{
+    sd_model *model = reader->model;
+    struct graph *graph = graph_new(model, NULL, NULL);
+    struct field field;
+    FOR_FIELDS (&reader->wire, model->source->bytes, field) {
+        if (field.number == MODEL_GRAPH && graph->bytes.at)
+            wire_reject(&reader->wire, field.start, "there is a second graph");
+        else if (field.number == MODEL_GRAPH && field.type == WIRE_BYTES)
+            graph->bytes = field.data;
+        else if (field.number == MODEL_OPSET)
+            read_opset(reader, NULL, field.data);
+        else if (field.number == MODEL_FUNCTION)
+            declare_function(reader, field.data);
+    }
+    if (failed(model->cx) || !graph->bytes.at) {
+        record_error(model->cx, SD_ERR_FORMAT, "not an ONNX model: %s",
+                     model->source->bytes.size ? "it has no graph" : "it is empty");
+        return;
+    }
+    read_graph(reader, graph);
+    model->end_of_graphs = (value_id)model->values.count;
+    for (size_t i = 0; i < reader->functions.count; i++)
+        read_function(reader, reader->functions.at[i]);
+}
+
+bool read_model(sd_model *model)
+{
+    sd_ctx *cx = model->cx;
+    struct reader reader = {{cx, model->source->bytes.at}, model};
+    read_all(&reader);
+    table_free(cx, &reader.operation_table);
+    table_free(cx, &reader.opset_table);
+    table_free(cx, &reader.function_table);
+    vec_free(cx, &reader.opsets);
+    vec_free(cx, &reader.functions);
+    vec_free(cx, &reader.inputs);
+    vec_free(cx, &reader.outputs);
+    vec_free(cx, &reader.attributes);
+    vec_free(cx, &reader.ints);
+    vec_free(cx, &reader.floats);
+    vec_free(cx, &reader.strings);
+    vec_free(cx, &reader.forward_uses);
+    return !failed(cx) && list_input_dims(model);
+}
