@@ -36,7 +36,8 @@ struct command {
     enum exit_status (*run)(const struct arguments *);
 };
 
-extern const struct command simplify_command, prove_command, reshape_command;
+extern const struct command simplify_command, prove_command, reshape_command, infer_command,
+    check_command, explain_command;
 
 /* ---- options.c ---- */
 
@@ -58,6 +59,11 @@ void blame(sd_ctx *cx, const char *what);
 /* `text`, or "?" if it is the NULL of a failed call. */
 const char *or_unknown(const char *text);
 
+enum { LINE_WIDTH = 80 };
+
+/* Prints `text` as indented lines, broken at spaces. */
+void print_wrapped(const char *indent, const char *text);
+
 /* Writes JSON to standard output, with the commas in place. */
 struct json {
     sd_ctx *cx;
@@ -76,5 +82,24 @@ void json_string(struct json *json, const char *text); /* NULL is null */
 void json_dim(struct json *json, sd_expr dim);
 /* A list of dims, or null if there is no rank. */
 void json_shape(struct json *json, sd_shape shape);
+/* A key with a number, or with null if that is negative. */
+void json_count(struct json *json, const char *key, long long count);
+
+/* ---- model.c and infer_json.c ---- */
+
+#define SET_FLAG                                                                      \
+    {                                                                                 \
+        "set", "NAME=VALUE", "give an input dim, or INPUT[AXIS], a size or a formula" \
+    }
+
+/* Opens a model, applies --set and infers it. Close it even if that failed. */
+sd_model *infer_model(const struct arguments *arguments, const char *path);
+/* Prints the model's warnings, and frees it. */
+void close_model(sd_model *model);
+/* Ends a line, of which `column` characters are printed, with the note's node if it has one. */
+void print_node(sd_ctx *cx, sd_note note, int column);
+/* The keys "node" and "operator". */
+void json_node(struct json *json, sd_note note);
+void write_inference_json(sd_ctx *cx, sd_model *model);
 
 #endif

@@ -5,10 +5,8 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &simplify_command,
-    &prove_command,
-    &reshape_command,
-    NULL,
+    &simplify_command, &prove_command, &reshape_command, &infer_command, &check_command,
+    &explain_command,  NULL,
 };
 
 static void print_overview(FILE *out)

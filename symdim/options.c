@@ -126,6 +126,18 @@ static void apply_assumption(sd_ctx *cx, const char *text)
     sd_assume(cx, sd_parse_cond(cx, text));
 }
 
+/* --set past=0 lets `past` be 0 wherever else it is written. */
+static void allow_zero(sd_ctx *cx, const char *text)
+{
+    const char *equals = strrchr(text, '=');
+    char *name = equals && !strcmp(equals, "=0") && equals > text && equals[-1] != ']'
+                     ? strndup(text, (size_t)(equals - text))
+                     : NULL;
+    if (name && !sd_symbol_at_least(cx, name, 0) && sd_status(cx) == SD_ERR_ARGUMENT)
+        sd_clear_error(cx); /* --range has declared it */
+    free(name);
+}
+
 static bool apply_each(const struct arguments *arguments, const char *flag,
                        void (*apply)(sd_ctx *, const char *))
 {
@@ -142,6 +154,7 @@ bool apply_facts(const struct arguments *arguments)
 {
     /* Ranges go first, since a name's lower bound is fixed when it is first used. */
     return apply_each(arguments, "--range", apply_range) &&
+           apply_each(arguments, "--set", allow_zero) &&
            apply_each(arguments, "--assume", apply_assumption);
 }
 

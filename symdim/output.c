@@ -34,6 +34,21 @@ const char *or_unknown(const char *text)
     return text ? text : "?";
 }
 
+void print_wrapped(const char *indent, const char *text)
+{
+    size_t room = LINE_WIDTH - strlen(indent);
+    while (*text) {
+        size_t length = strnlen(text, room + 1);
+        if (length > room) {
+            for (length = room; length && text[length] != ' ';)
+                length--;
+            length = length ? length : strcspn(text, " ");
+        }
+        printf("%s%.*s\n", indent, (int)length, text);
+        text += length + (text[length] == ' ');
+    }
+}
+
 static void start_value(struct json *json)
 {
     if (json->after_value)
@@ -119,4 +134,12 @@ void json_shape(struct json *json, sd_shape shape)
     for (int axis = 0; axis < shape.rank; axis++)
         json_dim(json, shape.dims[axis]);
     json_close(json, ']');
+}
+
+void json_count(struct json *json, const char *key, long long count)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%lld", count);
+    json_key(json, key);
+    json_literal(json, count < 0 ? "null" : digits);
 }

@@ -12,6 +12,7 @@ struct names {
 struct finding {
     sd_verdict verdict;
     bool may_divide_by_zero; /* at the counterexample, which is then not one to the claim */
+    bool maybe_unreachable;  /* the counterexample gives a value to one of a model's unknowns */
 };
 
 static struct finding examine(sd_ctx *cx, sd_cond claim)
@@ -45,6 +46,10 @@ static void write_json(sd_ctx *cx, struct finding finding, struct names names)
         }
         json_close(&json, '}');
     }
+    if (finding.maybe_unreachable) {
+        json_key(&json, "maybe_unreachable");
+        json_literal(&json, "true");
+    }
     json_close(&json, '}');
 }
 
@@ -70,12 +75,17 @@ static void write_text(sd_ctx *cx, sd_cond claim, struct finding finding, struct
         printf(" the left side is %s and the right side is %s",
                value_text(cx, sd_cond_side(cx, claim, 0)),
                value_text(cx, sd_cond_side(cx, claim, 1)));
+    if (finding.maybe_unreachable)
+        fputs("\nthe claim holds an unknown, so it may be that no run reaches these values",
+              stdout);
 }
 
 /* Decides the claim and prints the verdict, with the values of `names` where it fails. */
-static enum exit_status report_verdict(sd_ctx *cx, sd_cond claim, struct names names, bool json)
+static enum exit_status report_verdict(sd_ctx *cx, sd_model *model, sd_cond claim,
+                                       struct names names, bool json)
 {
     struct finding finding = examine(cx, claim);
+    finding.maybe_unreachable = finding.verdict == SD_REFUTED && sd_model_has_unknown(model, claim);
     if (sd_status(cx))
         return EXIT_TROUBLE;
     if (json)
@@ -99,24 +109,59 @@ static void apply_budget(sd_ctx *cx, const char *text)
     sd_set_budget(cx, (uint64_t)steps);
 }
 
-static enum exit_status run(const struct arguments *arguments)
+/* Of a model's unknowns, only those in a claim are worth showing. */
+static bool mentions(sd_ctx *cx, sd_cond cond, sd_expr symbol)
 {
-    sd_ctx *cx = arguments->cx;
-    apply_budget(cx, option(arguments, "budget"));
-    sd_cond claim = sd_parse_cond(cx, arguments->operands[0]);
-    size_t count = sd_ctx_symbols(cx, NULL, 0);
+    sd_relation relation = sd_cond_relation(cx, cond);
+    if (relation >= SD_AND)
+        return mentions(cx, sd_cond_operand(cx, cond, 0), symbol) ||
+               (relation != SD_NOT && mentions(cx, sd_cond_operand(cx, cond, 1), symbol));
+    sd_expr next = sd_add(cx, symbol, sd_int(cx, 1));
+    for (size_t i = 0; relation && i < 2; i++)
+        if (sd_substitute(cx, sd_cond_side(cx, cond, i), 1, &symbol, &next) !=
+            sd_cond_side(cx, cond, i))
+            return true;
+    return false;
+}
+
+static enum exit_status decide(sd_ctx *cx, sd_model *model, sd_cond claim, bool json)
+{
+    size_t count = sd_ctx_symbols(cx, NULL, 0), shown = 0;
     sd_expr *symbols = calloc(count + 1, sizeof *symbols);
     if (!symbols) {
         complain(cx, "out of memory");
         return EXIT_TROUBLE;
     }
-    struct names names = {sd_ctx_symbols(cx, symbols, count), symbols};
-    enum exit_status status = report_verdict(cx, claim, names, arguments->json);
+    sd_ctx_symbols(cx, symbols, count);
+    for (size_t i = 0; i < count; i++)
+        if (!model || !sd_model_has_unknown(model, sd_compare(cx, symbols[i], SD_EQ, symbols[i])) ||
+            mentions(cx, claim, symbols[i]))
+            symbols[shown++] = symbols[i];
+    enum exit_status status =
+        report_verdict(cx, model, claim, (struct names){shown, symbols}, json);
     free(symbols);
     return status;
 }
 
+static enum exit_status run(const struct arguments *arguments)
+{
+    sd_ctx *cx = arguments->cx;
+    const char *path = option(arguments, "model"), *text = arguments->operands[0];
+    apply_budget(cx, option(arguments, "budget"));
+    if (!path && option(arguments, "set"))
+        complain(cx, "--set needs --model; without one, use --assume");
+    sd_model *model = path ? infer_model(arguments, path) : NULL;
+    sd_model_assume(model);
+    sd_cond claim = path ? sd_model_parse_cond(model, text) : sd_parse_cond(cx, text);
+    enum exit_status status = decide(cx, model, claim, arguments->json);
+    close_model(model);
+    return status;
+}
+
 static const struct flag flags[] = {
+    {"model", "MODEL",
+     "prove under a model's conditions; the claim may\nuse its dims, and TENSOR[AXIS]"},
+    SET_FLAG,
     {"budget", "STEPS", "give up after this much work (default 8000000)"},
     {NULL},
 };

@@ -1,0 +1,96 @@
+#include "command.h"
+
+static const char *dim_text(sd_ctx *cx, sd_expr dim)
+{
+    return dim ? or_unknown(sd_text(cx, dim)) : "?";
+}
+
+static void print_steps(sd_ctx *cx, sd_notes steps)
+{
+    for (size_t i = 0; i < sd_notes_count(steps); i++) {
+        sd_note step = sd_notes_at(steps, i);
+        int column = printf("  %s", sd_note_tensor(step) ? dim_text(cx, sd_note_dim(step))
+                                                         : "the rank is unknown");
+        if (!sd_note_node(step) && sd_note_axis(step) >= 0)
+            printf("  is axis %d of %s, %s", sd_note_axis(step),
+                   sd_printable(cx, sd_note_tensor(step)), sd_note_text(step));
+        else if (sd_note_text(step))
+            column += printf(": %s", sd_note_text(step));
+        print_node(cx, step, column);
+    }
+}
+
+static void write_steps(struct json *json, sd_notes steps)
+{
+    json_open(json, '[');
+    for (size_t i = 0; i < sd_notes_count(steps); i++) {
+        sd_note step = sd_notes_at(steps, i);
+        json_line(json);
+        json_open(json, '{');
+        json_key(json, "dim");
+        json_dim(json, sd_note_dim(step));
+        json_key(json, "tensor");
+        json_string(json, sd_note_tensor(step));
+        json_count(json, "axis", sd_note_axis(step));
+        json_node(json, step);
+        json_key(json, "reason");
+        json_string(json, sd_note_text(step));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_json(sd_ctx *cx, sd_model *model, size_t index)
+{
+    sd_shape shape = sd_tensor_shape(sd_model_tensor(model, index));
+    struct json json = {cx};
+    json_open(&json, '{');
+    json_key(&json, "shape");
+    json_shape(&json, shape);
+    json_key(&json, "rank");
+    write_steps(&json, sd_model_explain(model, index, -1));
+    json_key(&json, "axes");
+    json_open(&json, '[');
+    for (int axis = 0; axis < shape.rank; axis++)
+        write_steps(&json, sd_model_explain(model, index, axis));
+    json_close(&json, ']');
+    json_close(&json, '}');
+    putchar('\n');
+}
+
+static void print_explanation(sd_ctx *cx, sd_model *model, size_t index)
+{
+    sd_tensor tensor = sd_model_tensor(model, index);
+    printf("%s  %s\n", sd_printable(cx, sd_model_tensor_name(model, index)),
+           or_unknown(sd_tensor_text(cx, tensor)));
+    print_steps(cx, sd_model_explain(model, index, -1));
+    for (int axis = 0; axis < sd_tensor_shape(tensor).rank; axis++) {
+        printf("axis %d\n", axis);
+        print_steps(cx, sd_model_explain(model, index, axis));
+    }
+}
+
+static enum exit_status run(const struct arguments *arguments)
+{
+    sd_model *model = infer_model(arguments, arguments->operands[0]);
+    size_t index;
+    if (sd_model_find(model, arguments->operands[1], &index))
+        (arguments->json ? write_json : print_explanation)(arguments->cx, model, index);
+    close_model(model);
+    return EXIT_DONE;
+}
+
+static const struct flag flags[] = {SET_FLAG, {NULL}};
+
+const struct command explain_command = {
+    "explain",
+    "MODEL TENSOR",
+    "show how each dim of a tensor came about",
+    "Traces each dim of a tensor back through the nodes that changed it, to an input\n"
+    "or to the node that made it unknown. 'symdim infer --all' lists the tensors.\n\n"
+    "  $ symdim explain model.onnx logits\n",
+    flags,
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .run = run,
+};

@@ -1,0 +1,191 @@
+#include "command.h"
+
+#include <string.h>
+
+enum { NAME_COLUMN = 28, MAX_CAUSES = 16, MAX_SHOWN_VALUES = 8 };
+
+static void print_values(sd_ctx *cx, sd_tensor tensor)
+{
+    size_t count = sd_tensor_value_count(tensor);
+    for (size_t i = 0; i < count && i < MAX_SHOWN_VALUES; i++) {
+        sd_expr dim = sd_tensor_value(cx, tensor, i);
+        double number;
+        fputs(i ? ", " : " = [", stdout);
+        if (sd_tensor_float(cx, tensor, i, &number))
+            printf("%g", number);
+        else
+            fputs(dim ? or_unknown(sd_text(cx, dim)) : "?", stdout);
+    }
+    fputs(count > MAX_SHOWN_VALUES ? ", ...]\n" : count ? "]\n" : "\n", stdout);
+}
+
+/* With no role given, the tensors that are neither inputs, outputs nor initializers. */
+static bool has_role(sd_model *model, size_t index, unsigned role)
+{
+    unsigned own = sd_model_tensor_role(model, index);
+    return role ? own & role : !(own & (SD_INPUT | SD_OUTPUT | SD_INITIALIZER));
+}
+
+static void print_tensor(sd_ctx *cx, const char *name, size_t width, sd_tensor tensor)
+{
+    const char *text = or_unknown(sd_tensor_text(cx, tensor));
+    if ((strlen(name) > width ? strlen(name) : width) + strlen(text) + 4 > LINE_WIDTH)
+        printf("  %s\n      %s", name, text);
+    else
+        printf("  %-*s  %s", (int)width, name, text);
+    print_values(cx, tensor);
+}
+
+static void print_tensors(sd_ctx *cx, sd_model *model, const char *title, unsigned role)
+{
+    size_t count = sd_model_tensor_count(model), width = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t length =
+            has_role(model, i, role) ? strlen(or_unknown(sd_model_tensor_name(model, i))) : 0;
+        width = length > width && length <= NAME_COLUMN ? length : width;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (has_role(model, i, role)) {
+            fputs(title, stdout);
+            title = "";
+            print_tensor(cx, sd_printable(cx, sd_model_tensor_name(model, i)), width,
+                         sd_model_tensor(model, i));
+        }
+    }
+}
+
+/* Notes with no node are short, and share lines. */
+static void print_conditions(sd_ctx *cx, const char *title, sd_notes notes)
+{
+    int column = 0;
+    fputs(sd_notes_count(notes) ? title : "", stdout);
+    for (size_t i = 0; i < sd_notes_count(notes); i++) {
+        sd_note note = sd_notes_at(notes, i);
+        const char *text = sd_note_text(note);
+        if (column && (sd_note_node(note) || (size_t)column + strlen(text) + 2 > LINE_WIDTH)) {
+            putchar('\n');
+            column = 0;
+        }
+        column += printf("%s%s", column ? ", " : "  ", text);
+        if (sd_note_node(note)) {
+            print_node(cx, note, column);
+            column = 0;
+        }
+    }
+    fputs(column ? "\n" : "", stdout);
+}
+
+static bool same_cause(sd_note a, sd_note b)
+{
+    return !strcmp(sd_note_text(a), sd_note_text(b)) &&
+           !strcmp(or_unknown(sd_note_operator(a)), or_unknown(sd_note_operator(b)));
+}
+
+static void print_unknown(sd_ctx *cx, sd_note note, size_t others)
+{
+    int column = sd_note_dim(note)
+                     ? printf("  %s", or_unknown(sd_text(cx, sd_note_dim(note))))
+                     : printf("  the rank of %s", sd_printable(cx, sd_note_tensor(note)));
+    if (others)
+        column += printf(" and %zu more", others);
+    print_node(cx, note, column + printf(": %s", sd_note_text(note)));
+}
+
+/* One line for each operator and reason, unless every unknown is wanted. */
+static void print_unknowns(sd_ctx *cx, sd_notes notes, bool all)
+{
+    struct {
+        sd_note first;
+        size_t others;
+    } causes[MAX_CAUSES];
+    size_t count = 0, unlisted = 0;
+    fputs(sd_notes_count(notes) ? "unknown\n" : "", stdout);
+    for (size_t i = 0; i < sd_notes_count(notes); i++) {
+        sd_note note = sd_notes_at(notes, i);
+        size_t k = 0;
+        while (k < count && !same_cause(causes[k].first, note))
+            k++;
+        if (all) {
+            print_unknown(cx, note, 0);
+        } else if (k < count) {
+            causes[k].others++;
+        } else if (count < MAX_CAUSES) {
+            causes[count].first = note;
+            causes[count++].others = 0;
+        } else {
+            unlisted++;
+        }
+    }
+    for (size_t k = 0; k < count; k++)
+        print_unknown(cx, causes[k].first, causes[k].others);
+    if (unlisted)
+        printf("  and %zu more, which --all lists\n", unlisted);
+}
+
+static void print_totals(sd_model *model)
+{
+    size_t counts[SD_SHAPE_EXACT + 1] = {0}, total = 0;
+    for (size_t i = 0; i < sd_model_tensor_count(model); i++) {
+        if (!(sd_model_tensor_role(model, i) & (SD_INPUT | SD_INITIALIZER))) {
+            counts[sd_model_tensor_precision(model, i)]++;
+            total++;
+        }
+    }
+    printf("%zu of %zu tensors are exact", counts[SD_SHAPE_EXACT], total);
+    if (counts[SD_SHAPE_PARTIAL])
+        printf(", %zu with unknown dims", counts[SD_SHAPE_PARTIAL]);
+    if (counts[SD_SHAPE_UNKNOWN])
+        printf(", %zu of unknown rank", counts[SD_SHAPE_UNKNOWN]);
+    putchar('\n');
+}
+
+static void print_inference(sd_ctx *cx, sd_model *model, bool all)
+{
+    print_tensors(cx, model, "inputs\n", SD_INPUT);
+    if (all) {
+        print_tensors(cx, model, "initializers\n", SD_INITIALIZER);
+        print_tensors(cx, model, "tensors\n", 0);
+    }
+    print_tensors(cx, model, "outputs\n", SD_OUTPUT);
+    print_conditions(cx, "requires\n", sd_model_notes(model, SD_REQUIRES));
+    print_conditions(cx, "assumes\n", sd_model_notes(model, SD_ASSUMES));
+    print_unknowns(cx, sd_model_notes(model, SD_UNKNOWNS), all);
+    print_totals(model);
+}
+
+static enum exit_status run(const struct arguments *arguments)
+{
+    sd_ctx *cx = arguments->cx;
+    sd_model *model = infer_model(arguments, arguments->operands[0]);
+    const char *output = option(arguments, "output");
+    if (output)
+        sd_model_save(model, output, option(arguments, "overwrite") ? SD_OVERWRITE : 0);
+    if (!sd_status(cx) && arguments->json)
+        write_inference_json(cx, model);
+    else if (!sd_status(cx))
+        print_inference(cx, model, option(arguments, "all"));
+    close_model(model);
+    return EXIT_DONE;
+}
+
+static const struct flag flags[] = {
+    {"output", "FILE", "write the model with every shape annotated"},
+    SET_FLAG,
+    {"all", NULL, "list every tensor and every unknown"},
+    {"overwrite", NULL, "also replace the names given to output dims"},
+    {NULL},
+};
+
+const struct command infer_command = {
+    "infer",
+    "MODEL",
+    "infer the shape of every tensor in an ONNX model",
+    "Infers every tensor's shape as formulas in the input dims, and reports the sizes\n"
+    "that the model requires. The exit status is 1 if it cannot run.\n\n"
+    "  $ symdim infer model.onnx -o annotated.onnx\n"
+    "  $ symdim infer model.onnx --set batch=1 --set total=past+seq -o fixed.onnx\n",
+    flags,
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,96 @@
+/* What the subcommands that read a model share. */
+#include "command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void apply_set(sd_ctx *cx, sd_model *model, const char *text)
+{
+    const char *equals = strrchr(text, '=');
+    char *name = equals ? strndup(text, (size_t)(equals - text)) : NULL;
+    if (name)
+        sd_model_set(model, name, sd_parse(cx, equals + 1));
+    else
+        complain(cx, "expected NAME=VALUE, as in batch=1");
+    free(name);
+}
+
+static bool is_input_symbol(sd_ctx *cx, sd_model *model, sd_expr symbol)
+{
+    size_t count = sd_model_symbols(model, NULL, 0);
+    sd_expr *symbols = calloc(count + 1, sizeof *symbols);
+    count = symbols ? sd_model_symbols(model, symbols, count) : 0;
+    while (count && symbols[count - 1] != symbol)
+        count--;
+    free(symbols);
+    return count || sd_status(cx);
+}
+
+static bool is_set(const struct arguments *arguments, const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < arguments->setting_count; i++)
+        if (!strcmp(arguments->settings[i].name, "set") &&
+            !strncmp(arguments->settings[i].value, name, length) &&
+            arguments->settings[i].value[length] == '=')
+            return true;
+    return false;
+}
+
+/* A misspelt name in --range or --assume would otherwise do nothing, unnoticed. */
+static void warn_of_idle_names(const struct arguments *arguments, sd_model *model, size_t count)
+{
+    sd_ctx *cx = arguments->cx;
+    sd_expr *symbols = calloc(count + 1, sizeof *symbols);
+    if (symbols)
+        sd_ctx_symbols(cx, symbols, count);
+    for (size_t i = 0; symbols && i < count && !sd_status(cx); i++)
+        if (!is_input_symbol(cx, model, symbols[i]) &&
+            !is_set(arguments, sd_symbol_name(cx, symbols[i])))
+            fprintf(stderr, "symdim: warning: the model has no dim %s\n",
+                    or_unknown(sd_text(cx, symbols[i])));
+    free(symbols);
+}
+
+sd_model *infer_model(const struct arguments *arguments, const char *path)
+{
+    sd_ctx *cx = arguments->cx;
+    size_t names_in_facts = sd_ctx_symbols(cx, NULL, 0);
+    sd_model *model = sd_model_open(cx, path);
+    for (size_t i = 0; i < arguments->setting_count && !sd_status(cx); i++) {
+        if (!strcmp(arguments->settings[i].name, "set")) {
+            apply_set(cx, model, arguments->settings[i].value);
+            blame(cx, "--set");
+        }
+    }
+    if (sd_model_infer(model))
+        warn_of_idle_names(arguments, model, names_in_facts);
+    return model;
+}
+
+void close_model(sd_model *model)
+{
+    sd_notes warnings = sd_model_notes(model, SD_WARNINGS);
+    for (size_t i = 0; i < sd_notes_count(warnings); i++)
+        fprintf(stderr, "symdim: warning: %s\n", sd_note_text(sd_notes_at(warnings, i)));
+    sd_model_free(model);
+}
+
+void print_node(sd_ctx *cx, sd_note note, int column)
+{
+    const char *node = sd_printable(cx, sd_note_node(note)),
+               *op = sd_printable(cx, sd_note_operator(note));
+    if (sd_note_node(note)) {
+        bool fits = (size_t)column + strlen(node) + strlen(op) + strlen("  at  ()") <= LINE_WIDTH;
+        printf("%s  at %s (%s)", fits ? "" : "\n    ", node, op);
+    }
+    putchar('\n');
+}
+
+void json_node(struct json *json, sd_note note)
+{
+    json_key(json, "node");
+    json_string(json, sd_note_node(note));
+    json_key(json, "operator");
+    json_string(json, sd_note_operator(note));
+}
