@@ -11,10 +11,10 @@ static inline int rank_of(const sd_node *n, int index)
     return has_input(n, index) ? n->inputs[index]->shape.rank : SD_NO_RANK;
 }
 
-/* The dim `back` places from the end of a shape that is long enough; 1 is the last. */
+/* The dim `back` places from the end, where 1 is the last; poison if there is none. */
 static inline sd_expr from_end(sd_shape shape, int back)
 {
-    return shape.dims[shape.rank - back];
+    return back <= shape.rank ? shape.dims[shape.rank - back] : SD_POISON;
 }
 
 /* Needs an input to have this shape. */
