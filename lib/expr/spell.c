@@ -57,6 +57,9 @@ static uint32_t measure(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_
         length -= negatives - (negatives == count);
     if (kind == SD_MUL && operands[0] == DIM(-1)) /* "-1*x" is "-x" */
         length -= 2;
+    if (kind == SD_MUL && operands[0] == DIM(-1) && count == 2 &&
+        expr_spelling(cx, operands[1]).kind == SD_ADD)
+        length += 12; /* nobody writes -(a - b) */
     return length < UINT32_MAX ? (uint32_t)length : UINT32_MAX;
 }
 

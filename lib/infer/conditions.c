@@ -37,6 +37,23 @@ static void reduce(sd_ctx *cx, struct sd_remark *notes, size_t count)
     }
 }
 
+/* (h + 7)//8 == 4*((h + 31)//32) is better put as (h + 7)//8 % 4 == 0. */
+static sd_cond as_divisibility(sd_ctx *cx, sd_cond cond)
+{
+    if (cond->relation != SD_EQ || !(cond->flags & HAS_DIV) || expr_is_constant(cx, cond->right))
+        return cond;
+    sd_expr difference = sd_sub(cx, cond->left, cond->right),
+            atom = expr_deepest_atom(cx, difference);
+    struct division split = poly_divide(cx, difference, atom);
+    if (!expr_is_inline(split.quotient) || num_abs(expr_constant(cx, split.quotient)) < 2)
+        return cond;
+    sd_expr modulus = expr_num(cx, num_abs(expr_constant(cx, split.quotient)));
+    sd_expr multiple =
+        expr_leading(cx, split.remainder) < 0 ? expr_negate(cx, split.remainder) : split.remainder;
+    sd_cond divisible = sd_compare(cx, sd_mod(cx, multiple, modulus), SD_EQ, ZERO);
+    return holds(cx, sd_or(cx, cond, sd_not(cx, divisible))) ? divisible : cond;
+}
+
 static sd_expr labelled(void *model, sd_expr dim)
 {
     sd_expr label = shown_dim(model, dim);
@@ -61,7 +78,7 @@ static void show_conditions(sd_model *model, sd_topic topic)
         struct sd_remark note = with_node(model, kept.at[i]);
         if (note.cond == &cond_true)
             continue;
-        note.cond = cond_map_dims(cx, note.cond, labelled, model);
+        note.cond = cond_map_dims(cx, as_divisibility(cx, note.cond), labelled, model);
         note.text = show_cond(cx, note.cond);
         (void)vec_push(cx, shown, note);
     }

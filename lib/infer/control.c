@@ -50,6 +50,13 @@ void region_discard(struct region *region)
     region_close(region, NULL);
 }
 
+void region_keep(struct region *region)
+{
+    if (region->open)
+        facts_commit(region->n->cx);
+    region->open = false;
+}
+
 bool is_local(const struct region *region, sd_expr dim)
 {
     sd_ctx *cx = region->n->cx;
@@ -65,20 +72,6 @@ static sd_expr unless_local(void *region, sd_expr dim, enum dim_place place)
 sd_tensor without_locals(const struct region *region, sd_tensor tensor)
 {
     return tensor_map_dims(region->n->cx, tensor, unless_local, (void *)region);
-}
-
-sd_tensor respelled(sd_node *n, sd_tensor tensor, sd_tensor like)
-{
-    if (tensor == like || tensor->shape.rank < 1 || tensor->shape.rank != like->shape.rank ||
-        tensor->values)
-        return tensor;
-    struct dims dims = dims_of(tensor->shape);
-    for (int axis = 0; axis < dims.rank; axis++)
-        if (like->shape.dims[axis] && known(n, dims.at[axis], SD_EQ, like->shape.dims[axis]))
-            dims.at[axis] = like->shape.dims[axis];
-    struct sd_description draft = *tensor;
-    draft.shape = shape_of(&dims);
-    return tensor_intern(n->cx, &draft);
 }
 
 /* Forgets a graph that never runs, and those inside it. */
@@ -105,16 +98,14 @@ static void take_branch(struct pass *pass, sd_node *n, const struct graph *taken
 
 /* Infers a branch under its own facts. Returns false, with no error, if it can never run. */
 static bool try_branch(struct pass *pass, sd_node *n, const struct graph *branch, sd_cond entered,
-                       sd_tensor *outputs, const sd_tensor *like)
+                       sd_tensor *outputs)
 {
     struct region region = region_open(n);
     bool possible = !entered || require(n->cx, entered, NULL);
     if (possible)
         infer_subgraph(pass, n, branch);
-    for (int i = 0; i < n->output_count; i++) {
+    for (int i = 0; i < n->output_count; i++)
         outputs[i] = output_of(pass, branch, (size_t)i);
-        outputs[i] = like ? respelled(n, outputs[i], like[i]) : outputs[i];
-    }
     possible &= !recover(n->cx, SD_ERR_IMPOSSIBLE);
     if (possible)
         region_close(&region, entered);
@@ -123,24 +114,32 @@ static bool try_branch(struct pass *pass, sd_node *n, const struct graph *branch
     return possible;
 }
 
-/* Where the branches differ, a dim is one or the other by the test, if that is a formula. */
+/* A dim that is `yes` where the test is 1 and `no` where it is 0, or poison. */
+static sd_expr either(sd_ctx *cx, sd_expr test, sd_expr yes, sd_expr no)
+{
+    /* A formula from one branch may divide by zero in the other. */
+    if (yes == no || !test || !yes || !no ||
+        (expr_flags(cx, yes) | expr_flags(cx, no)) & HAS_PARTIAL)
+        return yes == no ? yes : SD_POISON;
+    sd_cond same = sd_compare(cx, yes, SD_EQ, no), taken = sd_compare(cx, test, SD_GE, ONE);
+    if (holds(cx, sd_or(cx, same, sd_not(cx, taken))))
+        return no;
+    return holds(cx, sd_or(cx, same, taken)) ? yes : choose(cx, test, yes, no);
+}
+
 static void output_joined(sd_node *n, int index, sd_expr test, sd_tensor yes, sd_tensor no)
 {
     sd_ctx *cx = n->cx;
-    sd_tensor both = tensor_join(cx, yes, no);
-    output_tensor(n, index, both);
-    if (!has_rank(both) || both->values || failed(cx))
-        return;
-    struct dims dims = dims_of(both->shape);
-    for (int axis = 0; axis < dims.rank; axis++) {
-        sd_expr a = yes->shape.dims[axis], b = no->shape.dims[axis];
-        /* A formula from one branch may divide by zero in the other. */
-        if (!dims.at[axis])
-            dims.at[axis] = test && !((expr_flags(cx, a) | expr_flags(cx, b)) & HAS_PARTIAL)
-                                ? choose(cx, test, a, b)
-                                : unknown(n, "the branches differ");
-    }
-    output_shape(n, index, shape_of(&dims));
+    struct sd_description both = *tensor_join(cx, yes, no);
+    struct dims dims = dims_of(both.shape);
+    for (int axis = 0; axis < dims.rank; axis++)
+        dims.at[axis] = either(cx, test, yes->shape.dims[axis], no->shape.dims[axis]);
+    if (has_rank(&both))
+        both.shape = shape_of(&dims);
+    else if (both.container == SD_TENSOR)
+        both.length = either(cx, test, element_count(cx, yes), element_count(cx, no));
+    output_tensor(n, index, tensor_intern(cx, &both));
+    n->reason = "the branches differ";
 }
 
 void infer_if(sd_ctx *cx, sd_node *n, void *pass)
@@ -155,9 +154,9 @@ void infer_if(sd_ctx *cx, sd_node *n, void *pass)
     sd_cond when[] = {test ? sd_compare(cx, test, SD_EQ, ZERO) : NULL,
                       test ? sd_compare(cx, test, SD_GE, ONE) : NULL};
     int only = test == ZERO ? 0 : test == ONE ? 1 : -1;
-    if (only < 0 && !try_branch(pass, n, branches[1], when[1], yes, NULL))
+    if (only < 0 && !try_branch(pass, n, branches[1], when[1], yes))
         only = 0;
-    if (only < 0 && !try_branch(pass, n, branches[0], when[0], no, yes))
+    if (only < 0 && !try_branch(pass, n, branches[0], when[0], no))
         only = 1;
     if (only >= 0) {
         if (test)

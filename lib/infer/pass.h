@@ -27,7 +27,7 @@ void bind_port(struct pass *pass, struct port port, sd_tensor tensor);
 /* An output of a graph that has been inferred, simplified. Never NULL. */
 sd_tensor output_of(struct pass *pass, const struct graph *graph, size_t index);
 
-/* ---- control.c and loop.c. Each is an sd_rule whose data is the pass. ---- */
+/* ---- control.c, loop.c and scan.c. Each is an sd_rule whose data is the pass. ---- */
 
 void infer_if(sd_ctx *cx, sd_node *n, void *pass);
 void infer_loop(sd_ctx *cx, sd_node *n, void *pass);
@@ -53,11 +53,14 @@ struct region region_open(sd_node *n);
 void region_close(struct region *region, sd_cond entered);
 /* Also forgets every note, for a region that is to be inferred again. */
 void region_discard(struct region *region);
+/* Ends a region that turns out always to run: its facts and conditions stay. */
+void region_keep(struct region *region);
 /* Whether a dim holds an unknown that was made inside. */
 bool is_local(const struct region *region, sd_expr dim);
 /* The description with poison for such dims. */
 sd_tensor without_locals(const struct region *region, sd_tensor tensor);
-/* `tensor`, with each dim that the facts show equal to that of `like` spelled as there. */
-sd_tensor respelled(sd_node *n, sd_tensor tensor, sd_tensor like);
+
+/* Sets an output to `trips` items stacked along an axis. */
+void output_stacked(sd_node *n, int index, sd_tensor item, int64_t axis, sd_expr trips);
 
 #endif

@@ -84,6 +84,11 @@ static sd_expr add_label(void *data, sd_expr dim, enum dim_place place)
     return dim;
 }
 
+static sd_expr label_side(void *model, sd_expr side)
+{
+    return add_label(model, side, IN_SHAPE);
+}
+
 /* Lists, once each, the causes of the ranks that stay unknown. */
 static void note_unknown_ranks(sd_model *model)
 {
@@ -118,6 +123,11 @@ void conclude(sd_model *model)
             value->tensor = tensor_simplify(cx, value->tensor);
         if (value->tensor && value->tensor->flags & HAS_HIDDEN)
             tensor_map_dims(cx, value->tensor, add_label, model);
+    }
+    for (size_t i = 0; i < results->raw[SD_ASSUMES].count; i++) {
+        sd_cond assumed = results->raw[SD_ASSUMES].at[i].cond;
+        if (assumed && assumed->flags & HAS_HIDDEN)
+            cond_map_dims(cx, assumed, label_side, model);
     }
     if (unknowns->count)
         note_unknown_ranks(model);

@@ -123,7 +123,7 @@ struct list input_list(sd_node *n, int index)
         element value = tensor->values ? tensor->values[i] : 0;
         if (dtype_is_real(tensor->dtype))
             value = real_to_dim(n, value, TOWARD_ZERO);
-        list[i] = value ? value : unknown_element(n, SD_INT64);
+        list[i] = value ? value : unknown_element(n, SD_INT64, DEPENDS_ON_DATA);
     }
     return failed(cx) ? empty_list : (struct list){count, list};
 }
@@ -131,7 +131,7 @@ struct list input_list(sd_node *n, int index)
 sd_expr input_scalar(sd_node *n, int index)
 {
     if (!has_rank(input(n, index)))
-        return unknown_element(n, SD_INT64);
+        return unknown_element(n, SD_INT64, DEPENDS_ON_DATA);
     struct list list = input_list(n, index);
     if (list.count != 1)
         give_up(n, "an input that should be one number is not");

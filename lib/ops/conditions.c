@@ -141,9 +141,9 @@ sd_expr unknown(sd_node *n, const char *reason)
     return new_unknown(n, 0, reason);
 }
 
-sd_expr unknown_element(sd_node *n, sd_dtype dtype)
+sd_expr unknown_element(sd_node *n, sd_dtype dtype, const char *reason)
 {
-    return new_unknown(n, dtype_range(n->cx, dtype).low, DEPENDS_ON_DATA);
+    return new_unknown(n, dtype_range(n->cx, dtype).low, reason);
 }
 
 sd_expr unknown_up_to(sd_node *n, sd_expr most)

@@ -53,7 +53,8 @@ static sd_expr wieldy(sd_ctx *cx, sd_expr e)
 }
 
 /* An unknown element of a small tensor gets a symbol, so that all its users agree on it. */
-static void finish_elements(sd_node *n, struct sd_description *draft, element *values)
+static void finish_elements(sd_node *n, struct sd_description *draft, element *values,
+                            const char *reason)
 {
     int count = trackable_count(n->cx, draft->shape);
     bool named =
@@ -65,7 +66,7 @@ static void finish_elements(sd_node *n, struct sd_description *draft, element *v
         if (!values[i] && draft->least == draft->most)
             values[i] = draft->least;
         if (!values[i] && named && !draft->least)
-            values[i] = unknown_element(n, draft->dtype);
+            values[i] = unknown_element(n, draft->dtype, reason);
     }
     draft->values = values;
     draft->count = (uint32_t)count;
@@ -81,7 +82,7 @@ sd_tensor finish_output(sd_node *n, const struct sd_description *draft, const ch
     if (draft->container == SD_TENSOR && dtype_is_integer(draft->dtype)) {
         output.least = wieldy(n->cx, output.least);
         output.most = wieldy(n->cx, output.most);
-        finish_elements(n, &output, values);
+        finish_elements(n, &output, values, reason);
     }
     return tensor_intern(n->cx, &output);
 }
@@ -122,6 +123,7 @@ bool run_rule(sd_node *n, const struct rule *rule, const char *missing, sd_tenso
     struct arena mark = n->scratch;
     const char *reason = missing;
     n->gave_up = NULL;
+    n->reason = DEPENDS_ON_DATA;
     start_drafts(n, rule && rule->row ? rule->row->types : "?");
     if (rule && !failed(cx)) {
         if (rule->row)
@@ -132,7 +134,7 @@ bool run_rule(sd_node *n, const struct rule *rule, const char *missing, sd_tenso
     }
     bool rankless = false;
     for (int i = 0; i < n->output_count && !failed(cx); i++) {
-        outputs[i] = finish_output(n, &n->drafts[i], DEPENDS_ON_DATA);
+        outputs[i] = finish_output(n, &n->drafts[i], n->reason);
         rankless |= outputs[i]->container == SD_TENSOR && !has_rank(outputs[i]);
     }
     if (rankless)

@@ -191,6 +191,23 @@ static element root(sd_node *n, element x)
     return sqrt(value) == trunc(sqrt(value)) ? real_constant(n->cx, sqrt(value), SD_FLOAT64) : 0;
 }
 
+/* Several at once may be approximated. */
+static element reciprocal(sd_node *n, element x)
+{
+    sd_dtype dtype = input_type(n, 0);
+    return on_reals(n) && input(n, 0)->count == 1
+               ? real_divide(n->cx, real_constant(n->cx, 1, dtype), x, dtype)
+               : 0;
+}
+
+static element nearest(sd_node *n, element x)
+{
+    double value;
+    if (!on_reals(n) || !real_is_constant(n->cx, x, &value))
+        return 0;
+    return real_constant(n->cx, value - remainder(value, 1), SD_FLOAT64); /* a tie goes to even */
+}
+
 static element negation(sd_node *n, element x)
 {
     return on_reals(n) ? 0 : sd_sub(n->cx, ONE, x);
@@ -223,6 +240,8 @@ UNARY(rectified)
 UNARY(floored)
 UNARY(ceiled)
 UNARY(root)
+UNARY(reciprocal)
+UNARY(nearest)
 UNARY(negation)
 BINARY(product, false)
 BINARY(quotient, false)
@@ -250,18 +269,37 @@ static void difference_rule(sd_ctx *cx, sd_node *n)
     map_extremes(n, difference, false);
 }
 
-/* Other integer powers go through floats in onnxruntime. */
+/* Runtimes compute most powers in floating point, which is sure only where the result is small. */
+static element raised(sd_node *n, element x, double exponent)
+{
+    sd_ctx *cx = n->cx;
+    if (exponent == 1 || exponent == 2)
+        return exponent == 1 ? x : product(n, x, x);
+    double base = (double)expr_constant(cx, on_reals(n) ? ZERO : x);
+    if (on_reals(n) ? !real_is_constant(cx, x, &base) : !expr_is_inline(x))
+        return 0;
+    double result = pow(base, exponent);
+    bool whole_power = base == trunc(base) && exponent == trunc(exponent) && exponent >= 0;
+    if (!(fabs(result) <= 0x1p24) ||
+        !(whole_power || (exponent == 0.5 && result == trunc(result) && result * result == base)))
+        return 0;
+    return on_reals(n) ? real_constant(cx, result, SD_FLOAT64)
+                       : fit(n, sd_int(cx, (int64_t)result));
+}
+
 static void power_rule(sd_ctx *cx, sd_node *n)
 {
     broadcast_operands(n);
     sd_tensor exponents = input(n, 1);
-    sd_expr exponent = exponents->count == 1 ? sd_tensor_value(cx, exponents, 0) : SD_POISON;
-    const element *x =
-        n->opset >= 7 && exponent == DIM(2) ? broadcast_values(n, input(n, 0)) : NULL;
+    sd_expr whole = exponents->count == 1 ? sd_tensor_value(cx, exponents, 0) : SD_POISON;
+    double exponent = (double)expr_constant(cx, whole);
+    bool constant =
+        whole & 1 || (exponents->count == 1 && sd_tensor_float(cx, exponents, 0, &exponent));
+    const element *x = n->opset >= 7 && constant ? broadcast_values(n, input(n, 0)) : NULL;
     int count = 0;
     element *out = x ? output_values(n, 0, &count) : NULL;
     for (int i = 0; i < count; i++)
-        out[i] = x[i] ? product(n, x[i], x[i]) : 0;
+        out[i] = x[i] ? raised(n, x[i], exponent) : 0;
 }
 
 static void clip_rule(sd_ctx *cx, sd_node *n)
@@ -296,59 +334,6 @@ static void where_rule(sd_ctx *cx, sd_node *n)
         if (decided || (test[i] && a && b && dtype_is_integer(input_type(n, 1))))
             out[i] = choose(cx, test[i], a, b);
     }
-}
-
-static sd_expr integer_cast(sd_node *n, sd_expr e, sd_dtype from, sd_dtype to)
-{
-    int narrow = dtype_bits(from), wide = dtype_bits(to);
-    if (!e || from == to || (wide < 0 && -wide > (narrow < 0 ? -narrow : narrow)))
-        return e;
-    return to == SD_BOOL ? indicator(n, e, SD_NE, ZERO) : fitted(n, e, to);
-}
-
-static element cast_element(sd_node *n, element x, sd_dtype from, sd_dtype to)
-{
-    sd_ctx *cx = n->cx;
-    if (!x || from == to)
-        return x;
-    if (dtype_is_integer(from))
-        return dtype_is_real(to) ? real_from_dim(cx, x, to) : integer_cast(n, x, from, to);
-    if (dtype_is_real(to))
-        return real_cast(cx, x, to);
-    sd_expr e = to == SD_BOOL ? real_compare(n, x, real_constant(cx, 0, SD_FLOAT64))
-                              : real_to_dim(n, x, TOWARD_ZERO);
-    return integer_cast(n, e, SD_INT64, to);
-}
-
-static void cast_to(sd_node *n, sd_dtype to)
-{
-    sd_tensor x = input(n, 0);
-    output_type(n, 0, to);
-    like_input(n->cx, n);
-    int count = 0;
-    element *out = x->values ? output_values(n, 0, &count) : NULL;
-    for (int i = 0; i < count; i++)
-        out[i] = cast_element(n, x->values[i], x->dtype, to);
-    if (x->least && (to == SD_INT64 || to == x->dtype) && x->dtype != SD_UINT64)
-        output_same_extremes(n, x);
-}
-
-static void cast_rule(sd_ctx *cx, sd_node *n)
-{
-    (void)cx;
-    cast_to(n, attr_dtype(n, "to", SD_NO_DTYPE));
-}
-
-static void cast_like_rule(sd_ctx *cx, sd_node *n)
-{
-    (void)cx;
-    cast_to(n, input_type(n, 1));
-}
-
-static void bit_cast_rule(sd_ctx *cx, sd_node *n)
-{
-    output_type(n, 0, attr_dtype(n, "to", SD_NO_DTYPE));
-    like_input(cx, n);
 }
 
 /* The mask was of the input's type before opset 10. */
@@ -403,10 +388,9 @@ static const struct rule_row rows[] = {
     {"Floor", floored_rule, "0"},
     {"Ceil", ceiled_rule, "0"},
     {"Sqrt", root_rule, "0"},
+    {"Reciprocal", reciprocal_rule, "0"},
+    {"Round", nearest_rule, "0"},
     {"Clip", clip_rule, "0"},
-    {"Cast", cast_rule, "?"},
-    {"CastLike", cast_like_rule, "1"},
-    {"BitCast", bit_cast_rule, "?"},
     {"Dropout", dropout_rule, "0b"},
     {"Identity", identity_rule, "0"},
     {"IsInf", like_input, "b"},
@@ -416,7 +400,7 @@ static const struct rule_row rows[] = {
     SAME("BitwiseNot"), SAME("Celu"), SAME("Cos"), SAME("Cosh"), SAME("CumProd"), SAME("CumSum"),
     SAME("Elu"), SAME("Erf"), SAME("Exp"), SAME("Gelu"), SAME("HardSigmoid"), SAME("HardSwish"),
     SAME("Hardmax"), SAME("LeakyRelu"), SAME("Log"), SAME("LogSoftmax"), SAME("Mish"),
-    SAME("Reciprocal"), SAME("Round"), SAME("Selu"), SAME("Shrink"), SAME("Sigmoid"), SAME("Sin"),
+    SAME("Selu"), SAME("Shrink"), SAME("Sigmoid"), SAME("Sin"),
     SAME("Sinh"), SAME("Softmax"), SAME("Softplus"), SAME("Softsign"), SAME("Swish"), SAME("Tan"),
     SAME("Tanh"), SAME("ThresholdedRelu"), SAME("Trilu"),
     // clang-format on

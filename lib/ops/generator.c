@@ -68,9 +68,9 @@ static void size(sd_ctx *cx, sd_node *n)
     output_shape(n, 0, SCALAR);
     int count;
     element *out = output_values(n, 0, &count);
+    sd_expr total = element_count(cx, input(n, 0));
     if (out)
-        *out =
-            has_rank(input(n, 0)) ? sd_product(cx, input_shape(n, 0)) : unknown(n, unknown_input);
+        *out = total ? total : unknown(n, unknown_input);
 }
 
 static void integer_range(sd_ctx *cx, sd_node *n)

@@ -17,17 +17,27 @@ static void reshape_unranked(sd_node *n, sd_shape spec, bool allowzero)
     output_shape(n, 0, shape_of(&dims));
 }
 
+static bool may_copy(sd_node *n, sd_shape spec, bool allowzero)
+{
+    for (int axis = 0; axis < spec.rank && !allowzero; axis++)
+        if (!known(n, spec.dims[axis], SD_NE, ZERO))
+            return true;
+    return false;
+}
+
 static void reshape(sd_ctx *cx, sd_node *n)
 {
     bool allowzero = attr_int(n, "allowzero", 0);
     sd_shape spec = list_as_shape(n, n->opset < 5 ? attr_list(n, "shape") : input_list(n, 1));
-    if (!has_rank(input(n, 0))) {
+    sd_tensor data = input(n, 0);
+    if (!has_rank(data) && (!element_count(cx, data) || may_copy(n, spec, allowzero))) {
         reshape_unranked(n, spec, allowzero);
         return;
     }
     sd_expr dims[SD_MAX_RANK];
     cond_list needs = {0};
-    bool done = reshape_onnx(cx, input_shape(n, 0), spec, allowzero, dims, &needs);
+    bool done = reshape_onnx(cx, has_rank(data) ? data->shape : SHAPE(data->length), spec,
+                             allowzero, dims, &needs);
     note_conditions(n, SD_REQUIRES, &needs);
     if (done)
         output_reshaped(n, (sd_shape){spec.rank, dims});
@@ -47,7 +57,11 @@ static void flatten(sd_ctx *cx, sd_node *n)
 
 static void squeeze(sd_ctx *cx, sd_node *n)
 {
-    (void)cx;
+    /* Even if the rank stays unknown, the number of elements does not. */
+    output_tensor(n, 0,
+                  &(struct sd_description){.dtype = input_type(n, 0),
+                                           .shape = unknown_tensor.shape,
+                                           .length = element_count(cx, input(n, 0))});
     sd_shape x = input_shape(n, 0);
     struct list axes = list_argument(n, "axes", 1);
     uint64_t dropped = axis_set(n, axes, x.rank);

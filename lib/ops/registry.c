@@ -6,6 +6,7 @@ extern const struct family attention_family;
 extern const struct family convolution_family;
 extern const struct family einsum_family;
 extern const struct family elementwise_family;
+extern const struct family cast_family;
 extern const struct family fused_attention_family;
 extern const struct family generator_family;
 extern const struct family image_family;
@@ -47,6 +48,7 @@ const struct family *const families[] = {
     &convolution_family,
     &einsum_family,
     &elementwise_family,
+    &cast_family,
     &fused_attention_family,
     &generator_family,
     &image_family,

@@ -41,8 +41,8 @@ static void resize_by_scales(sd_node *n, sd_tensor scales)
     output_shape(n, 0, shape_of(&dims));
 }
 
-/* One scale, the smallest or largest of size/dim, serves all the axes; results round half up. In
- * exact arithmetic the scale is top/bottom, and float32 agrees except near a tie. */
+/* One scale, the smallest or largest of size/dim, serves all the axes. How float32 rounds near a
+ * tie has no formula, so only constants are worked out. */
 static void keep_aspect_ratio(sd_node *n, struct dims *dims, const int *axes, struct list sizes)
 {
     sd_ctx *cx = n->cx;

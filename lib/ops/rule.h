@@ -64,7 +64,8 @@ struct sd_node {
     const void *origin;            /* copied into each note */
     struct arena scratch;          /* released after each rule */
     struct built_node *built;      /* what holds the node, if the caller made it */
-    const char *gave_up;           /* why */
+    const char *reason;  /* for what the rule leaves poison; DEPENDS_ON_DATA unless it says */
+    const char *gave_up; /* why */
 };
 
 /* Zeroed memory that lasts until the rule ends. NULL on failure. */
@@ -211,7 +212,7 @@ extern const char unknown_input[];
 /* A new unknown size, at least 0. `reason` must outlive the node's notes. */
 sd_expr unknown(sd_node *n, const char *reason);
 /* A new unknown element of an integer tensor. */
-sd_expr unknown_element(sd_node *n, sd_dtype dtype);
+sd_expr unknown_element(sd_node *n, sd_dtype dtype, const char *reason);
 /* A new unknown size from 0 to `most` that depends on data. */
 sd_expr unknown_up_to(sd_node *n, sd_expr most);
 /* Stops the rule: outputs with no shape so far have no known rank. */

@@ -169,6 +169,7 @@ sd_tensor tensor_map_dims(sd_ctx *cx, sd_tensor tensor, dim_change *change, void
             values[i] = map_dim(&mapping, tensor->values[i], IN_VALUES);
         draft.values = values;
     }
+    draft.length = map_dim(&mapping, draft.length, IN_VALUES);
     draft.least = map_dim(&mapping, draft.least, IN_VALUES);
     draft.most = map_dim(&mapping, draft.most, IN_VALUES);
     return tensor_intern(cx, &draft);
@@ -233,6 +234,13 @@ sd_tensor tensor_join(sd_ctx *cx, sd_tensor a, sd_tensor b)
         draft.values = values;
     }
     return tensor_intern(cx, &draft);
+}
+
+sd_expr element_count(sd_ctx *cx, sd_tensor tensor)
+{
+    if (tensor->container != SD_TENSOR)
+        return SD_POISON;
+    return has_rank(tensor) ? sd_product(cx, tensor->shape) : tensor->length;
 }
 
 int trackable_count(const sd_ctx *cx, sd_shape shape)

@@ -17,7 +17,7 @@ struct sd_description {
     uint32_t count;         /* of `values` or `items` */
     const element *values;  /* NULL unless every dim is a constant */
     sd_expr least, most;    /* elements that an untracked integer tensor has unless it is empty */
-    sd_expr length;         /* of a sequence, or 0 or 1 for an optional; poison if unknown */
+    sd_expr length;         /* a container's items, or an unranked tensor's elements; or poison */
     sd_tensor item;         /* what a container's items have in common */
     const sd_tensor *items; /* those of a sequence, if each is known */
 
@@ -63,6 +63,8 @@ sd_tensor tensor_join(sd_ctx *cx, sd_tensor a, sd_tensor b);
 /* For messages: like sd_tensor_text, but "?" on failure. */
 const char *show_tensor(sd_ctx *cx, sd_tensor tensor);
 
+/* The number of elements in a tensor, or poison. */
+sd_expr element_count(sd_ctx *cx, sd_tensor tensor);
 /* The number of elements if the shape is constant and they are few enough to track, or else -1. */
 int trackable_count(const sd_ctx *cx, sd_shape shape);
 

@@ -103,6 +103,9 @@ sd_cond solve(sd_ctx *cx, sd_cond cond);
 
 /* ---- periodic.c ---- */
 
+/* Nested floors of one symbol as a single floor, if they are one; otherwise `e`. */
+sd_expr as_one_floor(sd_ctx *cx, sd_expr e);
+
 /* x % modulus == residue. */
 struct residue_class {
     sd_expr symbol;

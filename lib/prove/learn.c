@@ -2,7 +2,7 @@
  * decision procedure. */
 #include "prove/facts.h"
 
-enum { MAX_REVISITED_FACTS = 32 };
+enum { MAX_REVISITED_FACTS = 32, MAX_BOUNDED_TERMS = 4 };
 
 static void learn(sd_ctx *cx, sd_cond fact, bool revisit);
 
@@ -21,6 +21,28 @@ static void align_bounds(sd_ctx *cx, sd_expr symbol)
     facts_set_range(cx, symbol, range);
 }
 
+static void learn_range(sd_ctx *cx, sd_expr e, struct range range);
+
+/* A bound on a short sum bounds each term, given the others: past + seq <= 9 makes past <= 8. */
+static void learn_term_ranges(sd_ctx *cx, sd_expr sum, struct range range)
+{
+    struct poly poly = expr_poly(cx, sum);
+    if (poly.count < 2 || poly.count > MAX_BOUNDED_TERMS || expr_depth(cx, sum) ||
+        expr_degree(cx, sum) > 1)
+        return;
+    FOR_TERMS (term, poly) {
+        sd_expr own = expr_scale(cx, term->coefficient, term->monomial);
+        struct range others = expr_range(cx, sd_sub(cx, sum, own), ALL_FACTS),
+                     left = {-NUM_INFINITY, NUM_INFINITY};
+        if (num_is_finite(range.low) && num_is_finite(others.high))
+            left.low = num_sub(cx, range.low, others.high);
+        if (num_is_finite(range.high) && num_is_finite(others.low))
+            left.high = num_sub(cx, range.high, others.low);
+        if (num_is_finite(left.low) || num_is_finite(left.high))
+            learn_range(cx, own, left);
+    }
+}
+
 static void learn_range(sd_ctx *cx, sd_expr e, struct range range)
 {
     if (expr_is_constant(cx, e))
@@ -31,6 +53,7 @@ static void learn_range(sd_ctx *cx, sd_expr e, struct range range)
     if (failed(cx))
         return;
     align_bounds(cx, form.part);
+    learn_term_ranges(cx, form.part, range);
     /* A positive product of factors that are not negative has none that is zero. */
     const struct factors *factors = expr_factors(cx, form.part);
     for (uint32_t i = 0; factors->count > 1 && range.low > 0 && i < factors->count; i++)

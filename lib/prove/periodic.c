@@ -4,25 +4,71 @@
 
 enum { MAX_PERIOD = 1024, MAX_PERIODIC_FACTS = 32, MAX_PERIODIC_WEIGHT = 256 };
 
-/* A step in the symbol after which every floor in `e` has grown by a constant, or 0. */
-static num common_step(sd_ctx *cx, sd_expr e)
+/* A dim in one symbol grows by `rise` whenever the symbol grows by `step`. */
+struct growth {
+    num step, rise;
+};
+
+/* The step is 0 unless `e` is linear in its symbol and in floors by constants. */
+static struct growth growth_of(sd_ctx *cx, sd_expr e)
 {
+    static const struct growth none;
     if (expr_degree(cx, e) > 1 || expr_weight(cx, e) > MAX_PERIODIC_WEIGHT)
-        return 0;
+        return none;
     struct poly poly = expr_poly(cx, e);
-    num step = 1;
+    struct growth total = {1, 0};
     FOR_TERMS (term, poly) {
         sd_expr atom = term->monomial;
-        if (expr_kind(cx, atom) == NODE_SYMBOL)
-            continue;
-        if (expr_kind(cx, atom) != NODE_DIV || !expr_is_constant(cx, atom_operand(cx, atom, 1)))
-            return 0;
-        num inner = common_step(cx, atom_operand(cx, atom, 0));
-        step = num_lcm(cx, step, num_mul(cx, inner, expr_constant(cx, atom_operand(cx, atom, 1))));
-        if (step > MAX_PERIOD)
-            return 0;
+        struct growth own = {1, 1};
+        if (expr_kind(cx, atom) != NODE_SYMBOL) {
+            if (expr_kind(cx, atom) != NODE_DIV || !expr_is_constant(cx, atom_operand(cx, atom, 1)))
+                return none;
+            struct growth top = growth_of(cx, atom_operand(cx, atom, 0));
+            num divisor = expr_constant(cx, atom_operand(cx, atom, 1)),
+                common = num_gcd(cx, top.rise, divisor);
+            own = (struct growth){num_mul(cx, top.step, num_floordiv(cx, divisor, common)),
+                                  num_floordiv(cx, top.rise, common)};
+        }
+        num step = num_lcm(cx, total.step, own.step);
+        if (!step || step > MAX_PERIOD || failed(cx))
+            return none;
+        total = (struct growth){
+            step, num_add(cx, num_mul(cx, total.rise, step / total.step),
+                          num_mul(cx, num_mul(cx, term->coefficient, own.rise), step / own.step))};
     }
-    return step;
+    return total;
+}
+
+static bool value_at(sd_ctx *cx, sd_expr e, sd_expr symbol, num size, struct map *point, num *value)
+{
+    map_clear(point);
+    return map_put(cx, point, symbol, (uint64_t)size) && expr_evaluate(cx, e, point, value);
+}
+
+/* With slope p/q, e is (p*x + b)//q exactly if q*e - p*x stays within a window of q values. */
+sd_expr as_one_floor(sd_ctx *cx, sd_expr e)
+{
+    sd_expr symbol = SD_POISON;
+    if (expr_depth(cx, e) < 2 || expr_flags(cx, e) & (HAS_POS | HAS_PARTIAL) ||
+        sd_symbols(cx, e, &symbol, 1) != 1)
+        return e;
+    struct map point = {0};
+    struct growth growth = growth_of(cx, e);
+    bool fits = growth.step;
+    num period = growth.step, low = symbol_low(cx, symbol), value = 0;
+    num common = fits ? num_gcd(cx, growth.rise, period) : 1;
+    num p = num_floordiv(cx, growth.rise, common), q = period / common;
+    struct range window = {NUM_INFINITY, -NUM_INFINITY};
+    for (num offset = 0; fits && offset < period; offset++) {
+        num size = num_add(cx, low, offset);
+        fits = value_at(cx, e, symbol, size, &point, &value);
+        num excess = num_sub(cx, num_mul(cx, q, value), num_mul(cx, p, size));
+        window = (struct range){num_min(window.low, excess), num_max(window.high, excess)};
+        fits = fits && num_sub(cx, window.high, window.low) < q;
+    }
+    map_free(cx, &point);
+    return fits ? sd_floordiv(cx, expr_combine(cx, p, symbol, window.high, ONE), expr_num(cx, q))
+                : e;
 }
 
 /* A period of `cond` in `symbol`, or 0 if it has none or other symbols. */
@@ -38,10 +84,8 @@ static num period_of(sd_ctx *cx, sd_cond cond, sd_expr symbol)
     if ((cond->flags & ~HAS_HIDDEN) != HAS_DIV || sd_symbols(cx, difference, &only, 1) != 1 ||
         only != symbol)
         return 0;
-    num step = common_step(cx, difference);
-    bool repeats =
-        step && expr_replace(cx, difference, symbol, expr_offset(cx, symbol, step)) == difference;
-    return repeats ? step : 0;
+    struct growth growth = growth_of(cx, difference);
+    return growth.rise ? 0 : growth.step;
 }
 
 static sd_expr only_symbol(sd_ctx *cx, sd_cond cond)

@@ -196,7 +196,7 @@ sd_expr simplify(sd_ctx *cx, sd_expr e)
     struct memo *memo = expr_memo(cx, e);
     if (!memo || memo->simplified_stamp == cx->fact_stamp)
         return memo ? memo->simplified : SD_POISON;
-    sd_expr simple = fold(cx, e);
+    sd_expr simple = as_one_floor(cx, fold(cx, e));
     if (cx->facts->congruence_count && expr_flags(cx, simple) & HAS_DIV)
         simple = fold(cx, apply_congruences(cx, simple));
     if (recover(cx, SD_ERR_LIMIT))

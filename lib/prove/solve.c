@@ -134,7 +134,7 @@ static sd_cond solve_nonnegative(struct solver *solver, sd_expr e)
             return solve_nonnegative(solver, expr_offset(cx, core, -strict));
     }
     sd_cond opened = open_inequality(solver, e);
-    return opened ? opened : finish(cx, e, SD_GE);
+    return opened ? opened : finish(cx, e, range.high ? SD_GE : SD_EQ);
 }
 
 /* Takes the deepest atom out of e == 0, or returns NULL. */

@@ -1,0 +1,67 @@
+/* Conversions between element types. */
+#include "ops/real.h"
+#include "ops/values.h"
+
+static sd_expr integer_cast(sd_node *n, sd_expr e, sd_dtype from, sd_dtype to)
+{
+    int narrow = dtype_bits(from), wide = dtype_bits(to);
+    if (!e || from == to || (wide < 0 && -wide > (narrow < 0 ? -narrow : narrow)))
+        return e;
+    return to == SD_BOOL ? indicator(n, e, SD_NE, ZERO) : fitted(n, e, to);
+}
+
+static element cast_element(sd_node *n, element x, sd_dtype from, sd_dtype to)
+{
+    sd_ctx *cx = n->cx;
+    if (!x || from == to)
+        return x;
+    if (dtype_is_integer(from))
+        return dtype_is_real(to) ? real_from_dim(cx, x, to) : integer_cast(n, x, from, to);
+    if (dtype_is_real(to))
+        return real_cast(cx, x, to);
+    sd_expr e = to == SD_BOOL ? real_compare(n, x, real_constant(cx, 0, SD_FLOAT64))
+                              : real_to_dim(n, x, TOWARD_ZERO);
+    return integer_cast(n, e, SD_INT64, to);
+}
+
+static void cast_to(sd_node *n, sd_dtype to)
+{
+    sd_tensor x = input(n, 0);
+    output_type(n, 0, to);
+    like_input(n->cx, n);
+    int count = 0;
+    element *out = x->values ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++)
+        out[i] = cast_element(n, x->values[i], x->dtype, to);
+    if (dtype_is_real(x->dtype) && (to == SD_INT64 || to == SD_INT32))
+        n->reason = UNKNOWN_FLOATS;
+    if (x->least && (to == SD_INT64 || to == x->dtype) && x->dtype != SD_UINT64)
+        output_same_extremes(n, x);
+}
+
+static void cast_rule(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    cast_to(n, attr_dtype(n, "to", SD_NO_DTYPE));
+}
+
+static void cast_like_rule(sd_ctx *cx, sd_node *n)
+{
+    (void)cx;
+    cast_to(n, input_type(n, 1));
+}
+
+static void bit_cast_rule(sd_ctx *cx, sd_node *n)
+{
+    output_type(n, 0, attr_dtype(n, "to", SD_NO_DTYPE));
+    like_input(cx, n);
+}
+
+static const struct rule_row rows[] = {
+    {"Cast", cast_rule, "?"},
+    {"CastLike", cast_like_rule, "1"},
+    {"BitCast", bit_cast_rule, "?"},
+    {NULL},
+};
+
+const struct family cast_family = {"Casts", "", rows};
