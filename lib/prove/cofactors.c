@@ -91,7 +91,7 @@ static void take_cofactors(struct problem *p, struct cofactors *found, sd_expr e
         if (by_divisors)
             factor = expr_kind(cx, factor) == NODE_DIV ? atom_operand(cx, factor, 1) : ONE;
         if (expr_degree(cx, factor) && (by_divisors || expr_degree(cx, factor) == 1) &&
-            spend(&p->work, DIM_STEPS * expr_poly(cx, e).count))
+            spend(&p->work, (size_t)DIM_STEPS * expr_poly(cx, e).count))
             take_cofactor(cx, found, e, factor);
     }
 }
@@ -105,7 +105,7 @@ static void find_cofactors(struct problem *p, struct cofactors *found)
         struct replacement replacement = solve_for_atom(cx, relations.at[i]);
         for (size_t j = i + 1; replacement.atom && j < relations.count; j++) {
             sd_expr next = expr_map_atoms(cx, relations.at[j], replace_atom, &replacement);
-            spend(&p->work, DIM_STEPS * expr_poly(cx, next).count);
+            spend(&p->work, (size_t)DIM_STEPS * expr_poly(cx, next).count);
             if (expr_poly(cx, next).count <= MAX_RELATION_CELLS)
                 relations.at[j] = next;
         }

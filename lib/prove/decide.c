@@ -4,13 +4,13 @@
 #include "prove/problem.h"
 
 enum {
-    FIRST_STEPS = 100000,
+    FIRST_STEPS = 100000, /* that each pass may take in the first round */
     STEPS_GROWTH = 8,
     SHRINK_STEPS = 200000,
     AMPLE_STEPS = 200000 /* with more, a point is the quickest way to give up a proof */
 };
 
-/* Guesses, and then a search unless it tries small points. */
+/* Guesses and then a search; a pass that tries small points only guesses. */
 struct pass {
     size_t random_points, small_points;
     struct tactics tactics;
@@ -18,14 +18,17 @@ struct pass {
 };
 
 static const struct pass passes[] = {
+    /* These settle nearly all that the ONNX pass asks. */
     {.tactics = {NO_PRODUCTS, .persistent = true}},
     {4, .tactics = {.branchings = 1, .values = 1}},
     {64, 256, .for_point = true},
     {.tactics = {NEAR_MONOMIALS}},
+    /* Each of these is quick where it works. */
     {.tactics = {KNOWN_MONOMIALS, .branchings = 1, .values = 1}},
     {.tactics = {KNOWN_MONOMIALS, .residues = true, .as_written = true}},
     {.tactics = {NEAR_MONOMIALS, .cofactors = 1}},
     {.tactics = {.branchings = 2, .values = 2, .persistent = true}, .for_point = true},
+    /* The same again, wider. */
     {.tactics = {HIGHER_DEGREE, .branchings = 2, .values = 1, .as_written = true}},
     {2048, 8192, .for_point = true},
     {.tactics = {.branchings = 2, .values = 16, .persistent = true}, .for_point = true},

@@ -27,8 +27,7 @@ bool entails(sd_ctx *cx, sd_cond claim, uint64_t budget);
 /* Is there a point at which `goal`, and the facts that are linked to it, are defined and true? */
 struct query {
     sd_cond goal;
-    sd_cond
-        subject; /* if not NULL, the facts and symbols are those of this, which has the goal's */
+    sd_cond subject;   /* if not NULL, its symbols stand in for those of the goal */
     size_t fact_limit; /* the nearest ones are taken */
     int64_t steps;     /* those that are left, afterwards */
     struct map *point; /* if not NULL, a point is looked for in earnest, shrunk and added here */

@@ -68,7 +68,7 @@ static sd_expr complete_square(struct problem *p, sd_expr e)
             continue;
         sd_expr base =
             expr_combine(cx, 1, poly_divide(cx, e, root).quotient, term->coefficient, root);
-        if (!spend(&p->work, DIM_STEPS * poly.count))
+        if (!spend(&p->work, (size_t)DIM_STEPS * poly.count))
             break;
         sd_expr square = sd_mul(cx, base, base);
         add_row(p, row_of(p, square));

@@ -3,6 +3,7 @@
 #include "prove/decide.h"
 
 enum {
+    CHECKED_FACTS = 128,  /* that a new fact is checked against; a proof checks more */
     FIRST_SHARE = 16,     /* of the budget, for the first search */
     STEPS_PER_FACT = 2000 /* so that many easy facts cannot stop a refutation */
 };
@@ -54,7 +55,7 @@ bool sd_assume(sd_ctx *cx, sd_cond fact)
 {
     if (!cond_usable(cx, fact))
         return false;
-    struct query query = {fact, NULL, RELATED_FACTS, budget_of(cx)};
+    struct query query = {fact, NULL, CHECKED_FACTS, budget_of(cx)};
     if (satisfy(cx, &query) == INFEASIBLE)
         return fail(cx, SD_ERR_CONTRADICTION, "%s contradicts what is known", show_cond(cx, fact));
     return facts_add(cx, fact);

@@ -61,14 +61,15 @@ const struct row *row_single(struct work *work, num value, uint32_t column, num 
     return row;
 }
 
-static const struct row *merge(struct work *work, struct row head, num j, const struct row *a,
-                               num k, const struct row *b)
+/* The cells of j*a + k*b, with the given constant. */
+static const struct row *merge(struct work *work, num j, const struct row *a, num k,
+                               const struct row *b, num constant, bool equality)
 {
     sd_ctx *cx = work->cx;
-    struct row *row = row_start(work, a->count + b->count, head.constant);
+    struct row *row = row_start(work, a->count + b->count, constant);
     if (!row)
         return &row_true;
-    row->equality = head.equality;
+    row->equality = equality;
     const struct cell *x = a->cells, *x_end = x + a->count, *y = b->cells, *y_end = y + b->count;
     while (x != x_end || y != y_end) {
         uint32_t left = x != x_end ? x->column : UINT32_MAX;
@@ -86,19 +87,19 @@ const struct row *row_combine(struct work *work, num j, const struct row *a, num
 {
     sd_ctx *cx = work->cx;
     num constant = num_add(cx, num_mul(cx, j, a->constant), num_mul(cx, k, b->constant));
-    return merge(work, (struct row){constant, .equality = a->equality}, j, a, k, b);
+    return merge(work, j, a, k, b, constant, a->equality);
 }
 
 const struct row *row_affine(struct work *work, num factor, const struct row *row, num offset)
 {
     num constant = num_add(work->cx, num_mul(work->cx, factor, row->constant), offset);
-    return merge(work, (struct row){constant}, factor, row, 1, &row_true);
+    return merge(work, factor, row, 1, &row_true, constant, false);
 }
 
 const struct row *row_equality(struct work *work, const struct row *row, num offset)
 {
     num constant = num_add(work->cx, row->constant, offset);
-    return merge(work, (struct row){constant, .equality = true}, 1, row, 1, &row_true);
+    return merge(work, 1, row, 1, &row_true, constant, true);
 }
 
 const struct row *row_divide(struct work *work, const struct row *row, num divisor)

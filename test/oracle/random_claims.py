@@ -44,20 +44,25 @@ def truth(text, point):
         return None
 
 
-def random_case(rng):
-    """Most random claims fail at once, so this prefers one that holds at a few points."""
-    names, linear = rng.sample(list(LOWS), rng.randint(1, 3)), rng.random() < 0.5
-    facts = [condition(rng, names, 2, linear) for _ in range(rng.choice([0, 0, 1, 1, 2, 3]))]
-    points = [{name: LOWS[name] + rng.randint(0, 12) for name in names} for _ in range(8)]
-    for fact in facts:
-        code = compile(fact, "", "eval")
-        points = [point for point in points if truth(code, point)]
+def plausible(rng, names, depth, linear, points, enough):
+    """Most random conditions fail at once, so this prefers one that holds at `enough` points."""
     for _ in range(6):
-        claim = condition(rng, names, 3, linear)
-        code = compile(claim, "", "eval")
-        if all(truth(code, point) for point in points):
+        text = condition(rng, names, depth, linear)
+        code = compile(text, "", "eval")
+        passed = [point for point in points if truth(code, point)]
+        if len(passed) >= enough:
             break
-    return Case(facts, claim, LOWS)
+    return text, passed
+
+
+def random_case(rng):
+    names, linear = rng.sample(list(LOWS), rng.randint(1, 3)), rng.random() < 0.5
+    points = [{name: LOWS[name] + rng.randint(0, 12) for name in names} for _ in range(8)]
+    facts = []
+    for _ in range(rng.choice([0, 0, 1, 1, 2, 3])):
+        fact, points = plausible(rng, names, 2, linear, points, rng.random() < 0.8)
+        facts.append(fact)
+    return Case(facts, plausible(rng, names, 3, linear, points, len(points))[0], LOWS)
 
 
 def judge(case, answer):
