@@ -1,0 +1,213 @@
+#!/usr/bin/env python3
+"""Checks `symdim infer` against onnxruntime on random graphs with dynamic dims.
+
+Each graph runs at several sizes. Wherever a run succeeds within symdim's assumptions, every type,
+rank, dim and element that symdim states must match, each unk__N must have one value, and every
+condition must hold. The same goes for `--set` at those sizes. A graph depends only on its seed.
+"""
+
+import argparse
+import json
+import multiprocessing
+import random
+import resource
+import signal
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import onnx
+from builder import Builder, Invalid, load, make_model, run, sample
+from recipes import RECIPES
+
+OPSETS = 9, 10, 11, 12, 13, 13, 15, 17, 17, 18, 18, 19, 20, 21, 23
+DIMS = "a", "b", "c", "d"
+RUNS = 8
+SECONDS = 20
+MEMORY = 3 << 30
+
+
+class Case:
+    """A random graph, and the sizes to try it at: first those at which it is known to run."""
+
+    def __init__(self, seed):
+        self.seed = seed
+        rng = random.Random(seed)
+        g = Builder(rng, rng.choice(OPSETS))
+        known = {name: g.pick(1, 2, 3, 4, 4, 5, 6, 6, 8, 9, 12) for name in DIMS}
+        self.inputs = {}
+        for _ in range(g.pick(1, 2, 2, 3)):
+            dims = [g.pick(*DIMS, *DIMS, 1, 2, 3, 4) for _ in range(g.pick(1, 2, 2, 3, 3, 4))]
+            g.tensors.append(g.value(self.data(dims, known)))
+            self.inputs[g.tensors[-1].name] = dims
+        declared = [x.declared(self.inputs[x.name]) for x in g.tensors]
+        for _ in range(rng.randint(2, 7)):
+            x = g.tensors[-1] if g.chance(0.7) else g.pick(*g.tensors)
+            g.tensors.append(g.attempt(RECIPES, x))
+        self.outputs = [name for node in g.nodes for name in node.output]
+        self.model = make_model(g.nodes, declared, self.outputs, g.opset)
+
+        names = [name for name in DIMS if any(name in dims for dims in self.inputs.values())]
+        self.may_be_zero = [name for name in names if g.chance(0.25)]
+        self.sizes = [{name: known[name] for name in names}]
+        for _ in range(RUNS - 1):
+            change = g.pick(0.4, 1)
+            self.sizes.append(
+                {n: self.any_size(g, n) if g.chance(change) else known[n] for n in names}
+            )
+
+    def any_size(self, g, name):
+        if name in self.may_be_zero and g.chance(0.4):
+            return 0
+        return g.pick(1, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 17)
+
+    def data(self, dims, sizes):
+        return sample([sizes.get(dim, dim) for dim in dims], self.seed)
+
+    def runs(self):
+        """Each binding of sizes, with every value of the graph or None if it fails."""
+        session = load(self.model)
+        for sizes in self.sizes:
+            feeds = {name: self.data(dims, sizes) for name, dims in self.inputs.items()}
+            try:
+                yield sizes, dict(zip(self.outputs, run(session, feeds)))
+            except Invalid:
+                yield sizes, None
+
+
+def evaluate(formula, sizes):
+    """A dim or condition, or None if it holds an unknown that no tensor reveals."""
+    if not isinstance(formula, str):
+        return formula
+    try:
+        return eval(formula, {"__builtins__": {}, "min": min, "max": max}, sizes)
+    except (NameError, SyntaxError):
+        return None
+    except ZeroDivisionError:
+        return float("nan")
+
+
+def mismatches(answer, sizes, values):
+    """What a run disproves among the stated tensors. Adds the unknowns to `sizes`."""
+
+    def differ(stated, actual):
+        for formula, number in zip(stated, actual):
+            if isinstance(formula, str) and formula.startswith("unk__"):
+                sizes.setdefault(formula, number)
+        found = [evaluate(formula, sizes) for formula in stated]
+        return len(found) != len(actual) or any(a not in (None, b) for a, b in zip(found, actual))
+
+    for name, array in values.items():
+        tensor = answer["tensors"].get(name, {})
+        if not isinstance(array, np.ndarray):
+            continue
+        if tensor.get("type") not in (None, array.dtype.name):
+            yield f"{name} is {array.dtype.name}, not {tensor['type']}"
+        if tensor.get("shape") is not None and differ(tensor["shape"], array.shape):
+            yield f"{name} has shape {list(array.shape)}, not {tensor['shape']}"
+        if tensor.get("value") is not None and differ(tensor["value"], array.ravel().tolist()):
+            yield f"{name} holds {array.ravel().tolist()}, not {tensor['value']}"
+
+
+def false_conditions(answer, sizes):
+    conditions = [entry["condition"] for entry in answer["requires"]]
+    return [condition for condition in conditions if evaluate(condition, sizes) is False]
+
+
+def judge(answer, sizes, values, counts):
+    sizes = dict(sizes)
+    faults = list(mismatches(answer, sizes, values))
+    if any(evaluate(assumption, sizes) is False for assumption in answer["assumes"]):
+        counts["runs outside the assumptions"] += 1
+        return []
+    counts["runs compared"] += 1
+    counts["tensors compared"] += len(values)
+    return faults + [f"it ran without {condition}" for condition in false_conditions(answer, sizes)]
+
+
+def check(symdim, case, path, counts):
+    """Yields what symdim gets wrong about a case."""
+
+    def infer(bound):
+        options = [f"--range={name}=0:" for name in case.may_be_zero]
+        options += [f"--set={name}={size}" for name, size in bound.items()]
+        command = [symdim, "infer", path, "--json", *options]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS / 2)
+        failure = f"exit status {done.returncode}: {done.stderr.strip()}"
+        return options, failure if done.returncode else json.loads(done.stdout)
+
+    runs = list(case.runs())
+    good = [run for run in runs if run[1]]
+    if not good:
+        raise Invalid
+    partly = dict(list(good[-1][0].items())[:1])
+    trials = [({}, runs), (good[0][0], good[:1]), (good[-1][0], good[-1:]), (partly, good[-1:])]
+    for bound, tried in trials:
+        options, answer = infer(bound)
+        if isinstance(answer, str):
+            yield f"{' '.join(options)}: {answer}"
+            continue
+        for sizes, values in tried:
+            if values:
+                for fault in judge(answer, sizes, values, counts):
+                    yield f"{' '.join(options)} at {sizes}: {fault}"
+            else:
+                counts["runs that failed"] += 1
+                counts["of which a condition foretold"] += bool(false_conditions(answer, sizes))
+
+
+def work(symdim, seed, folder, pipe):
+    """Checks one seed. It has a process to itself, since onnxruntime crashes on some sizes."""
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.alarm(SECONDS)
+    counts, path = Counter(graphs=1), folder / f"{seed}.onnx"
+    try:
+        case = Case(seed)
+        onnx.save(case.model, path)
+        fault = next(check(symdim, case, path, counts), None)
+    except Invalid:
+        counts, fault = Counter({"seeds that onnxruntime refused": 1}), None
+    except subprocess.TimeoutExpired:
+        fault = "symdim timed out"
+    pipe.send((counts, fault))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("symdim", help="the command to check")
+    parser.add_argument("--count", type=int, default=1000, help="how many graphs to compare")
+    parser.add_argument("--seed", type=int, default=0, help="the first seed")
+    parser.add_argument("--keep", type=Path, help="an existing folder for graphs with a fault")
+    arguments = parser.parse_args()
+
+    totals, seed = Counter(faults=0), arguments.seed
+    context = multiprocessing.get_context("fork")
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = arguments.keep or Path(temporary)
+        while totals["graphs"] < arguments.count:
+            ours, theirs = context.Pipe()
+            worker = context.Process(target=work, args=(arguments.symdim, seed, folder, theirs))
+            worker.start()
+            worker.join()
+            if worker.exitcode > 0:
+                return f"seed {seed}: the check itself failed"
+            crash = Counter({"seeds that crashed onnxruntime": 1}), None
+            counts, fault = ours.recv() if ours.poll() else crash
+            totals.update(counts)
+            if fault:
+                totals["faults"] += 1
+                print(f"seed {seed}: {fault}"[:1000], flush=True)
+            else:
+                (folder / f"{seed}.onnx").unlink(missing_ok=True)
+            seed += 1
+    for name, count in sorted(totals.items()):
+        print(f"{count:10} {name}")
+    return 1 if totals["faults"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
