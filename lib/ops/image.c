@@ -73,14 +73,14 @@ static void center_crop_pad(sd_ctx *cx, sd_node *n)
     struct dims y = dims_of(input_shape(n, 0));
     struct list axes = attr_list(n, "axes");
     int count = axes.count ? axes.count : y.rank;
-    if (count > y.rank) {
-        reject(n, "there are %d axes for a rank of %d", count, y.rank);
-        return;
-    }
-    sd_shape sizes = input_sizes(n, 1, count, count);
+    struct list sizes = input_list(n, 1);
+    if (sizes.count != count)
+        reject(n, "%d sizes are given for %d axes", sizes.count, count);
     for (int i = 0; i < count && !failed(cx); i++) {
         int64_t axis = axes.count ? constant_of(n, axes.at[i], "an axis") : i;
-        y.at[axis_index(n, axis, y.rank)] = sizes.dims[i];
+        bool is_size = assume(n, sizes.at[i], SD_GE, ZERO); /* onnxruntime does not check */
+        y.at[axis_index(n, axis, y.rank)] =
+            is_size ? sizes.at[i] : unknown(n, "a size is negative");
     }
     output_shape(n, 0, shape_of(&y));
 }

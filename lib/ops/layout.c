@@ -1,4 +1,5 @@
 /* Operators that rearrange, join, split or repeat a tensor. */
+#include "ops/operands.h"
 #include "ops/values.h"
 #include "shape/reshape.h"
 
@@ -123,7 +124,9 @@ static void concatenate_values(sd_node *n, const sd_tensor *parts, int part_coun
     int rows = out ? trackable_count(cx, axes_between(n->drafts[0].shape, 0, axis)) : 0;
     for (int k = 0, column = 0; rows && k < part_count; k++) {
         int size = trackable_count(cx, parts[k]->shape), width = size / rows;
-        if (size < 0 || parts[k]->dtype != n->drafts[0].dtype || column + width > count / rows)
+        bool hollow = !size && parts[k]->shape.dims[axis] != ZERO; /* takes room, fills none */
+        if (size < 0 || hollow || parts[k]->dtype != n->drafts[0].dtype ||
+            column + width > count / rows)
             return;
         for (int i = 0; parts[k]->values && width && i < width * rows; i++)
             out[i / width * (count / rows) + column + i % width] = parts[k]->values[i];
@@ -131,37 +134,67 @@ static void concatenate_values(sd_node *n, const sd_tensor *parts, int part_coun
     }
 }
 
-static sd_expr agreed_dim(sd_node *n, const sd_tensor *parts, int count, int axis)
+/* The part that gives the result its other dims: onnxruntime takes the first that is not empty. */
+static sd_tensor leading_part(sd_node *n, const sd_tensor *parts, int count)
 {
-    sd_expr dim = SD_POISON;
-    for (int k = 0; k < count; k++)
-        if (has_rank(parts[k]))
-            dim = dim ? same_dim(n, dim, parts[k]->shape.dims[axis]) : parts[k]->shape.dims[axis];
-    return dim;
+    sd_tensor best = NULL;
+    sd_expr best_filled = SD_POISON;
+    for (int k = 0; k < count && best_filled != ONE; k++) {
+        sd_expr filled = has_rank(parts[k]) ? has_elements(n, parts[k]->shape) : SD_POISON;
+        if (filled && (!best || filled == ONE || (best_filled == ZERO && filled != ZERO))) {
+            best = parts[k];
+            best_filled = filled;
+        }
+    }
+    return best;
+}
+
+/* onnxruntime does not look at the dims of an empty part, so where one may be empty, that they
+ * agree is only an assumption. Returns poison if the dim depends on which part is empty. */
+static sd_expr agreed_dim(sd_node *n, sd_shape lead, sd_shape part, sd_expr a, sd_expr b)
+{
+    if (a == b || !a)
+        return a;
+    sd_expr lead_filled = has_elements(n, lead), filled = has_elements(n, part);
+    if (filled == ZERO)
+        return a;
+    if ((lead_filled == ONE && filled == ONE) || assume(n, a, SD_EQ, b))
+        return same_dim(n, a, b);
+    need(n, smaller(n, lead_filled, filled), SD_EQ, ZERO);
+    return lead_filled == ONE ? a : SD_POISON;
+}
+
+static void refuse_ranks(sd_node *n, sd_shape a, sd_shape b)
+{
+    if (has_elements(n, a) != ONE || has_elements(n, b) != ONE)
+        give_up(n, "its inputs differ in rank, so some must be empty");
+    reject(n, "ranks %d and %d should be equal", a.rank, b.rank);
 }
 
 void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
 {
     sd_ctx *cx = n->cx;
-    int rank = SD_NO_RANK;
-    for (int k = 0; k < count; k++) {
-        if (has_rank(parts[k]) && rank != SD_NO_RANK && parts[k]->shape.rank != rank)
-            reject(n, "ranks %d and %d should be equal", rank, parts[k]->shape.rank);
-        rank = has_rank(parts[k]) ? parts[k]->shape.rank : rank;
-    }
-    if (rank == SD_NO_RANK)
+    sd_tensor lead = leading_part(n, parts, count);
+    if (!lead) {
         give_up(n, unknown_input);
-    int joint = axis_index(n, on_axis, rank);
-    if (failed(cx))
         return;
-    sd_expr dims[SD_MAX_RANK];
-    for (int axis = 0; axis < rank; axis++)
-        dims[axis] = axis == joint ? ZERO : agreed_dim(n, parts, count, axis);
-    for (int k = 0; k < count; k++)
-        dims[joint] =
-            sd_add(cx, dims[joint],
-                   has_rank(parts[k]) ? parts[k]->shape.dims[joint] : unknown(n, unknown_input));
-    output_shape(n, 0, (sd_shape){rank, dims});
+    }
+    struct dims dims = dims_of(lead->shape);
+    int joint = axis_index(n, on_axis, dims.rank);
+    dims.at[joint] = ZERO;
+    for (int k = 0; k < count && !failed(cx); k++) {
+        sd_shape part = parts[k]->shape;
+        if (part.rank != SD_NO_RANK && part.rank != dims.rank) {
+            refuse_ranks(n, lead->shape, part);
+            return;
+        }
+        for (int axis = 0; axis < part.rank; axis++)
+            if (axis != joint)
+                dims.at[axis] = agreed_dim(n, lead->shape, part, dims.at[axis], part.dims[axis]);
+        sd_expr more = part.rank > 0 ? part.dims[joint] : unknown(n, unknown_input);
+        dims.at[joint] = sd_add(cx, dims.at[joint], more);
+    }
+    output_shape(n, 0, shape_of(&dims));
     concatenate_values(n, parts, count, joint);
 }
 

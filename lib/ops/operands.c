@@ -1,5 +1,13 @@
 #include "ops/operands.h"
 
+sd_expr has_elements(sd_node *n, sd_shape shape)
+{
+    sd_expr least = ONE;
+    for (int axis = 0; axis < shape.rank; axis++)
+        least = smaller(n, shape.dims[axis], least);
+    return least;
+}
+
 void need_shape(sd_node *n, int index, sd_shape shape)
 {
     if (rank_of(n, index) != SD_NO_RANK)

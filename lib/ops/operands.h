@@ -17,6 +17,9 @@ static inline sd_expr from_end(sd_shape shape, int back)
     return back <= shape.rank ? shape.dims[shape.rank - back] : SD_POISON;
 }
 
+/* 1 where a tensor of this shape has any elements, and 0 where it is empty. */
+sd_expr has_elements(sd_node *n, sd_shape shape);
+
 /* Needs an input to have this shape. */
 void need_shape(sd_node *n, int index, sd_shape shape);
 /* Needs an input to broadcast to this shape. */

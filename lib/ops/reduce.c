@@ -1,5 +1,17 @@
 /* Reductions. */
+#include "ops/operands.h"
 #include "ops/values.h"
+
+/* The axes that onnxruntime reduces if the input is empty: it then overlooks the negative ones,
+ * and noop_with_empty_axes. */
+static uint64_t reduced_if_empty(const sd_ctx *cx, struct list axes)
+{
+    uint64_t set = axes.count ? 0 : UINT64_MAX;
+    for (int i = 0; i < axes.count && !failed(cx); i++)
+        if (expr_constant(cx, axes.at[i]) >= 0)
+            set |= (uint64_t)1 << expr_constant(cx, axes.at[i]);
+    return set;
+}
 
 static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
 {
@@ -12,10 +24,17 @@ static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
         if (!expr_is_constant(cx, axes.at[i]))
             output_shape(n, 0, (sd_shape){x.rank, no_dims});
     uint64_t reduced = !axes.count && all_if_none ? UINT64_MAX : axis_set(n, axes, x.rank);
+    uint64_t otherwise = reduced_if_empty(cx, axes);
+    sd_expr filled = reduced == otherwise || !x.rank ? ONE : has_elements(n, x);
+    if (!keep && filled != ONE) /* the rank would depend on it */
+        filled = assume(n, filled, SD_GE, ONE) ? ONE : ZERO;
     struct dims dims = {0};
-    for (int axis = 0; axis < x.rank; axis++)
-        if (keep || !(reduced >> axis & 1))
-            dims_push(n, &dims, reduced >> axis & 1 ? ONE : x.dims[axis]);
+    for (int axis = 0; axis < x.rank; axis++) {
+        sd_expr usual = reduced >> axis & 1 ? ONE : x.dims[axis];
+        if (keep || !((filled == ONE ? reduced : otherwise) >> axis & 1))
+            dims_push(n, &dims,
+                      choose(cx, filled, usual, otherwise >> axis & 1 ? ONE : x.dims[axis]));
+    }
     output_shape(n, 0, shape_of(&dims));
 }
 

@@ -13,6 +13,7 @@ static const struct node_case cases[] = {
     {"com.microsoft:CropAndResize", "[b, c, h, w]; [r, 4]; int32 [r]; int32 [2] = [m, n]",
      "[r, c, m, n]"},
     {"CenterCropPad axes=-1,0", "[a, b, c]; int64 [2] = [m, n]", "[n, b, m]"},
+    {"CenterCropPad", "[a]; int64 [1] = [-2]", "[?]"},
     {"Crop@9 border=1,2,3,1", "[b, c, 8, w + 4]", "[b, c, 5, w]"},
     {"ImageDecoder pixel_format=Grayscale", "uint8 [n]", "uint8 [?, ?, 1]"},
     {"com.microsoft.nchwc:ReorderInput channels_last=1", "[b, h, w, 32]", "[b, 32, h, w]"},

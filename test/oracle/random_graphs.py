@@ -26,7 +26,7 @@ from recipes import RECIPES
 OPSETS = 9, 10, 11, 12, 13, 13, 15, 17, 17, 18, 18, 19, 20, 21, 23
 DIMS = "a", "b", "c", "d"
 RUNS = 8
-SECONDS = 20
+SECONDS = 10
 MEMORY = 3 << 30
 
 

@@ -162,7 +162,7 @@ def resize(g, x):
     g.expect(x.rank)
     roi, attributes, count = g.constant([], np.float32), {}, x.rank
     if g.opset >= 18 and g.chance(0.3):
-        attributes["axes"] = g.axes(x.rank)
+        attributes["axes"] = [axis % x.rank for axis in g.axes(x.rank)]  # onnxruntime needs >= 0
         count = len(attributes["axes"])
     if g.opset >= 11 and g.chance(0.4):
         if g.opset >= 18 and g.chance(0.4):
