@@ -134,19 +134,17 @@ static void concatenate_values(sd_node *n, const sd_tensor *parts, int part_coun
     }
 }
 
-/* The part that gives the result its other dims: onnxruntime takes the first that is not empty. */
+/* The part that gives the result its other dims, or NULL. onnxruntime takes one that is not empty,
+ * or else the first. */
 static sd_tensor leading_part(sd_node *n, const sd_tensor *parts, int count)
 {
-    sd_tensor best = NULL;
-    sd_expr best_filled = SD_POISON;
-    for (int k = 0; k < count && best_filled != ONE; k++) {
-        sd_expr filled = has_rank(parts[k]) ? has_elements(n, parts[k]->shape) : SD_POISON;
-        if (filled && (!best || filled == ONE || (best_filled == ZERO && filled != ZERO))) {
-            best = parts[k];
-            best_filled = filled;
-        }
+    bool all_ranked = true;
+    for (int k = 0; k < count; k++) {
+        if (has_rank(parts[k]) && has_elements(n, parts[k]->shape) == ONE)
+            return parts[k];
+        all_ranked &= has_rank(parts[k]);
     }
-    return best;
+    return count && all_ranked ? parts[0] : NULL;
 }
 
 /* onnxruntime does not look at the dims of an empty part, so where one may be empty, that they

@@ -7,11 +7,11 @@ condition must hold. The same goes for `--set` at those sizes. A graph depends o
 """
 
 import argparse
+import gc
 import json
 import multiprocessing
 import random
 import resource
-import signal
 import subprocess
 import sys
 import tempfile
@@ -26,7 +26,7 @@ from recipes import RECIPES
 OPSETS = 9, 10, 11, 12, 13, 13, 15, 17, 17, 18, 18, 19, 20, 21, 23
 DIMS = "a", "b", "c", "d"
 RUNS = 8
-SECONDS = 10
+CPU_SECONDS = 2  # for a graph in onnxruntime, and again for each call of symdim
 MEMORY = 3 << 30
 
 
@@ -79,7 +79,10 @@ class Case:
 
 
 def evaluate(formula, sizes):
-    """A dim or condition, or None if it holds an unknown that no tensor reveals."""
+    """A dim or condition, or None if it holds an unknown that no tensor reveals.
+
+    One that divides by zero is False: it neither holds nor is any size.
+    """
     if not isinstance(formula, str):
         return formula
     try:
@@ -87,7 +90,7 @@ def evaluate(formula, sizes):
     except (NameError, SyntaxError):
         return None
     except ZeroDivisionError:
-        return float("nan")
+        return False
 
 
 def mismatches(answer, sizes, values):
@@ -98,7 +101,8 @@ def mismatches(answer, sizes, values):
             if isinstance(formula, str) and formula.startswith("unk__"):
                 sizes.setdefault(formula, number)
         found = [evaluate(formula, sizes) for formula in stated]
-        return len(found) != len(actual) or any(a not in (None, b) for a, b in zip(found, actual))
+        wrong = [a is False or a not in (None, b) for a, b in zip(found, actual)]
+        return len(found) != len(actual) or any(wrong)
 
     for name, array in values.items():
         tensor = answer["tensors"].get(name, {})
@@ -120,7 +124,7 @@ def false_conditions(answer, sizes):
 def judge(answer, sizes, values, counts):
     sizes = dict(sizes)
     faults = list(mismatches(answer, sizes, values))
-    if any(evaluate(assumption, sizes) is False for assumption in answer["assumes"]):
+    if not all(evaluate(assumption, sizes) for assumption in answer["assumes"]):
         counts["runs outside the assumptions"] += 1
         return []
     counts["runs compared"] += 1
@@ -135,7 +139,7 @@ def check(symdim, case, path, counts):
         options = [f"--range={name}=0:" for name in case.may_be_zero]
         options += [f"--set={name}={size}" for name, size in bound.items()]
         command = [symdim, "infer", path, "--json", *options]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS / 2)
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
         failure = f"exit status {done.returncode}: {done.stderr.strip()}"
         return options, failure if done.returncode else json.loads(done.stdout)
 
@@ -163,7 +167,7 @@ def work(symdim, seed, folder, pipe):
     """Checks one seed. It has a process to itself, since onnxruntime crashes on some sizes."""
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    signal.alarm(SECONDS)
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     counts, path = Counter(graphs=1), folder / f"{seed}.onnx"
     try:
         case = Case(seed)
@@ -171,8 +175,6 @@ def work(symdim, seed, folder, pipe):
         fault = next(check(symdim, case, path, counts), None)
     except Invalid:
         counts, fault = Counter({"seeds that onnxruntime refused": 1}), None
-    except subprocess.TimeoutExpired:
-        fault = "symdim timed out"
     pipe.send((counts, fault))
 
 
@@ -185,6 +187,8 @@ def main():
     arguments = parser.parse_args()
 
     totals, seed = Counter(faults=0), arguments.seed
+    Builder(None, max(OPSETS)).node("Neg", 1)  # so that no worker pays for onnxruntime's start
+    gc.freeze()
     context = multiprocessing.get_context("fork")
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.keep or Path(temporary)
@@ -195,7 +199,7 @@ def main():
             worker.join()
             if worker.exitcode > 0:
                 return f"seed {seed}: the check itself failed"
-            crash = Counter({"seeds that crashed onnxruntime": 1}), None
+            crash = Counter({"seeds that crashed or hung onnxruntime": 1}), None
             counts, fault = ours.recv() if ours.poll() else crash
             totals.update(counts)
             if fault:

@@ -448,7 +448,8 @@ def loop(g, x):
     each = body.attempt(RECIPES, g.pick(x, state))
     graph = body.subgraph(inputs, [again, after, each])
     start = g.constant(True, np.bool_)
-    return g.pick(*g.node("Loop", trips, start, x, outputs=2, body=graph))
+    last, stacked = g.node("Loop", trips, start, x, outputs=2, body=graph)
+    return stacked if len(stacked.array) and g.chance() else last  # with no trip it has any rank
 
 
 @recipe()
