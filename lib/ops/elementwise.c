@@ -123,12 +123,15 @@ static element quotient(sd_node *n, element x, element y)
 static element modulus(sd_node *n, element x, element y)
 {
     sd_ctx *cx = n->cx;
-    if (on_reals(n) || !divisor_sign(n, y))
+    bool fmod = attr_int(n, "fmod", 0);
+    if (on_reals(n))
         return 0;
-    /* onnxruntime computes fmod in double. */
-    if (attr_int(n, "fmod", 0) && (!expr_is_inline(x) && expr_is_constant(cx, x)))
+    /* onnxruntime computes fmod in double, where a divisor of 0 is no failure. */
+    if (fmod && ((!expr_is_inline(x) && expr_is_constant(cx, x)) || !known(n, y, SD_NE, ZERO)))
         return 0;
-    sd_expr whole = attr_int(n, "fmod", 0) ? quotient(n, x, y) : expr_divide_nonzero(cx, x, y);
+    if (!divisor_sign(n, y))
+        return 0;
+    sd_expr whole = fmod ? quotient(n, x, y) : expr_divide_nonzero(cx, x, y);
     return whole ? sd_sub(cx, x, sd_mul(cx, y, whole)) : 0;
 }
 
@@ -393,6 +396,8 @@ static const struct rule_row rows[] = {
     {"Clip", clip_rule, "0"},
     {"Dropout", dropout_rule, "0b"},
     {"Identity", identity_rule, "0"},
+    {"MemcpyFromHost", identity_rule, "0"},
+    {"MemcpyToHost", identity_rule, "0"},
     {"IsInf", like_input, "b"},
     {"IsNaN", like_input, "b"},
     // clang-format off
@@ -403,8 +408,16 @@ static const struct rule_row rows[] = {
     SAME("Selu"), SAME("Shrink"), SAME("Sigmoid"), SAME("Sin"),
     SAME("Sinh"), SAME("Softmax"), SAME("Softplus"), SAME("Softsign"), SAME("Swish"), SAME("Tan"),
     SAME("Tanh"), SAME("ThresholdedRelu"), SAME("Trilu"),
+    /* Only onnxruntime has these. */
+    SAME("Affine"), SAME("ParametricSoftplus"), SAME("Scale"), SAME("ScaledTanh"),
     // clang-format on
     {NULL},
 };
 
+static const struct rule_row microsoft_rows[] = {
+    {"Trilu", like_input, "0"},
+    {NULL},
+};
+
 const struct family elementwise_family = {"Elementwise", "", rows};
+const struct family microsoft_elementwise_family = {"Elementwise", "com.microsoft", microsoft_rows};

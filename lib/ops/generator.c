@@ -131,4 +131,11 @@ static const struct rule_row rows[] = {
     {"Range", range, "0"},       {NULL},
 };
 
+static const struct rule_row microsoft_rows[] = {
+    {"Range", range, "0"},
+    {NULL},
+};
+
 const struct family generator_family = {"Constants and sizes", "", rows};
+const struct family microsoft_generator_family = {"Constants and sizes", "com.microsoft",
+                                                  microsoft_rows};

@@ -212,6 +212,7 @@ static void one_hot(sd_ctx *cx, sd_node *n)
 
 static const struct rule_row rows[] = {
     {"Slice", slice, "0"},
+    {"DynamicSlice", slice, "0"},
     {"Gather", gather, "0"},
     {"GatherElements", gather_elements, "0"},
     {"GatherND", gather_nd, "0"},
@@ -222,4 +223,10 @@ static const struct rule_row rows[] = {
     {NULL},
 };
 
+static const struct rule_row microsoft_rows[] = {
+    {"GatherND", gather_nd, "0"},
+    {NULL},
+};
+
 const struct family indexing_family = {"Indexing", "", rows};
+const struct family microsoft_indexing_family = {"Indexing", "com.microsoft", microsoft_rows};

@@ -313,4 +313,11 @@ static const struct rule_row rows[] = {
     {NULL},
 };
 
+static const struct rule_row microsoft_rows[] = {
+    {"ExpandDims", unsqueeze, "0"},
+    {"Pad", pad, "0"},
+    {NULL},
+};
+
 const struct family layout_family = {"Layout", "", rows};
+const struct family microsoft_layout_family = {"Layout", "com.microsoft", microsoft_rows};

@@ -3,10 +3,10 @@
 #include "ops/state.h"
 
 extern const struct family attention_family;
+extern const struct family cast_family;
 extern const struct family convolution_family;
 extern const struct family einsum_family;
 extern const struct family elementwise_family;
-extern const struct family cast_family;
 extern const struct family fused_attention_family;
 extern const struct family generator_family;
 extern const struct family image_family;
@@ -15,7 +15,11 @@ extern const struct family layout_family;
 extern const struct family loss_family;
 extern const struct family matrix_family;
 extern const struct family microsoft_convolution_family;
+extern const struct family microsoft_elementwise_family;
+extern const struct family microsoft_generator_family;
 extern const struct family microsoft_image_family;
+extern const struct family microsoft_indexing_family;
+extern const struct family microsoft_layout_family;
 extern const struct family microsoft_matrix_family;
 extern const struct family microsoft_normalization_family;
 extern const struct family microsoft_pooling_family;
@@ -45,10 +49,10 @@ extern const struct family transformer_family;
 
 const struct family *const families[] = {
     &attention_family,
+    &cast_family,
     &convolution_family,
     &einsum_family,
     &elementwise_family,
-    &cast_family,
     &fused_attention_family,
     &generator_family,
     &image_family,
@@ -57,7 +61,11 @@ const struct family *const families[] = {
     &loss_family,
     &matrix_family,
     &microsoft_convolution_family,
+    &microsoft_elementwise_family,
+    &microsoft_generator_family,
     &microsoft_image_family,
+    &microsoft_indexing_family,
+    &microsoft_layout_family,
     &microsoft_matrix_family,
     &microsoft_normalization_family,
     &microsoft_pooling_family,

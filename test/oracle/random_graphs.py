@@ -18,6 +18,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import control  # noqa: F401 (adds recipes)
+import layers  # noqa: F401
 import numpy as np
 import onnx
 from builder import Builder, Invalid, load, make_model, run, sample

@@ -1,11 +1,8 @@
 """Recipes: each applies a shape-changing operator, with random arguments, to the tensor `x`."""
 
-import math
-
 import numpy as np
-from builder import Builder
 from onnx import TensorProto, numpy_helper
-from sizes import condition, dim, either, real, scalar, size, vector
+from sizes import dim, either, real, scalar, size, vector
 
 INT64_MAX = 2**63 - 1
 RECIPES = []
@@ -21,13 +18,6 @@ def recipe(weight=1):
 
 def as_float(g, x):
     return x if x.array.dtype == np.float32 else g.node("Cast", x, to=TensorProto.FLOAT)
-
-
-def with_rank(g, x, rank):
-    x = as_float(g, x)
-    if x.rank > rank:
-        return g.node("Reshape", x, [0] * (rank - 1) + [-1])
-    return g.versioned("Unsqueeze", x, 13, axes=list(range(rank - x.rank))) if x.rank < rank else x
 
 
 def partner(g, x):
@@ -297,168 +287,3 @@ def by_value(g, x):
             return g.node("Compress", x, flags, axis=g.pick(None, g.axis(x)))
     k = vector(g, [either(g, 0, 3)]) if g.opset >= 10 else g.pick(1, 2)
     return g.pick(*g.versioned("TopK", x, 10, outputs=2, k=k, axis=g.axis(x)))
-
-
-# ---- Windows and products ----
-
-
-def window(g, rank, dilate):
-    attributes = {"kernel_shape": g.integers(rank, 1, 4), "strides": g.integers(rank, 1, 3)}
-    if dilate:
-        attributes["dilations"] = g.integers(rank, 1, 3)
-    if g.chance(0.35):
-        return attributes | {"auto_pad": g.pick("SAME_UPPER", "SAME_LOWER", "VALID")}
-    return attributes | {"pads": [g.random.randrange(k) for k in attributes["kernel_shape"] * 2]}
-
-
-@recipe(3)
-def convolution(g, x):
-    x = with_rank(g, x, g.pick(3, 4))
-    attributes = window(g, x.rank - 2, g.chance(0.3))
-    group = g.pick(*[k for k in (1, 1, 2, 3) if x.shape[1] % k == 0])
-    channels = dim(g, x, 1)
-    if g.chance(0.6):
-        op, dims = "Conv", [2 * group, g.node("Div", channels, [group])]
-    else:
-        op, dims = "ConvTranspose", [channels, 2]
-        attributes["output_padding"] = [g.random.randrange(s) for s in attributes["strides"]]
-    return g.node(op, x, filled(g, dims + attributes["kernel_shape"]), group=group, **attributes)
-
-
-@recipe(3)
-def pool(g, x):
-    x = with_rank(g, x, g.pick(3, 4))
-    if g.chance(0.1):
-        return g.node(g.pick("GlobalAveragePool", "GlobalMaxPool"), x)
-    op, attributes = g.pick("MaxPool", "AveragePool", "LpPool"), window(g, x.rank - 2, g.chance(0.3))
-    return g.node(op, x, ceil_mode=g.pick(None, 1), **attributes)
-
-
-@recipe()
-def blocks(g, x):
-    return g.node(g.pick("DepthToSpace", "SpaceToDepth"), with_rank(g, x, 4), blocksize=g.pick(2, 3))
-
-
-@recipe()
-def center_crop_pad(g, x):
-    axes = g.axes(x.rank)
-    return g.node("CenterCropPad", x, vector(g, [either(g, 1, 6) for _ in axes]), axes=axes)
-
-
-@recipe(2)
-def matmul(g, x):
-    x = as_float(g, x)
-    g.expect(x.rank)
-    if g.chance():
-        y = partner(g, x)
-    else:
-        y = filled(g, [either(g, 1, 2), dim(g, x, -1), either(g, 1, 3)][g.pick(0, 1) :])
-    flips = {"transA": g.pick(0, 1), "transB": g.pick(0, 1)}
-    match g.pick("MatMul", "MatMul", "Gemm", "FusedMatMul"):
-        case "Gemm":
-            return g.node("Gemm", x, y, partner(g, x), **flips)
-        case "FusedMatMul":
-            return g.node("FusedMatMul", x, y, domain="com.microsoft", **flips)
-    return g.node("MatMul", x, y)
-
-
-@recipe()
-def einsum(g, x):
-    operands = x, partner(g, x)
-    g.expect(all(y.array.size for y in operands))
-    terms = ["".join(g.random.sample("abcdef", y.rank)) for y in operands]
-    result = [letter for letter in sorted(set("".join(terms))) if g.chance()]
-    arrow = "->" + "".join(result) if g.chance(0.7) else ""
-    g.expect(math.prod(y.array.size for y in operands) < 10**6)
-    return g.node("Einsum", *operands, equation=",".join(terms) + arrow)
-
-
-@recipe()
-def fourier(g, x):
-    onesided = g.pick(0, 1)
-    signal = g.versioned("Unsqueeze", with_rank(g, x, 2), 13, axes=[2])
-    length = scalar(g, either(g, 1, 5))
-    if g.chance():
-        return g.node("DFT", signal, g.pick(None, length), onesided=onesided)
-    return g.node("STFT", signal, g.pick(1, 2, 3), None, length, onesided=onesided)
-
-
-@recipe()
-def recurrent(g, x):
-    x = with_rank(g, x, 3)
-    g.expect(x.array.size)
-    op, gates = g.pick(("RNN", 1), ("GRU", 3), ("LSTM", 4))
-    direction, ways = g.pick(("forward", 1), ("bidirectional", 2))
-    weights = filled(g, [ways, 2 * gates, dim(g, x, 2)]), g.weights(ways, 2 * gates, 2)
-    return g.pick(*g.node(op, x, *weights, outputs=2, hidden_size=2, direction=direction))
-
-
-# ---- Sequences and control flow ----
-
-
-@recipe(2)
-def sequence(g, x):
-    if g.chance(0.3):
-        items = g.node("SequenceConstruct", x, partner(g, x))
-    elif g.chance():
-        items = g.node("SplitToSequence", x, axis=g.axis(x), keepdims=g.pick(0, 1))
-    else:
-        items = g.node("SplitToSequence", x, scalar(g, either(g, 1, 3)), axis=g.axis(x))
-    if g.chance(0.3):
-        items = g.node("SequenceInsert", items, partner(g, x), g.pick(None, 0, -1))
-    if g.chance(0.2):
-        items = g.node("SequenceErase", items, g.pick(None, 0, -1))
-    g.sizes.append(g.node("Reshape", g.node("SequenceLength", items), [1]))
-    if g.chance():
-        return g.node("SequenceAt", items, scalar(g, either(g, -2, 1)))
-    return g.node("ConcatFromSequence", items, axis=g.axis(x), new_axis=g.pick(0, 1))
-
-
-def inner(g):
-    g.expect(g.depth < 2)
-    return Builder(g.random, g.opset, g)
-
-
-def transformed(g, x):
-    """A recipe's result, in the type of `x`."""
-    y = g.attempt(RECIPES, x)
-    g.expect(y.array.dtype == x.array.dtype)
-    return y
-
-
-@recipe(3)
-def branch(g, x):
-    test = condition(g)
-    if g.chance(0.2):
-        test = g.node("Greater", g.node("ReduceSum", as_float(g, x), keepdims=0), g.weights())
-    bodies = [body.subgraph([], [transformed(body, x)]) for body in (inner(g), inner(g))]
-    return g.node("If", test, then_branch=bodies[0], else_branch=bodies[1])
-
-
-@recipe(3)
-def loop(g, x):
-    trips = scalar(g, g.node("Min", size(g), [4]) if g.chance(0.6) else g.pick(0, 1, 2, 3))
-    body = inner(g)
-    step, going, state = body.value(np.array(0)), body.value(np.array(True)), body.value(x.array)
-    inputs = [step.declared([]), going.declared([]), state.declared()]
-    body.tensors.append(state)
-    body.sizes.append(body.node("Reshape", step, [1]))
-    again = body.node("Less", step, scalar(body, either(body, 0, 3))) if g.chance(0.25) else going
-    after = body.attempt([concat, pad, strided_slice, elementwise, transformed], state)
-    each = body.attempt(RECIPES, g.pick(x, state))
-    graph = body.subgraph(inputs, [again, after, each])
-    start = g.constant(True, np.bool_)
-    last, stacked = g.node("Loop", trips, start, x, outputs=2, body=graph)
-    return stacked if len(stacked.array) and g.chance() else last  # with no trip it has any rank
-
-
-@recipe()
-def scan(g, x):
-    axis, start, body = g.axis(x), partner(g, x), inner(g)
-    g.expect(x.shape[axis])
-    state, row = body.value(start.array), body.value(np.asarray(x.array.take(0, axis)))
-    body.tensors += [state, row]
-    each = body.attempt(RECIPES, row)
-    graph = body.subgraph([state.declared(), row.declared()], [state, each])
-    axes = {"scan_input_axes": [axis], "scan_output_axes": g.axes(each.rank + 1, 1)}
-    return g.pick(*g.node("Scan", start, x, outputs=2, body=graph, num_scan_inputs=1, **axes))
