@@ -107,10 +107,7 @@ static bool try_branch(struct pass *pass, sd_node *n, const struct graph *branch
     for (int i = 0; i < n->output_count; i++)
         outputs[i] = output_of(pass, branch, (size_t)i);
     possible &= !recover(n->cx, SD_ERR_IMPOSSIBLE);
-    if (possible)
-        region_close(&region, entered);
-    else
-        region_discard(&region);
+    region_close(&region, entered); /* if it cannot run, that may rest on what it assumed */
     return possible;
 }
 

@@ -216,7 +216,8 @@ static bool unroll(struct loop *loop, sd_tensor *outputs)
         for (int k = 0; k < loop->count; k++)
             bind_port(loop->pass, loop->body->inputs.at[FIRST_IN + k], outputs[k]);
         infer_subgraph(loop->pass, n, loop->body);
-        for (int i = 0; i < loop->count || i < n->output_count; i++)
+        /* onnxruntime stacks by the first trip's shape, and compares only the number of bytes. */
+        for (int i = 0; i < loop->count || (!trip && i < n->output_count); i++)
             outputs[i] = output_of(loop->pass, loop->body, FIRST_OUT + (size_t)i);
         goes_on = trip + 1 == trips || is_true(n->cx, output_of(loop->pass, loop->body, 0));
     }

@@ -166,8 +166,8 @@ static void gather_nd(sd_ctx *cx, sd_node *n)
     if (failed(cx))
         return;
     sd_shape rest = axes_between(data, (int)(batch + depth), data.rank);
-    if (depth == 1)
-        need_indices_on(n, rest, data.dims[batch]);
+    if (depth == 1) /* onnxruntime lets index 0 of an empty axis pass */
+        need_indices_on(n, rest, larger(n, data.dims[batch], ONE));
     output_shape(n, 0, joined(n, axes_between(indices, 0, indices.rank - 1), rest));
     if (depth == 1 && !batch)
         gather_values(n, 0);

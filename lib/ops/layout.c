@@ -156,6 +156,8 @@ static sd_expr agreed_dim(sd_node *n, sd_shape lead, sd_shape part, sd_expr a, s
     sd_expr lead_filled = has_elements(n, lead), filled = has_elements(n, part);
     if (filled == ZERO)
         return a;
+    if (lead_filled == ZERO)
+        return SD_POISON;
     if ((lead_filled == ONE && filled == ONE) || assume(n, a, SD_EQ, b))
         return same_dim(n, a, b);
     need(n, smaller(n, lead_filled, filled), SD_EQ, ZERO);
