@@ -7,11 +7,11 @@ condition must hold. The same goes for `--set` at those sizes. A graph depends o
 """
 
 import argparse
-import gc
 import json
 import multiprocessing
 import random
 import resource
+import signal
 import subprocess
 import sys
 import tempfile
@@ -28,7 +28,9 @@ from recipes import RECIPES
 OPSETS = 9, 10, 11, 12, 13, 13, 15, 17, 17, 18, 18, 19, 20, 21, 23
 DIMS = "a", "b", "c", "d"
 RUNS = 8
-CPU_SECONDS = 2  # for a graph in onnxruntime, and again for each call of symdim
+ONNXRUNTIME_SECONDS = 1  # of processor time, for one seed
+SYMDIM_SECONDS = 20
+SEEDS_PER_WORKER = 50
 MEMORY = 3 << 30
 
 
@@ -118,6 +120,10 @@ def mismatches(answer, sizes, values):
             yield f"{name} holds {array.ravel().tolist()}, not {tensor['value']}"
 
 
+def within_assumptions(answer, sizes):
+    return all(evaluate(assumption, sizes) for assumption in answer["assumes"])
+
+
 def false_conditions(answer, sizes):
     conditions = [entry["condition"] for entry in answer["requires"]]
     return [condition for condition in conditions if evaluate(condition, sizes) is False]
@@ -126,7 +132,7 @@ def false_conditions(answer, sizes):
 def judge(answer, sizes, values, counts):
     sizes = dict(sizes)
     faults = list(mismatches(answer, sizes, values))
-    if not all(evaluate(assumption, sizes) for assumption in answer["assumes"]):
+    if not within_assumptions(answer, sizes):
         counts["runs outside the assumptions"] += 1
         return []
     counts["runs compared"] += 1
@@ -134,28 +140,32 @@ def judge(answer, sizes, values, counts):
     return faults + [f"it ran without {condition}" for condition in false_conditions(answer, sizes)]
 
 
-def check(symdim, case, path, counts):
+def check(symdim, case, runs, path, counts):
     """Yields what symdim gets wrong about a case."""
 
     def infer(bound):
         options = [f"--range={name}=0:" for name in case.may_be_zero]
         options += [f"--set={name}={size}" for name, size in bound.items()]
         command = [symdim, "infer", path, "--json", *options]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        try:
+            done = subprocess.run(
+                command, capture_output=True, text=True, check=False, timeout=SYMDIM_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            return options, "no answer in time"
         failure = f"exit status {done.returncode}: {done.stderr.strip()}"
         return options, failure if done.returncode else json.loads(done.stdout)
 
-    runs = list(case.runs())
     good = [run for run in runs if run[1]]
-    if not good:
-        raise Invalid
-    partly = dict(list(good[-1][0].items())[:1])
-    trials = [({}, runs), (good[0][0], good[:1]), (good[-1][0], good[-1:]), (partly, good[-1:])]
+    trials = [({}, runs), (good[0][0], good[:1]), (good[-1][0], good[-1:])]
     for bound, tried in trials:
         options, answer = infer(bound)
         if isinstance(answer, str):
             yield f"{' '.join(options)}: {answer}"
             continue
+        if tried is runs:  # also set one dim alone, at sizes that the assumptions cover
+            covered = [run for run in good if within_assumptions(answer, run[0])][-1:]
+            trials += [(dict([*sizes.items()][:1]), covered) for sizes, _ in covered if sizes]
         for sizes, values in tried:
             if values:
                 for fault in judge(answer, sizes, values, counts):
@@ -165,19 +175,51 @@ def check(symdim, case, path, counts):
                 counts["of which a condition foretold"] += bool(false_conditions(answer, sizes))
 
 
-def work(symdim, seed, folder, pipe):
-    """Checks one seed. It has a process to itself, since onnxruntime crashes on some sizes."""
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+def examine(symdim, seed, folder):
+    """What was compared for a seed, and the first fault, whose graph then stays in the folder."""
     counts, path = Counter(graphs=1), folder / f"{seed}.onnx"
     try:
         case = Case(seed)
-        onnx.save(case.model, path)
-        fault = next(check(symdim, case, path, counts), None)
+        runs = list(case.runs())
+        Builder.expect(any(values for _, values in runs))
     except Invalid:
-        counts, fault = Counter({"seeds that onnxruntime refused": 1}), None
-    pipe.send((counts, fault))
+        return Counter({"seeds that onnxruntime refused": 1}), None
+    onnx.save(case.model, path)
+    fault = next(check(symdim, case, runs, path, counts), None)
+    if not fault:
+        path.unlink()
+    return counts, fault
+
+
+def work(symdim, seeds, folder, pipe):
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    for seed in seeds:
+        signal.setitimer(signal.ITIMER_PROF, ONNXRUNTIME_SECONDS)
+        pipe.send(examine(symdim, seed, folder))
+
+
+def outcomes(symdim, seed, folder):
+    """Examines one seed after another, in workers, since some sizes crash or hang onnxruntime."""
+    context = multiprocessing.get_context("fork")
+    while True:
+        seeds = range(seed, seed + SEEDS_PER_WORKER)
+        ours, theirs = context.Pipe()
+        worker = context.Process(target=work, args=(symdim, seeds, folder, theirs))
+        worker.start()
+        theirs.close()
+        try:
+            for seed in seeds:
+                yield seed, *ours.recv()
+        except EOFError:
+            worker.join()
+            if worker.exitcode > 0:
+                sys.exit(f"seed {seed}: the check itself failed")
+            yield seed, Counter({"seeds that crashed or hung onnxruntime": 1}), None
+        finally:
+            worker.kill()
+            worker.join()
+        seed += 1
 
 
 def main():
@@ -188,28 +230,16 @@ def main():
     parser.add_argument("--keep", type=Path, help="an existing folder for graphs with a fault")
     arguments = parser.parse_args()
 
-    totals, seed = Counter(faults=0), arguments.seed
+    totals = Counter(faults=0)
     Builder(None, max(OPSETS)).node("Neg", 1)  # so that no worker pays for onnxruntime's start
-    gc.freeze()
-    context = multiprocessing.get_context("fork")
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.keep or Path(temporary)
-        while totals["graphs"] < arguments.count:
-            ours, theirs = context.Pipe()
-            worker = context.Process(target=work, args=(arguments.symdim, seed, folder, theirs))
-            worker.start()
-            worker.join()
-            if worker.exitcode > 0:
-                return f"seed {seed}: the check itself failed"
-            crash = Counter({"seeds that crashed or hung onnxruntime": 1}), None
-            counts, fault = ours.recv() if ours.poll() else crash
-            totals.update(counts)
+        for seed, counts, fault in outcomes(arguments.symdim, arguments.seed, folder):
+            totals.update(counts, faults=int(bool(fault)))
             if fault:
-                totals["faults"] += 1
                 print(f"seed {seed}: {fault}"[:1000], flush=True)
-            else:
-                (folder / f"{seed}.onnx").unlink(missing_ok=True)
-            seed += 1
+            if totals["graphs"] >= arguments.count:
+                break
     for name, count in sorted(totals.items()):
         print(f"{count:10} {name}")
     return 1 if totals["faults"] else 0
