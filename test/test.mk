@@ -2,6 +2,7 @@
 
 SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard $(LAYERS:%=test/%/*.c)))
 SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/support/*.c))
+UNITTEST = $(PYTHON) -B -m unittest discover
 
 .PHONY: test test-library test-command
 test: test-library test-command
@@ -18,4 +19,4 @@ test-library: $(SUITES)
 	@status=0; for suite in $^; do $$suite || status=1; done; exit $$status
 
 test-command: $(BUILD)/symdim
-	SYMDIM=$(abspath $<) $(PYTHON) -B -m unittest discover -s test/command
+	SYMDIM=$(abspath $<) $(UNITTEST) -s test/command

@@ -1,0 +1,80 @@
+"""Exact symbolic dimensions for tensors and ONNX models.
+
+>>> a, b = symbols("a b")
+>>> a*b*6 // (a*6)
+b
+"""
+
+from ._algebra import ceildiv, cond, dim, exactdiv, maximum, minimum, symbol, symbols
+from ._context import Context
+from ._core import VERSION as _VERSION
+from ._dims import Cond, Dim
+from ._errors import (
+    ArgumentError,
+    ContextError,
+    ContradictionError,
+    DivisionError,
+    Error,
+    FileError,
+    FormatError,
+    ImpossibleError,
+    LimitError,
+    OutOfMemoryError,
+    ParseError,
+    UndecidedError,
+)
+from ._infer_shapes import infer_shapes
+from ._model import Model
+from ._node import Inference, infer_node
+from ._prove import Proof, assuming, bounds, known_divisor, prove, simplify
+from ._reshape import DIALECTS, Reshape, reshape, reshape_like
+from ._rules import Node, rule
+from ._tensor import Note, Tensor
+
+__version__ = _VERSION
+__all__ = [
+    "DIALECTS",
+    "ArgumentError",
+    "Cond",
+    "Context",
+    "ContextError",
+    "ContradictionError",
+    "Dim",
+    "DivisionError",
+    "Error",
+    "FileError",
+    "FormatError",
+    "ImpossibleError",
+    "Inference",
+    "LimitError",
+    "Model",
+    "Node",
+    "Note",
+    "OutOfMemoryError",
+    "ParseError",
+    "Proof",
+    "Reshape",
+    "Tensor",
+    "UndecidedError",
+    "assuming",
+    "bounds",
+    "ceildiv",
+    "cond",
+    "dim",
+    "exactdiv",
+    "infer_node",
+    "infer_shapes",
+    "known_divisor",
+    "maximum",
+    "minimum",
+    "prove",
+    "reshape",
+    "reshape_like",
+    "rule",
+    "simplify",
+    "symbol",
+    "symbols",
+]
+
+for _exception in (Error, *Error.__subclasses__()):
+    _exception.__module__ = __name__  # for tracebacks

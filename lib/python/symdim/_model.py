@@ -1,0 +1,189 @@
+"""Shape inference for whole ONNX models."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from types import MappingProxyType
+from typing import TypeAlias, TypeVar
+
+from . import _core
+from ._algebra import symbol
+from ._context import Context, Fact
+from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, dim_handle, to_dims
+from ._errors import ArgumentError
+from ._prove import Proof, as_facts, decide, one_or_more
+from ._rules import Rules, with_rules
+from ._source import Buffer, Bytes, File, Path, Proto
+from ._tensor import ASSUMES, REQUIRES, UNKNOWNS, WARNINGS, Note, Tensor, to_notes, to_tensor
+
+T = TypeVar("T")
+Ranges: TypeAlias = "Mapping[str, tuple[int | None, int | None]]"
+INPUT, OUTPUT = 1, 2  # of sd_model_tensor_role
+
+
+class Model:
+    """A model with every tensor inferred. It never changes, and has a context of its own.
+
+    `sizes` gives values to input dims, each named as in the model or as "INPUT[AXIS]". `ranges`
+    gives (low, high) bounds, of which either may be None; a dim is otherwise at least 1. `assume`
+    adds facts. These three go by name, so their dims may come from any context. `rules` maps
+    (domain, op) to a rule for this model only.
+
+    Raises ImpossibleError if the model runs at no size, or not at the sizes given.
+    """
+
+    def __init__(
+        self,
+        source: Proto | Buffer | Path,
+        *,
+        sizes: Mapping[str, DimLike] | None = None,
+        ranges: Ranges | None = None,
+        assume: CondLike | Iterable[CondLike] = (),
+        rules: Rules | None = None,
+    ) -> None:
+        self._source = File(source) if isinstance(source, str | os.PathLike) else Bytes(source)
+        self._ranges = dict(ranges or {})
+        self._assume = one_or_more(assume)
+        self._rules = dict(rules or {})
+        self._infer(dict(sizes or {}))
+
+    def _infer(self, sizes: dict[str, DimLike]) -> None:
+        context = self._context = Context()
+        context._rules = self._rules
+        with context:
+            bounded = [(symbol(name, low=low), high) for name, (low, high) in self._ranges.items()]
+        facts: list[CondLike] = [dim <= high for dim, high in bounded if high is not None]
+        facts += (each.to(context) if isinstance(each, Cond) else each for each in self._assume)
+        self._facts = as_facts(context, facts)
+        self._sizes = sizes
+        self._tensors: Mapping[str, Tensor] | None = None
+        self._handle = self._source.open(context)
+        for name, size in sizes.items():
+            value = dim_handle(context, size.to(context) if isinstance(size, Dim) else size)
+            self._ask(_core.model_set, name, value)
+        self._ask(_core.model_infer)
+
+    def _in_scope(self, question: Callable[[], T]) -> T:
+        self._source.check()
+        return with_rules(self._context, self._facts, question)
+
+    def _ask(self, function: Callable[..., T], *args: object) -> T:
+        return self._in_scope(lambda: self._context._call(function, self._handle, *args))
+
+    def _read_tensors(self, role: int | None = None) -> dict[str, Tensor]:
+        call, handle = self._context._call, self._handle
+        found: dict[str, Tensor] = {}
+        for index in range(call(_core.model_tensor_count, handle)):
+            if role is None or call(_core.model_tensor_role, handle, index) & role:
+                tensor = to_tensor(self._context, call(_core.model_tensor, handle, index))
+                found.setdefault(call(_core.model_tensor_name, handle, index), tensor)
+        return found
+
+    def _notes(self, topic: int) -> tuple[Note, ...]:
+        return to_notes(self._context, self._ask(_core.model_notes, topic))
+
+    def __repr__(self) -> str:
+        return f"Model(inputs={self.inputs}, outputs={self.outputs})"
+
+    @property
+    def context(self) -> Context:
+        """The context of the model's dims."""
+        return self._context
+
+    @property
+    def tensors(self) -> Mapping[str, Tensor]:
+        """Every named value, those of the main graph first."""
+        if self._tensors is None:
+            self._tensors = MappingProxyType(self._in_scope(self._read_tensors))
+        return self._tensors
+
+    @property
+    def inputs(self) -> dict[str, Tensor]:
+        """The main graph's inputs, without initializers."""
+        return self._in_scope(lambda: self._read_tensors(INPUT))
+
+    @property
+    def outputs(self) -> dict[str, Tensor]:
+        """The main graph's outputs, in the order that they are computed."""
+        return self._in_scope(lambda: self._read_tensors(OUTPUT))
+
+    @property
+    def symbols(self) -> dict[str, Dim]:
+        """The symbols in the inputs' shapes, by name."""
+        found = to_dims(self._context, self._ask(_core.model_symbols))
+        return {str(each.name): each for each in found}
+
+    @property
+    def requires(self) -> tuple[Note, ...]:
+        """The conditions without which no run succeeds."""
+        return self._notes(REQUIRES)
+
+    @property
+    def assumes(self) -> tuple[Note, ...]:
+        """What was taken for granted."""
+        return self._notes(ASSUMES)
+
+    @property
+    def unknowns(self) -> tuple[Note, ...]:
+        """The reason for each unknown size or rank."""
+        return self._notes(UNKNOWNS)
+
+    @property
+    def warnings(self) -> tuple[Note, ...]:
+        """Oddities of the file."""
+        return self._notes(WARNINGS)
+
+    def specialize(self, sizes: Mapping[str, DimLike] | None = None, /, **named: DimLike) -> Model:
+        """The same model with more of its input dims given values."""
+        other = copy.copy(self)
+        other._infer({**self._sizes, **(sizes or {}), **named})
+        return other
+
+    def _all_facts(self) -> list[Fact]:
+        return [*self._facts, Fact(self._handle, _core.model_assume, _core.model_symbols)]
+
+    @contextmanager
+    def assuming(self) -> Iterator[None]:
+        """Inside a `with` block, names are the model's, and what holds in its runs is a fact."""
+        with self._context, self._context._assuming(self._all_facts()):
+            yield
+
+    def prove(self, claim: CondLike, *, budget: int | None = None) -> Proof:
+        """Decides whether a claim holds in every successful run. Text may hold TENSOR[AXIS]."""
+        context = self._context
+        self._source.check()
+        if isinstance(claim, str):
+            handle = self._ask(_core.model_parse_cond, claim)
+        else:
+            handle = cond_handle(context, claim)
+        proof = decide(Cond(context, handle), self._all_facts() + context._facts(), budget)
+        return replace(proof, has_unknown=bool(self._ask(_core.model_has_unknown, handle)))
+
+    def explain(self, name: str, axis: int | None = None) -> tuple[Note, ...]:
+        """The steps that made one dim, the latest first; with no axis, why the rank is unknown."""
+        shape = self.tensors[name].shape
+        if axis is None and shape is not None:
+            raise ArgumentError(f"{name!r} has a known rank: name one of its axes")
+        axis = -1 if axis is None or shape is None else range(len(shape))[axis]
+        rows = self._ask(_core.model_explain, self._ask(_core.model_find, name), axis)
+        return to_notes(self._context, rows)
+
+    def check(self) -> tuple[Note, ...]:
+        """Audits the shapes that the file declares: a note with a verdict for each."""
+        return to_notes(self._context, self._ask(_core.model_check), judged=True)
+
+    def save(self, path: Path, *, overwrite: bool = False) -> None:
+        """Writes the annotated model, whole or not at all. `path` may be the model's own.
+
+        The names that the author gave to output dims stay unless they are shown false, or
+        `overwrite` is set.
+        """
+        self._ask(_core.model_save, os.fsencode(path), int(overwrite))
+
+    def to_bytes(self, *, overwrite: bool = False) -> bytes:
+        """The annotated model, serialized."""
+        return self._ask(_core.model_to_bytes, int(overwrite))

@@ -1,0 +1,105 @@
+"""Facts, and proofs from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Literal
+
+from . import _core
+from ._algebra import dim
+from ._context import Context, Fact
+from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, context_of, to_dims
+from ._errors import ArgumentError, UndecidedError
+
+Verdict = Literal["unknown", "proved", "refuted"]
+VERDICTS: tuple[Verdict, ...] = ("unknown", "proved", "refuted")  # in the order of sd_verdict
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The answer to a claim. As a bool, it raises UndecidedError if the verdict is unknown."""
+
+    verdict: Verdict
+    counterexample: dict[str, int] | None = None
+    """For a refuted claim: sizes at which the facts hold and the claim does not."""
+    has_unknown: bool = False
+    """The claim holds a size that a model leaves unknown, so no run may reach those sizes."""
+
+    def __bool__(self) -> bool:
+        if self.verdict == "unknown":
+            raise UndecidedError("the claim is neither proved nor refuted")
+        return self.verdict == "proved"
+
+
+def one_or_more(conds: CondLike | Iterable[CondLike]) -> tuple[CondLike, ...]:
+    return (conds,) if isinstance(conds, Cond | str | bool) else tuple(conds)
+
+
+def as_facts(context: Context, conds: Iterable[CondLike]) -> list[Fact]:
+    return [Fact(cond_handle(context, each)) for each in conds]
+
+
+def assuming(*facts: CondLike) -> AbstractContextManager[None]:
+    """Takes facts for granted inside a `with` block, in this thread or task only.
+
+    Proofs, bounds, `simplify`, reshapes, `infer_node` and the truth of conditions use them.
+    """
+    context = context_of(facts)
+    return context._assuming(as_facts(context, facts))
+
+
+def decide(claim: Cond, facts: list[Fact], budget: int | None) -> Proof:
+    context = claim.context
+    if budget is not None and budget < 1:
+        raise ArgumentError("a budget is at least 1 step")
+
+    def value(symbol: Dim) -> int:
+        return int(Dim(context, context._call(_core.counterexample, symbol._handle)))
+
+    def question() -> Proof:
+        try:
+            context._call(_core.set_budget, budget or 0)
+            verdict = VERDICTS[context._call(_core.prove, claim._handle)]
+        finally:
+            context._call(_core.set_budget, 0)
+        if verdict != "refuted":
+            return Proof(verdict)
+        symbols = claim.symbols
+        for fact in facts:
+            symbols += to_dims(context, context._call(fact.symbols, fact.handle))
+        return Proof(verdict, {str(symbol.name): value(symbol) for symbol in symbols})
+
+    return context._scoped(facts, question)
+
+
+def prove(
+    claim: CondLike, *, assume: CondLike | Iterable[CondLike] = (), budget: int | None = None
+) -> Proof:
+    """Decides whether `claim` holds at all sizes that satisfy the facts, within `budget` steps."""
+    facts = one_or_more(assume)
+    context = context_of((claim, *facts))
+    given = context._facts() + as_facts(context, facts)
+    return decide(Cond(context, cond_handle(context, claim)), given, budget)
+
+
+def simplify(value: DimLike) -> Dim:
+    """A dim that equals `value` wherever the facts hold, and is simpler if they allow."""
+    subject = dim(value)
+    return Dim(subject.context, subject.context._ask(_core.simplify, subject._handle))
+
+
+def bounds(value: DimLike) -> tuple[int | None, int | None]:
+    """A lower and an upper bound under the facts, with None where none was found."""
+    subject = dim(value)
+    sides = subject.context._ask(_core.bounds, subject._handle)
+    low, high = (None if side is None else int(Dim(subject.context, side)) for side in sides)
+    return low, high
+
+
+def known_divisor(value: DimLike) -> int:
+    """The largest int known to divide `value` under the facts: at least 1, or 0 for 0."""
+    subject = dim(value)
+    context = subject.context
+    return int(Dim(context, context._ask(_core.known_divisor, subject._handle)))

@@ -1,0 +1,68 @@
+"""Where a model comes from: a ModelProto, bytes or a path."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from typing import Protocol, TypeAlias, runtime_checkable
+
+from . import _core
+from ._context import Context
+from ._errors import FileError
+
+
+@runtime_checkable
+class Proto(Protocol):
+    """onnx.ModelProto, as far as it is needed here."""
+
+    def SerializeToString(self) -> bytes: ...
+    def ParseFromString(self, serialized: bytes, /) -> object: ...
+
+
+Path: TypeAlias = "str | os.PathLike[str]"
+Buffer: TypeAlias = "bytes | bytearray | memoryview"
+
+
+class Bytes:
+    """A model in memory. What could change is copied, as the library reads it in place."""
+
+    def __init__(self, source: Proto | Buffer) -> None:
+        if isinstance(source, Proto):
+            source = source.SerializeToString()
+        elif not isinstance(source, bytes | bytearray | memoryview):
+            raise TypeError(f"expected a ModelProto, bytes or a path, not {type(source).__name__}")
+        self._bytes = bytes(source)
+
+    def open(self, context: Context) -> _core.Handle:
+        return context._call(_core.model_from_bytes, self._bytes)
+
+    def check(self) -> None:
+        pass
+
+
+class File:
+    """A model file. The library maps it, and reading a mapping that was cut short is fatal."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = os.path.join(os.getcwd(), path)
+        self._descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        weakref.finalize(self, os.close, self._descriptor)
+        self._stamp = self._stamp_of(os.fstat(self._descriptor))
+
+    @staticmethod
+    def _stamp_of(status: os.stat_result) -> tuple[int, ...]:
+        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+    def _compare(self, status: os.stat_result) -> None:
+        if self._stamp_of(status) != self._stamp:
+            raise FileError(f"{self._path!r} has changed since it was opened")
+
+    def open(self, context: Context) -> _core.Handle:
+        self.check()
+        handle = context._call(_core.model_open, os.fsencode(self._path))
+        self._compare(os.stat(self._path))
+        return handle
+
+    def check(self) -> None:
+        """A file that was renamed, replaced or removed is still whole; one written to is not."""
+        self._compare(os.fstat(self._descriptor))

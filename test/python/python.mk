@@ -1,0 +1,12 @@
+# The tests of the Python package. test-client needs numpy, onnx and onnxruntime for $(PYTHON).
+
+RUN_WITH_PACKAGE = PYTHONPATH=$(abspath $(BUILD))/python $(PYTHON_ENV) $(UNITTEST) -s test/python
+
+.PHONY: test-python test-client
+test: test-python
+
+test-python: python
+	$(RUN_WITH_PACKAGE)
+
+test-client: python
+	$(RUN_WITH_PACKAGE) -p 'client_*.py'
