@@ -58,8 +58,9 @@ class ClientTest(ContextTest):
         with self.assertRaisesRegex(TypeError, "NoneType"):
             quantization.quant_pre_process(model, prepared)
 
+        symdim.infer_shapes(model, folder / "annotated.onnx")
         quantization.quant_pre_process(
-            symdim.infer_shapes(model), prepared, skip_symbolic_shape=True
+            folder / "annotated.onnx", prepared, skip_symbolic_shape=True
         )
         inferred = symdim.Model(model)
         (name,) = inferred.inputs
