@@ -59,6 +59,12 @@ class NodeTest(ContextTest):
         (joined,) = symdim.infer_node("ConcatFromSequence", [sequence], {"axis": 0}).outputs
         self.assert_text(joined, "bool [2*n]")
 
+    def test_an_unknown_size_must_be_named_to_leave_its_context(self):
+        count = symdim.infer_node("NonZero", [Tensor("bool", "[n]")]).outputs[0].shape[1]
+        self.assertRaisesRegex(symdim.ArgumentError, "no name", pickle.dumps, 2 * count)
+        named = (2 * count).substitute({count: symdim.symbol("found", low=0)})
+        self.assert_text(named.to(symdim.Context()), "2*found")
+
     def test_an_operator_with_no_rule_is_unknown(self):
         result = symdim.infer_node("Mystery", [], outputs=2)
         self.assertEqual([output.shape for output in result.outputs], [None, None])

@@ -361,6 +361,9 @@ def _bind(
 def declarations(subject: Dim | Cond) -> dict[str, int]:
     """The lower bound of each symbol: what its text does not say."""
     call = subject._context._call
+    for each in subject.symbols:
+        if repr(each).startswith("?"):  # elsewhere, that would be some other unknown
+            raise ArgumentError(f"the unknown {each} has no name; substitute a symbol for it first")
     return {str(each.name): call(_core.symbol_low, each._handle) for each in subject.symbols}
 
 
