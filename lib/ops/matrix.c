@@ -6,13 +6,28 @@ static sd_shape matrix_input(sd_node *n, int index)
     return input_ranked(n, index, 1, SD_MAX_RANK);
 }
 
+/* onnxruntime overlooks the batch of a `b` that is stored with no rows. */
+static bool uses_second_batch(sd_node *n, sd_shape a, sd_shape b)
+{
+    if (a.rank < b.rank)
+        return true;
+    bool matters = false;
+    for (int back = 3; back <= b.rank; back++)
+        matters |= from_end(b, back) != ONE && from_end(b, back) != from_end(a, back);
+    if (!matters)
+        return false;
+    return attr_int(n, "transA", 0) || attr_int(n, "transBatchA", 0) ||
+           attr_int(n, "transBatchB", 0) ||
+           assume(n, from_end(b, attr_int(n, "transB", 0) ? 1 : 2), SD_GE, ONE);
+}
+
 /* NumPy's matmul. A vector has no axis of rows or of columns to give to the result. */
 static void output_product(sd_node *n, sd_shape a, sd_shape b)
 {
     if (a.rank > 1 || b.rank > 1) /* onnxruntime does not compare two vectors */
         same_dim(n, from_end(a, 1), from_end(b, b.rank > 1 ? 2 : 1));
     sd_shape batch = axes_between(a, 0, a.rank - 2);
-    if (b.rank > 2)
+    if (b.rank > 2 && uses_second_batch(n, a, b))
         batch = broadcast(n, batch, axes_between(b, 0, b.rank - 2));
     sd_expr matrix[2];
     int rank = 0;

@@ -3,6 +3,9 @@
 static const struct node_case cases[] = {
     {"MatMul", "[b, s, k]; [8, 4]", "[b, s, 4]; requires k == 8"},
     {"MatMul", "[b, 1, s, 8]; [h, 8, t]", "[b, h, s, t]"},
+    {"MatMul", "[1, s, 0]; [b, 0, t]", "[1, s, t]"},
+    {"MatMul", "[1, s, z]; [b, z, t]", "[b, s, t]; assumes z >= 1"},
+    {"MatMul", "[b, s, z]; [b, z, t]", "[b, s, t]"},
     {"MatMul", "[8]; [b, 8, t]", "[b, t]"},
     {"MatMul", "[b, s, 8]; [8]", "[b, s]"},
     {"MatMul", "[m]; [m]", "[]"},

@@ -199,11 +199,11 @@ def work(symdim, seeds, folder, pipe):
         pipe.send(examine(symdim, seed, folder))
 
 
-def outcomes(symdim, seed, folder):
+def outcomes(symdim, first, folder):
     """Examines one seed after another, in workers, since some sizes crash or hang onnxruntime."""
     context = multiprocessing.get_context("fork")
     while True:
-        seeds = range(seed, seed + SEEDS_PER_WORKER)
+        seeds = range(first, first + SEEDS_PER_WORKER)
         ours, theirs = context.Pipe()
         worker = context.Process(target=work, args=(symdim, seeds, folder, theirs))
         worker.start()
@@ -219,7 +219,7 @@ def outcomes(symdim, seed, folder):
         finally:
             worker.kill()
             worker.join()
-        seed += 1
+        first = seed + 1
 
 
 def main():
