@@ -110,7 +110,8 @@ class Builder:
         node = helper.make_node(op, [x.name if x else "" for x in inputs], names, **attributes)
         used = [self.values[name] for name in set(names_used(node)) if name in self.values]
         model = make_model([node], [x.declared() for x in used], names, self.opset)
-        for value, array in zip(made, run(load(model), {x.name: x.array for x in used})):
+        arrays = run(load(model), {x.name: x.array for x in used})
+        for value, array in zip(made, arrays, strict=True):
             if isinstance(array, list):
                 self.expect(array)
             else:

@@ -7,9 +7,11 @@ condition must hold. The same goes for `--set` at those sizes. A graph depends o
 """
 
 import argparse
+import itertools
 import json
 import multiprocessing
 import random
+import re
 import resource
 import signal
 import subprocess
@@ -77,7 +79,7 @@ class Case:
         for sizes in self.sizes:
             feeds = {name: self.data(dims, sizes) for name, dims in self.inputs.items()}
             try:
-                yield sizes, dict(zip(self.outputs, run(session, feeds)))
+                yield sizes, dict(zip(self.outputs, run(session, feeds), strict=True))
             except Invalid:
                 yield sizes, None
 
@@ -101,12 +103,14 @@ def mismatches(answer, sizes, values):
     """What a run disproves among the stated tensors. Adds the unknowns to `sizes`."""
 
     def differ(stated, actual):
-        for formula, number in zip(stated, actual):
+        if len(stated) != len(actual):
+            return True
+        for formula, number in zip(stated, actual, strict=True):
             if isinstance(formula, str) and formula.startswith("unk__"):
                 sizes.setdefault(formula, number)
         found = [evaluate(formula, sizes) for formula in stated]
-        wrong = [a is False or a not in (None, b) for a, b in zip(found, actual)]
-        return len(found) != len(actual) or any(wrong)
+        wrong = [a is False or a not in (None, b) for a, b in zip(found, actual, strict=True)]
+        return any(wrong)
 
     for name, array in values.items():
         tensor = answer["tensors"].get(name, {})
@@ -129,50 +133,68 @@ def false_conditions(answer, sizes):
     return [condition for condition in conditions if evaluate(condition, sizes) is False]
 
 
-def judge(answer, sizes, values, counts):
+def judge(answer, sizes, values):
+    """What a run disproves, or None if it is not known to be within the assumptions."""
     sizes = dict(sizes)
     faults = list(mismatches(answer, sizes, values))
-    if not within_assumptions(answer, sizes):
-        counts["runs outside the assumptions"] += 1
-        return []
-    counts["runs compared"] += 1
-    counts["tensors compared"] += len(values)
-    return faults + [f"it ran without {condition}" for condition in false_conditions(answer, sizes)]
+    faults += [f"it ran without {condition}" for condition in false_conditions(answer, sizes)]
+    return faults if within_assumptions(answer, sizes) else None
+
+
+def infer(symdim, case, path, bound):
+    """symdim's options, and its answer or else the text of its failure."""
+    options = [f"--range={name}=0:" for name in case.may_be_zero]
+    options += [f"--set={name}={size}" for name, size in bound.items()]
+    command = [symdim, "infer", path, "--json", *options]
+    try:
+        done = subprocess.run(
+            command, capture_output=True, text=True, check=False, timeout=SYMDIM_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return " ".join(options), "no answer in time"
+    failure = f"exit status {done.returncode}: {done.stderr.strip()}"
+    return " ".join(options), failure if done.returncode else json.loads(done.stdout)
+
+
+def refusal_is_right(symdim, case, good, path, failure):
+    """Whether every run that succeeded breaks what symdim assumed before the node it refused."""
+    refused = re.match(r"exit status 1: .*?node '(\w+)'", failure)
+    if not refused:
+        return False
+    graph = case.model.graph
+    nodes = list(itertools.takewhile(lambda node: refused[1] not in node.output, graph.node))
+    outputs = [name for node in nodes for name in node.output]
+    start = path.with_suffix(".start.onnx")
+    onnx.save(make_model(nodes, graph.input, outputs, case.model.opset_import[0].version), start)
+    _, answer = infer(symdim, case, start, {})
+    start.unlink()
+    return isinstance(answer, dict) and all(judge(answer, *run) is None for run in good)
 
 
 def check(symdim, case, runs, path, counts):
     """Yields what symdim gets wrong about a case."""
-
-    def infer(bound):
-        options = [f"--range={name}=0:" for name in case.may_be_zero]
-        options += [f"--set={name}={size}" for name, size in bound.items()]
-        command = [symdim, "infer", path, "--json", *options]
-        try:
-            done = subprocess.run(
-                command, capture_output=True, text=True, check=False, timeout=SYMDIM_SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            return options, "no answer in time"
-        failure = f"exit status {done.returncode}: {done.stderr.strip()}"
-        return options, failure if done.returncode else json.loads(done.stdout)
-
     good = [run for run in runs if run[1]]
     trials = [({}, runs), (good[0][0], good[:1]), (good[-1][0], good[-1:])]
     for bound, tried in trials:
-        options, answer = infer(bound)
+        options, answer = infer(symdim, case, path, bound)
         if isinstance(answer, str):
-            yield f"{' '.join(options)}: {answer}"
+            if tried is runs and refusal_is_right(symdim, case, good, path, answer):
+                counts["graphs that run only outside the assumptions"] += 1
+            else:
+                yield f"{options}: {answer}"
             continue
         if tried is runs:  # also set one dim alone, at sizes that the assumptions cover
             covered = [run for run in good if within_assumptions(answer, run[0])][-1:]
             trials += [(dict([*sizes.items()][:1]), covered) for sizes, _ in covered if sizes]
         for sizes, values in tried:
-            if values:
-                for fault in judge(answer, sizes, values, counts):
-                    yield f"{' '.join(options)} at {sizes}: {fault}"
-            else:
+            if not values:
                 counts["runs that failed"] += 1
-                counts["of which a condition foretold"] += bool(false_conditions(answer, sizes))
+                counts["runs that failed as foretold"] += bool(false_conditions(answer, sizes))
+            elif (faults := judge(answer, sizes, values)) is None:
+                counts["runs outside the assumptions"] += 1
+            else:
+                counts.update({"runs compared": 1, "tensors compared": len(values)})
+                yield from (f"{options} at {sizes}: {fault}" for fault in faults)
 
 
 def examine(symdim, seed, folder):
