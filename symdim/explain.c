@@ -5,13 +5,15 @@ static const char *dim_text(sd_ctx *cx, sd_expr dim)
     return dim ? or_unknown(sd_text(cx, dim)) : "?";
 }
 
-static void print_steps(sd_ctx *cx, sd_notes steps)
+static void print_steps(sd_ctx *cx, sd_notes steps, bool of_rank)
 {
     for (size_t i = 0; i < sd_notes_count(steps); i++) {
         sd_note step = sd_notes_at(steps, i);
-        int column = printf("  %s", sd_note_tensor(step) ? dim_text(cx, sd_note_dim(step))
-                                                         : "the rank is unknown");
-        if (!sd_note_node(step) && sd_note_axis(step) >= 0)
+        int column =
+            printf("  %s", of_rank ? "the rank is unknown" : dim_text(cx, sd_note_dim(step)));
+        if (of_rank && sd_note_tensor(step))
+            printf(": %s  at %s", sd_note_text(step), sd_printable(cx, sd_note_tensor(step)));
+        else if (!sd_note_node(step) && sd_note_axis(step) >= 0)
             printf("  is axis %d of %s, %s", sd_note_axis(step),
                    sd_printable(cx, sd_note_tensor(step)), sd_note_text(step));
         else if (sd_note_text(step))
@@ -63,10 +65,10 @@ static void print_explanation(sd_ctx *cx, sd_model *model, size_t index)
     sd_tensor tensor = sd_model_tensor(model, index);
     printf("%s  %s\n", sd_printable(cx, sd_model_tensor_name(model, index)),
            or_unknown(sd_tensor_text(cx, tensor)));
-    print_steps(cx, sd_model_explain(model, index, -1));
+    print_steps(cx, sd_model_explain(model, index, -1), true);
     for (int axis = 0; axis < sd_tensor_shape(tensor).rank; axis++) {
         printf("axis %d\n", axis);
-        print_steps(cx, sd_model_explain(model, index, axis));
+        print_steps(cx, sd_model_explain(model, index, axis), false);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +57,7 @@ static enum exit_status dispatch(sd_ctx *cx, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and its temporary file is removed */
     sd_ctx *cx = sd_ctx_new();
     enum exit_status status = dispatch(cx, argc, argv);
     if (fflush(stdout) || ferror(stdout))

@@ -15,15 +15,10 @@ static void apply_set(sd_ctx *cx, sd_model *model, const char *text)
     free(name);
 }
 
-static bool is_input_symbol(sd_ctx *cx, sd_model *model, sd_expr symbol)
+static int compare_handles(const void *a, const void *b)
 {
-    size_t count = sd_model_symbols(model, NULL, 0);
-    sd_expr *symbols = calloc(count + 1, sizeof *symbols);
-    count = symbols ? sd_model_symbols(model, symbols, count) : 0;
-    while (count && symbols[count - 1] != symbol)
-        count--;
-    free(symbols);
-    return count || sd_status(cx);
+    sd_expr left = *(const sd_expr *)a, right = *(const sd_expr *)b;
+    return (left > right) - (left < right);
 }
 
 static bool is_set(const struct arguments *arguments, const char *name)
@@ -41,11 +36,16 @@ static bool is_set(const struct arguments *arguments, const char *name)
 static void warn_of_idle_names(const struct arguments *arguments, sd_model *model, size_t count)
 {
     sd_ctx *cx = arguments->cx;
-    sd_expr *symbols = calloc(count + 1, sizeof *symbols);
-    if (symbols)
-        sd_ctx_symbols(cx, symbols, count);
-    for (size_t i = 0; symbols && i < count && !sd_status(cx); i++)
-        if (!is_input_symbol(cx, model, symbols[i]) &&
+    size_t dim_count = sd_model_symbols(model, NULL, 0);
+    sd_expr *symbols = count ? calloc(count + dim_count, sizeof *symbols) : NULL;
+    if (!symbols)
+        return;
+    sd_expr *dims = symbols + count;
+    sd_ctx_symbols(cx, symbols, count);
+    sd_model_symbols(model, dims, dim_count);
+    qsort(dims, dim_count, sizeof *dims, compare_handles);
+    for (size_t i = 0; i < count && !sd_status(cx); i++)
+        if (!bsearch(&symbols[i], dims, dim_count, sizeof *dims, compare_handles) &&
             !is_set(arguments, sd_symbol_name(cx, symbols[i])))
             fprintf(stderr, "symdim: warning: the model has no dim %s\n",
                     or_unknown(sd_text(cx, symbols[i])));

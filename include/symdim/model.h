@@ -71,7 +71,8 @@ SD_API unsigned sd_model_tensor_role(sd_model *model, size_t index);
  * how many there are. */
 SD_API size_t sd_model_symbols(sd_model *model, sd_expr *symbols, size_t capacity);
 
-/* The notes on one topic. Conditions are solved, and those that others imply are left out. */
+/* The notes on one topic. Conditions are solved, and those that others imply are left out. Warnings
+ * need no inference, and are there even while an error is pending, which they may explain. */
 SD_API sd_notes sd_model_notes(sd_model *model, sd_topic topic);
 
 /* An evaluator, for the caller to free, over the symbols of sd_model_symbols. Its conditions are

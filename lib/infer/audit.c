@@ -126,16 +126,29 @@ static const char *type_name(sd_dtype dtype)
     return sd_dtype_name(dtype) ? sd_dtype_name(dtype) : "another type";
 }
 
-static struct sd_remark audit_port(struct auditor *auditor, struct port port)
+/* How the declared type is false, or NULL. Runtimes let an optional stand for what it holds. */
+static const char *type_fault(sd_ctx *cx, const struct declaration *declared, sd_tensor tensor)
+{
+    static const char *const kinds[] = {
+        [SD_TENSOR] = "a tensor", [SD_SEQUENCE] = "a sequence", [SD_MAP] = "a map"};
+    if (!tensor || !(tensor->container || tensor->dtype) || tensor->container == SD_OPTIONAL ||
+        declared->container == SD_OPTIONAL)
+        return NULL;
+    if (declared->container != tensor->container)
+        return format(cx, "it is declared %s but is %s", kinds[declared->container],
+                      kinds[tensor->container]);
+    if (declared->dtype && tensor->dtype && declared->dtype != tensor->dtype)
+        return format(cx, "it is declared %s but is %s", type_name(declared->dtype),
+                      type_name(tensor->dtype));
+    return NULL;
+}
+
+static struct sd_remark audit_shape(struct auditor *auditor, struct port port)
 {
     sd_ctx *cx = auditor->model->cx;
     const struct declaration *declared = port.declared;
     sd_tensor tensor = auditor->model->values.at[port.value].tensor;
     const struct graph_node *producer = auditor->model->values.at[port.value].producer;
-    if (tensor && declared->dtype && tensor->dtype && declared->dtype != tensor->dtype)
-        return NOTE(.verdict = SD_REFUTED,
-                    .text = format(cx, "it is declared %s but is %s", type_name(declared->dtype),
-                                   type_name(tensor->dtype)));
     if (!tensor || !has_rank(tensor))
         return NOTE(.verdict = SD_UNKNOWN, .text = "its shape is unknown");
     if (producer && !producer->operation->rule && !producer->operation->function)
@@ -160,9 +173,14 @@ static void audit_ports(struct auditor *auditor, const port_list *ports)
     sd_model *model = auditor->model;
     for (size_t i = 0; i < ports->count && !failed(model->cx); i++) {
         struct port port = ports->at[i];
-        if (!port.value || !port.declared || port.declared->rank == SD_NO_RANK)
+        if (!port.value || !port.declared)
             continue;
-        struct sd_remark note = audit_port(auditor, port);
+        const char *fault =
+            type_fault(model->cx, port.declared, model->values.at[port.value].tensor);
+        if (!fault && port.declared->rank == SD_NO_RANK)
+            continue;
+        struct sd_remark note =
+            fault ? NOTE(.verdict = SD_REFUTED, .text = fault) : audit_shape(auditor, port);
         note.tensor = name_text(model, model->values.at[port.value].name);
         note.origin = model->values.at[port.value].producer;
         (void)vec_push(model->cx, &model->results.audit, with_node(model, note));

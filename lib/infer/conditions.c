@@ -21,6 +21,8 @@ static void assume_all(sd_ctx *cx, const struct sd_remark *notes, size_t count)
  * keeps what they say together. Halving takes n log n steps where one at a time would take n^2. */
 static void reduce(sd_ctx *cx, struct sd_remark *notes, size_t count)
 {
+    if (!count)
+        return;
     if (count == 1) {
         sd_cond solved = holds(cx, notes->cond) ? &cond_true : solve(cx, notes->cond);
         if (solved && solved != &cond_false &&
@@ -30,7 +32,7 @@ static void reduce(sd_ctx *cx, struct sd_remark *notes, size_t count)
     }
     size_t sizes[] = {count / 2, count - count / 2};
     struct sd_remark *halves[] = {notes, notes + sizes[0]};
-    for (int side = 0; side < 2 && count && sd_push(cx); side++) {
+    for (int side = 0; side < 2 && sd_push(cx); side++) {
         assume_all(cx, halves[!side], sizes[!side]);
         reduce(cx, halves[side], sizes[side]);
         sd_pop(cx);

@@ -65,8 +65,8 @@ static void add_step(sd_model *model, struct place at, const char *text)
     (void)vec_push(model->cx, &model->results.explanation, with_node(model, note));
 }
 
-/* Floats are not looked into, so what is behind them is searched for a little way. */
-static void find_source(sd_model *model, const struct graph_node *node, sd_expr symbol, int reach,
+/* Floats are not looked into, so what is behind them is searched, for *reach more nodes. */
+static void find_source(sd_model *model, const struct graph_node *node, sd_expr symbol, int *reach,
                         struct place *best)
 {
     sd_ctx *cx = model->cx;
@@ -76,15 +76,15 @@ static void find_source(sd_model *model, const struct graph_node *node, sd_expr 
         for (uint32_t k = 0; place_in(model, node->values[i], k, &from); k++)
             if (expr_contains(cx, from.dim, symbol) && !best->dim)
                 *best = from;
-        if (!best->dim && reach && input->tensor && input->tensor->values &&
-            dtype_is_real(input->tensor->dtype))
-            find_source(model, input->producer, symbol, reach - 1, best);
+        if (!best->dim && input->tensor && input->tensor->values &&
+            dtype_is_real(input->tensor->dtype) && --*reach >= 0)
+            find_source(model, input->producer, symbol, reach, best);
     }
 }
 
 static void explain(struct trace *trace, struct place at)
 {
-    enum { REACH = 6 };
+    enum { REACH = 64 };
     sd_model *model = trace->model;
     sd_ctx *cx = model->cx;
     if (model->results.explanation.count >= MAX_STEPS || map_find(&trace->explained, at.dim) ||
@@ -105,7 +105,7 @@ static void explain(struct trace *trace, struct place at)
     expr_collect_symbols(cx, at.dim, &seen, &symbols);
     for (size_t i = 0; i < symbols.count; i++) {
         struct place source = {0};
-        find_source(model, value->producer, symbols.at[i], REACH, &source);
+        find_source(model, value->producer, symbols.at[i], &(int){REACH}, &source);
         if (source.dim)
             explain(trace, source);
     }

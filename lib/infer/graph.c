@@ -30,6 +30,7 @@ void model_release(sd_model *model)
     vec_free(cx, &model->operations);
     vec_free(cx, &model->input_dims);
     table_free(cx, &model->value_table);
+    table_free(cx, &model->nested_table);
     table_free(cx, &model->input_dim_table);
     map_free(cx, &model->names);
     arena_free(cx, &model->arena);
@@ -110,15 +111,39 @@ value_id define_value(sd_model *model, struct graph *graph, struct slice name)
     return id;
 }
 
-value_id value_named(const sd_model *model, struct slice name)
+static value_id find_nested(const sd_model *model, struct slice name)
 {
-    for (size_t i = 0; i < model->graphs.count; i++) {
-        value_id id = find_own_value(model, model->graphs.at[i], name);
-        if (id && id < model->end_of_graphs)
+    struct probe probe = table_probe(&model->nested_table, hash_bytes(0, name.at, name.size));
+    for (value_id id; (id = probe_next(&probe));)
+        if (slice_equal(model->values.at[id].name, name))
             return id;
+    return 0;
+}
+
+static void index_nested(sd_model *model)
+{
+    value_id first = main_graph(model)->end_value;
+    if (model->nested_table.count || first == model->end_of_graphs ||
+        !table_reserve(model->cx, &model->nested_table, model->end_of_graphs - first))
+        return;
+    for (value_id id = first; id < model->end_of_graphs; id++) {
+        struct slice name = model->values.at[id].name;
+        if (!find_nested(model, name))
+            table_insert(model->cx, &model->nested_table, hash_bytes(0, name.at, name.size), id);
     }
-    return fail(model->cx, SD_ERR_ARGUMENT, "the model has no tensor '%s'",
-                printable(model->cx, name));
+}
+
+value_id value_named(sd_model *model, struct slice name)
+{
+    value_id id = find_own_value(model, main_graph(model), name);
+    if (!id) {
+        index_nested(model);
+        id = find_nested(model, name);
+    }
+    if (!id)
+        record_error(model->cx, SD_ERR_ARGUMENT, "the model has no tensor '%s'",
+                     printable(model->cx, name));
+    return id;
 }
 
 const char *name_text(sd_model *model, struct slice name)
@@ -143,6 +168,6 @@ void warn(sd_model *model, const char *text)
     for (size_t i = 0; i < warnings->count; i++)
         if (!strcmp(warnings->at[i].text, text))
             return;
-    if (warnings->count < MAX_WARNINGS)
+    if (warnings->count < MAX_WARNINGS && !failed(model->cx))
         (void)vec_push(model->cx, warnings, NOTE(.text = text));
 }

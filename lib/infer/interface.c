@@ -151,7 +151,9 @@ bool sd_model_set(sd_model *model, const char *dim, sd_expr value)
         return false;
     sd_ctx *cx = model->cx;
     dim = dim ? dim : "";
-    if (expr_range(cx, value, DECLARED_BOUNDS).high < 0)
+    int64_t size;
+    if (expr_range(cx, value, DECLARED_BOUNDS).high < 0 ||
+        (expr_is_constant(cx, value) && !sd_to_int(cx, value, &size)))
         return fail(cx, SD_ERR_ARGUMENT, "a dim cannot be %s", show(cx, value));
     struct input_dim *named = find_input_dim(model, slice_of(dim));
     struct input_dim *placed = named ? NULL : find_by_axis(model, dim);
@@ -211,7 +213,7 @@ struct fraction declared_formula(sd_model *model, struct slice text)
         parse_fraction(cx, text, &(struct resolver){resolve_in_formula, model});
     if (sd_status(cx) != SD_ERR_MEMORY && sd_status(cx) != SD_ERR_ARGUMENT)
         sd_clear_error(cx); /* then it is just a name */
-    return formula;
+    return formula.top ? formula : (struct fraction){0};
 }
 
 static bool has_letter(const char *text)
@@ -257,14 +259,18 @@ sd_expr dim_named(sd_model *model, struct slice name)
     return first ? resolve_name(model, first, 0) : SD_POISON;
 }
 
-/* The caller's facts about a dim that is set carry over to its value. */
+/* The caller's facts about a dim that is set carry over to its value. A lower bound of 1 is only
+ * the default, and does not stand in the way of 0. */
 static void relate_to_facts(sd_model *model, const struct input_dim *dim)
 {
     sd_ctx *cx = model->cx;
     sd_expr symbol = expr_find_symbol(cx, slice_of(dim->name));
-    if (symbol && facts_of_atom(cx, symbol)->last_use &&
-        num_compare(known_range(cx, dim->dim).high, symbol_low(cx, symbol)) >= 0 &&
-        !require(cx, sd_compare(cx, symbol, SD_EQ, dim->dim), NULL))
+    if (!symbol || !dim->dim)
+        return;
+    num low = symbol_low(cx, symbol);
+    bool has_facts = facts_of_atom(cx, symbol)->last_use &&
+                     num_compare(known_range(cx, dim->dim).high, low) >= 0;
+    if ((low > 1 || has_facts) && !require(cx, sd_compare(cx, symbol, SD_EQ, dim->dim), NULL))
         record_error(cx, SD_ERR_CONTRADICTION, "setting %s to %s contradicts what is assumed",
                      sd_printable(cx, dim->name), show(cx, dim->dim));
 }

@@ -46,6 +46,8 @@ struct sd_model {
     VEC(struct value) values;
     value_id end_of_graphs; /* the values from here on belong to functions */
     struct table value_table;
+    struct table
+        nested_table; /* the first value of each name in the subgraphs; made on first use */
     VEC(struct graph *) graphs; /* the main one first */
     VEC(struct operation *) operations;
     size_t node_count;
@@ -79,7 +81,7 @@ value_id use_value(sd_model *model, struct graph *graph, struct slice name);
 /* Adds a value to the newest graph. Fails, returning 0, if it has one of that name. */
 value_id define_value(sd_model *model, struct graph *graph, struct slice name);
 /* In the main graph, or else in any subgraph; fails if there is none. */
-value_id value_named(const sd_model *model, struct slice name);
+value_id value_named(sd_model *model, struct slice name);
 
 /* A NUL-terminated copy that lasts as long as the model, or "" on failure. */
 const char *name_text(sd_model *model, struct slice name);

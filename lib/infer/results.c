@@ -1,6 +1,10 @@
 /* The outcome of an inference: final tensors, labels for the unknowns, and access to both. */
 #include "infer/model.h"
 
+#include <stdlib.h>
+
+#define LABEL "unk__"
+
 bool model_idle(sd_model *model)
 {
     return model && !failed(model->cx) &&
@@ -60,9 +64,27 @@ static sd_expr new_label(sd_model *model)
     sd_ctx *cx = model->cx;
     struct slice name;
     do
-        name = slice_of(format(cx, "unk__%u", model->results.next_label++));
+        name = slice_of(format(cx, LABEL "%u", model->results.next_label++));
     while (!failed(cx) && (expr_find_symbol(cx, name) || find_input_dim(model, name)));
     return expr_symbol(cx, name, 0);
+}
+
+/* An output or a subgraph's input of unknown rank keeps its declared shape when it is written, so
+ * labels start after any unk__N in that. */
+static void skip_kept_labels(sd_model *model, const struct value *value)
+{
+    const struct declaration *declared = innermost(value->declared);
+    bool kept = value->role & SD_OUTPUT || (value->role & SD_NESTED && !value->producer);
+    if (!declared || !kept || (value->tensor && (has_rank(value->tensor) || value->tensor->item)))
+        return;
+    for (int axis = 0; axis < declared->rank; axis++) {
+        const char *name = name_text(model, declared->dims[axis].name);
+        if (strncmp(name, LABEL, strlen(LABEL)) != 0)
+            continue;
+        unsigned long number = strtoul(name + strlen(LABEL), NULL, 10);
+        if (number < INT32_MAX && number >= model->results.next_label)
+            model->results.next_label = (uint32_t)number + 1;
+    }
 }
 
 static sd_expr add_label(void *data, sd_expr dim, enum dim_place place)
@@ -116,6 +138,8 @@ void conclude(sd_model *model)
     for (size_t i = 0; i < unknowns->count; i++)
         if (unknowns->at[i].dim)
             map_put(cx, &results->unknown_note, unknowns->at[i].dim, i + 1);
+    for (value_id id = 1; unknowns->count && id < model->end_of_graphs; id++)
+        skip_kept_labels(model, &model->values.at[id]);
     for (value_id id = 1; id < model->end_of_graphs && !failed(cx); id++) {
         struct value *value = &model->values.at[id];
         /* An input keeps its own names, whatever they were found to equal. */
@@ -219,7 +243,9 @@ sd_precision sd_model_tensor_precision(sd_model *model, size_t index)
 
 sd_notes sd_model_notes(sd_model *model, sd_topic topic)
 {
-    if (!(topic == SD_WARNINGS ? model_idle : model_ready)(model) || (unsigned)topic >= TOPIC_COUNT)
+    if (model && topic == SD_WARNINGS)
+        return &model->results.shown[topic];
+    if (!model_ready(model) || (unsigned)topic >= TOPIC_COUNT)
         return NULL;
     if (topic == SD_REQUIRES || topic == SD_ASSUMES)
         tidy_conditions(model);

@@ -99,6 +99,7 @@ bool sd_model_save(sd_model *model, const char *path, unsigned flags)
 
 const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size)
 {
+    *size = 0;
     if (!model_ready(model))
         return NULL;
     sd_ctx *cx = model->cx;
@@ -109,6 +110,8 @@ const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size)
         for (size_t i = 0; i < patchwork.patches.count; i++)
             buffer_append(cx, written, bytes_of(&patchwork, i).at, patchwork.patches.at[i].size);
     free_patchwork(cx, &patchwork);
-    *size = failed(cx) ? 0 : written->count;
-    return failed(cx) ? NULL : written->at;
+    if (failed(cx))
+        return NULL;
+    *size = written->count;
+    return written->at;
 }

@@ -36,6 +36,7 @@ enum {
     ATTR_FLOATS = 7,
     ATTR_INTS = 8,
     ATTR_STRINGS = 9,
+    ATTR_TENSORS = 10,
     ATTR_TYPE_PROTO = 14,
     ATTR_TYPE = 20,
     ATTR_REFERENCE = 21,

@@ -82,6 +82,9 @@ struct attribute read_attribute(struct reader *reader, struct slice bytes)
         case ATTR_TENSOR:
             tensor = read_tensor(reader, field.data, &unused);
             break;
+        case ATTR_TENSORS: /* no rule takes such a list, but it may have external data */
+            read_tensor(reader, field.data, &unused);
+            break;
         case ATTR_SPARSE_TENSOR:
             tensor = read_sparse_tensor(reader, field.data, &unused);
             break;

@@ -7,15 +7,23 @@ struct opset {
     int version;
 };
 
-static uint64_t hash_in(const void *owner, struct slice domain, struct slice name)
+static uint64_t hash_in(const void *owner, struct slice text)
 {
-    return hash_bytes((uintptr_t)owner + domain.size, name.at, name.size);
+    return hash_bytes((uintptr_t)owner, text.at, text.size);
+}
+
+static uint64_t hash_operator(const void *owner, struct slice domain, struct slice name,
+                              struct slice overload)
+{
+    uint64_t hash = hash_in(owner, name);
+    hash = domain.size ? hash_bytes(hash, domain.at, domain.size) : hash;
+    return overload.size ? hash_bytes(hash, overload.at, overload.size) : hash;
 }
 
 static const struct opset *find_opset(const struct reader *reader, const struct function *owner,
                                       struct slice domain)
 {
-    struct probe probe = table_probe(&reader->opset_table, hash_in(owner, domain, domain));
+    struct probe probe = table_probe(&reader->opset_table, hash_in(owner, domain));
     for (uint32_t id; (id = probe_next(&probe));)
         if (reader->opsets.at[id - 1].owner == owner &&
             slice_equal(reader->opsets.at[id - 1].domain, domain))
@@ -36,14 +44,15 @@ static void read_opset(struct reader *reader, const struct function *owner, stru
                                    opset.version, NEWEST_OPSET));
     const struct opset *earlier = find_opset(reader, owner, opset.domain);
     if ((!earlier || earlier->owner != owner) && vec_push(cx, &reader->opsets, opset))
-        table_insert(cx, &reader->opset_table, hash_in(owner, opset.domain, opset.domain),
+        table_insert(cx, &reader->opset_table, hash_in(owner, opset.domain),
                      (uint32_t)reader->opsets.count);
 }
 
 static struct function *find_function(const struct reader *reader, struct slice domain,
                                       struct slice name, struct slice overload)
 {
-    struct probe probe = table_probe(&reader->function_table, hash_in(NULL, domain, name));
+    struct probe probe =
+        table_probe(&reader->function_table, hash_operator(NULL, domain, name, overload));
     for (uint32_t id; (id = probe_next(&probe));) {
         struct function *function = reader->functions.at[id - 1];
         if (slice_equal(function->name, name) && slice_equal(function->domain, domain) &&
@@ -58,7 +67,7 @@ const struct operation *find_operation(struct reader *reader, struct slice domai
 {
     sd_model *model = reader->model;
     domain = short_domain(domain);
-    uint64_t hash = hash_in(reader->function, domain, name);
+    uint64_t hash = hash_operator(reader->function, domain, name, overload);
     struct probe probe = table_probe(&reader->operation_table, hash);
     for (uint32_t id; (id = probe_next(&probe));) {
         const struct operation *known = model->operations.at[id - 1];
@@ -91,7 +100,7 @@ static void declare_function(struct reader *reader, struct slice bytes)
     struct function *copy = arena_copy(model->cx, &model->arena, &function, sizeof function);
     if (copy && vec_push(model->cx, &reader->functions, copy))
         table_insert(model->cx, &reader->function_table,
-                     hash_in(NULL, function.domain, function.name),
+                     hash_operator(NULL, function.domain, function.name, function.overload),
                      (uint32_t)reader->functions.count);
 }
 

@@ -20,6 +20,7 @@ enum {
     ENTRY_KEY = 1,
     ENTRY_VALUE = 2,
     SPARSE_VALUES = 1,
+    SPARSE_INDICES = 2,
     SPARSE_DIMS = 3
 };
 
@@ -56,18 +57,26 @@ static void read_dims(struct reader *reader, struct field field, struct dims *di
     }
 }
 
+/* A decimal number, or else an offset that no file has. */
+static uint64_t offset_of(struct slice digits)
+{
+    uint64_t offset = 0;
+    for (size_t i = 0; i < digits.size; i++) {
+        if (digits.at[i] < '0' || digits.at[i] > '9' || offset > INT64_MAX / 10)
+            return UINT64_MAX;
+        offset = offset * 10 + (uint64_t)(digits.at[i] - '0');
+    }
+    return offset;
+}
+
 static void read_external_entry(struct reader *reader, struct slice entry, struct stored *stored)
 {
     struct slice key = wire_find(&reader->wire, entry, ENTRY_KEY);
     struct slice value = wire_find(&reader->wire, entry, ENTRY_VALUE);
     if (slice_is(key, "location"))
         stored->location = value;
-    if (slice_is(key, "offset")) {
-        char digits[24] = "";
-        snprintf(digits, sizeof digits, "%.*s", (int)(value.size % sizeof digits),
-                 value.size ? value.at : "");
-        stored->offset = strtoull(digits, NULL, 10);
-    }
+    if (slice_is(key, "offset"))
+        stored->offset = offset_of(value);
 }
 
 static size_t width_of(sd_dtype dtype)
@@ -203,6 +212,8 @@ sd_tensor read_sparse_tensor(struct reader *reader, struct slice bytes, struct s
 {
     struct stored stored = {wire_find(&reader->wire, bytes, SPARSE_VALUES)};
     read_header(reader, &stored, name);
+    struct stored indices = {wire_find(&reader->wire, bytes, SPARSE_INDICES)};
+    read_header(reader, &indices, &(struct slice){0}); /* they may be external too */
     struct dims dims = {0};
     struct field field;
     FOR_FIELDS (&reader->wire, bytes, field)

@@ -124,22 +124,13 @@ static void add_missing_infos(struct writer *writer, const struct graph *graph)
 
 static void write_graph(struct writer *writer, const struct graph *graph);
 
-/* Copies a node or an attribute, down to the subgraphs in it. */
-static void write_holder(struct writer *writer, struct field holder, const struct graph_node *node)
+static void write_graph_attribute(struct writer *writer, struct slice bytes,
+                                  const struct graph *graph)
 {
     struct open_field open = open_field(writer);
     struct field field;
-    FOR_FIELDS (&writer->wire, holder.data, field) {
-        const struct graph *graph = NULL;
-        for (uint32_t i = 0; holder.number == NODE_ATTRIBUTE && field.number == ATTR_GRAPH &&
-                             i < node->attribute_count;
-             i++)
-            if (node->attributes[i].kind == ATTRIBUTE_GRAPH &&
-                node->attributes[i].graph->bytes.at == field.data.at)
-                graph = node->attributes[i].graph;
-        if (holder.number == GRAPH_NODE && field.number == NODE_ATTRIBUTE) {
-            write_holder(writer, field, node);
-        } else if (graph) {
+    FOR_FIELDS (&writer->wire, bytes, field) {
+        if (field.number == ATTR_GRAPH && field.data.at == graph->bytes.at) {
             struct open_field inner = open_field(writer);
             write_graph(writer, graph);
             close_field(writer, inner, ATTR_GRAPH);
@@ -147,7 +138,23 @@ static void write_holder(struct writer *writer, struct field holder, const struc
             copy_bytes(writer, wire_whole(field));
         }
     }
-    close_field(writer, open, holder.number);
+    close_field(writer, open, NODE_ATTRIBUTE);
+}
+
+/* Copies a node, down to the subgraphs in it. */
+static void write_holder(struct writer *writer, struct slice bytes, const struct graph_node *node)
+{
+    struct open_field open = open_field(writer);
+    const struct attribute *next = node->attributes;
+    struct field field;
+    FOR_FIELDS (&writer->wire, bytes, field) {
+        const struct attribute *attribute = field.number == NODE_ATTRIBUTE ? next++ : NULL;
+        if (attribute && attribute->kind == ATTRIBUTE_GRAPH)
+            write_graph_attribute(writer, field.data, attribute->graph);
+        else
+            copy_bytes(writer, wire_whole(field));
+    }
+    close_field(writer, open, GRAPH_NODE);
 }
 
 /* What the `index`th field of one kind is to declare, or NULL if it stays as it is. */
@@ -186,7 +193,7 @@ static void write_graph(struct writer *writer, const struct graph *graph)
         if (wanted)
             rewrite_info(writer, field, wanted);
         else if (field.number == GRAPH_NODE && graph->nodes[index].has_subgraph)
-            write_holder(writer, field, &graph->nodes[index]);
+            write_holder(writer, field.data, &graph->nodes[index]);
         else
             copy_bytes(writer, wire_whole(field));
         release_behind(writer->model, field, &released);
