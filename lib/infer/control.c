@@ -74,8 +74,7 @@ sd_tensor without_locals(const struct region *region, sd_tensor tensor)
     return tensor_map_dims(region->n->cx, tensor, unless_local, (void *)region);
 }
 
-/* Forgets a graph that never runs, and those inside it. */
-static void forget(sd_model *model, const struct graph *graph)
+void forget_graph(sd_model *model, const struct graph *graph)
 {
     for (value_id id = graph->first_value; id < graph->end_value; id++)
         if (!(model->values.at[id].role & SD_INITIALIZER))
@@ -84,13 +83,13 @@ static void forget(sd_model *model, const struct graph *graph)
         for (uint32_t k = 0; graph->nodes[i].has_subgraph && k < graph->nodes[i].attribute_count;
              k++)
             if (graph->nodes[i].attributes[k].kind == ATTRIBUTE_GRAPH)
-                forget(model, graph->nodes[i].attributes[k].graph);
+                forget_graph(model, graph->nodes[i].attributes[k].graph);
 }
 
 static void take_branch(struct pass *pass, sd_node *n, const struct graph *taken,
                         const struct graph *other)
 {
-    forget(pass->model, other);
+    forget_graph(pass->model, other);
     infer_subgraph(pass, n, taken);
     for (int i = 0; i < n->output_count; i++)
         output_tensor(n, i, output_of(pass, taken, (size_t)i));

@@ -253,6 +253,16 @@ static sd_expr generalize(struct loop *loop, bool starts, sd_tensor *outputs)
     return trips;
 }
 
+/* With no trip, the carried values pass through, and onnxruntime makes the others' shapes up. */
+static void skip(const struct loop *loop)
+{
+    forget_graph(loop->pass->model, loop->body);
+    for (int k = 0; k < loop->count; k++)
+        output_tensor(loop->n, k, loop->carried[k].initial);
+    if (loop->n->output_count > loop->count)
+        give_up(loop->n, "it makes no trip");
+}
+
 void infer_loop(sd_ctx *cx, sd_node *n, void *pass)
 {
     int count = n->input_count > FIRST_IN ? n->input_count - FIRST_IN : 0;
@@ -263,6 +273,10 @@ void infer_loop(sd_ctx *cx, sd_node *n, void *pass)
     loop.limit = has_input(n, 0) ? larger(n, input_scalar(n, 0), ZERO) : SD_POISON;
     if (!start(&loop, count ? n->inputs + FIRST_IN : NULL))
         return;
+    if (loop.limit == ZERO) {
+        skip(&loop);
+        return;
+    }
     bool starts = !has_input(n, 1) || is_true(cx, n->inputs[1]);
     /* The body's annotations must hold for every trip, so it is generalized in any case, and last.
      */

@@ -248,6 +248,8 @@ void infer_subgraph(struct pass *pass, sd_node *n, const struct graph *graph)
         give_up(n, "subgraphs and functions nest too deeply");
     if (pass->visits_left <= graph->node_count)
         give_up(n, "loops and functions take too much work");
+    if (failed(n->cx) && graph->parent) /* what an earlier trip left is not true of all */
+        forget_graph(pass->model, graph);
     if (failed(n->cx))
         return;
     pass->visits_left -= graph->node_count + 1;

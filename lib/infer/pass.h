@@ -40,6 +40,9 @@ extern const struct rule control_rules[];
 /* A graph attribute with that many inputs and outputs; NULL after rejecting or giving up. */
 const struct graph *graph_attribute(sd_node *n, const char *name, int inputs, int outputs);
 
+/* Forgets what was inferred of a subgraph, and of those inside it. */
+void forget_graph(sd_model *model, const struct graph *graph);
+
 /* Facts and conditions that hold only in a branch or a loop's body. */
 struct region {
     sd_node *n;

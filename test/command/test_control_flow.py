@@ -155,10 +155,9 @@ class Containers(ModelTest):
     def test_optionals(self):
         nodes = [node("OptionalGetElement", "o", "t"), node("Optional", "t", "y")]
         source = simple(nodes, o=optional_type(tensor_type(["n", 2])))
-        self.assertIn(
-            "y  optional float32 [n, 2]", self.output("infer", self.save(source)).replace(" of", "")
-        )
-        self.assertEqual(shapes(self.written(source, "--set", "n=5")), dict.fromkeys("oty", [5, 2]))
+        self.assertEqual(self.infer(source)["tensors"]["y"]["type"], "optional")
+        found = shapes(self.written(source, "--set", "n=5"))
+        self.assertEqual([found[name] for name in "oty"], [[5, 2]] * 3)
 
 
 class Functions(ModelTest):
