@@ -9,7 +9,7 @@
 
 #include <gmp.h>
 
-enum { MESSAGE_SIZE = 2048, PRODUCT_CACHE_SIZE = 1024 };
+enum { MESSAGE_SIZE = 2048, PRODUCT_CACHE_SIZE = 2048 };
 
 struct sd_ctx {
     sd_error status;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_ENTRIES = 1 << 30 };
+enum { SMALL_TABLE = 1 << 14, MAX_ENTRIES = 1 << 30 };
 
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
@@ -44,7 +44,10 @@ bool table_reserve(sd_ctx *cx, struct table *table, size_t count)
 {
     if (count <= table->capacity / 2)
         return true;
-    struct table grown = {NULL, capacity_for(cx, count), table->count};
+    /* A small table grows in fewer, larger steps, since moving its slots is most of the cost. */
+    struct table grown = {NULL,
+                          capacity_for(cx, count < SMALL_TABLE && table->count ? 2 * count : count),
+                          table->count};
     grown.slots = grown.capacity ? heap_zeroed(cx, grown.capacity * sizeof *grown.slots) : NULL;
     if (!grown.slots)
         return false;

@@ -236,8 +236,6 @@ sd_expr sum_finish(struct sum *sum);
 
 /* j*a + k*b. */
 sd_expr expr_combine(sd_ctx *cx, num j, sd_expr a, num k, sd_expr b);
-/* Either may be ONE. */
-sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b);
 
 static inline sd_expr expr_scale(sd_ctx *cx, num factor, sd_expr e)
 {

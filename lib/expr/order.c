@@ -1,7 +1,7 @@
 /* The order of atoms, monomials and dims, where their keys do not settle it. */
 #include "expr/expr.h"
 
-static int compare_atoms(const sd_ctx *cx, sd_expr a, sd_expr b)
+__attribute__((noinline)) static int compare_atoms(const sd_ctx *cx, sd_expr a, sd_expr b)
 {
     const struct node *left = expr_node(cx, a), *right = expr_node(cx, b);
     if (left->kind != right->kind)
@@ -16,9 +16,11 @@ static int compare_atoms(const sd_ctx *cx, sd_expr a, sd_expr b)
 
 int monomial_compare_fully(const sd_ctx *cx, sd_expr a, sd_expr b)
 {
-    if (expr_degree(cx, a) == 1)
+    if (expr_node(cx, a)->kind != NODE_MONOMIAL)
         return compare_atoms(cx, a, b);
-    const sd_expr *left = monomial_atoms(cx, a), *right = monomial_atoms(cx, b);
+    /* Equal keys mean equal degrees, so both are products and they differ somewhere. */
+    const sd_expr *left = (const sd_expr *)(expr_node(cx, a)->terms + 1);
+    const sd_expr *right = (const sd_expr *)(expr_node(cx, b)->terms + 1);
     while (*left == *right) {
         left++;
         right++;

@@ -30,6 +30,8 @@ sd_expr expr_combine(sd_ctx *cx, num j, sd_expr a, num k, sd_expr b)
         return SD_POISON;
     if (j == 1 && (!k || b == ZERO))
         return a;
+    if (k == 1 && a == ZERO)
+        return b;
     struct poly left = expr_poly(cx, j ? a : ZERO), right = expr_poly(cx, k ? b : ZERO);
     num constant = num_add(cx, num_mul(cx, j, left.constant), num_mul(cx, k, right.constant));
     if (!left.count && !right.count)
@@ -102,15 +104,8 @@ sd_expr sum_finish(struct sum *sum)
     return intern_sum(cx, (struct poly){from, (uint32_t)count, sum->constant});
 }
 
-sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b)
+static sd_expr merge_atoms(sd_ctx *cx, sd_expr a, sd_expr b)
 {
-    if (a == ONE || b == ONE)
-        return a == ONE ? b : a;
-    size_t index = hash_mix(0, (uint64_t)a << 32 | b) % PRODUCT_CACHE_SIZE;
-    struct cached_product *cached = &cx->products[index];
-    if (cached->a == a && cached->b == b)
-        return cached->product;
-
     sd_expr atoms[2 * MAX_DEGREE];
     const sd_expr *x = monomial_atoms(cx, a), *x_end = x + expr_degree(cx, a);
     const sd_expr *y = monomial_atoms(cx, b), *y_end = y + expr_degree(cx, b);
@@ -118,25 +113,49 @@ sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b)
     while (x != x_end || y != y_end)
         atoms[count++] =
             y == y_end || (x != x_end && monomial_compare(cx, *x, *y) <= 0) ? *x++ : *y++;
-    sd_expr product = intern_monomial(cx, atoms, count);
-    if (product)
-        *cached = (struct cached_product){a, b, product};
-    return product;
+    return intern_monomial(cx, atoms, count);
 }
 
-/* Adds factor*e. The order is kept by multiplication, so the new terms are one sorted run. */
-static void sum_add_multiple(struct sum *sum, struct term factor, struct poly poly)
+static inline sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b)
 {
-    sd_ctx *cx = sum->cx;
-    if (!vec_reserve(cx, &cx->terms, poly.count + 1))
-        return;
+    struct cached_product *cached =
+        &cx->products[hash_mix(0, (uint64_t)a << 32 | b) % PRODUCT_CACHE_SIZE];
+    if (cached->a != a || cached->b != b || !cached->product)
+        *cached = (struct cached_product){a, b, merge_atoms(cx, a, b)};
+    return cached->product;
+}
+
+/* Writes factor*poly, and returns it. Multiplying keeps the order of terms. */
+static struct poly multiply_row(sd_ctx *cx, struct term *out, struct term factor, struct poly poly)
+{
+    uint32_t count = 0;
     FOR_TERMS (term, poly)
-        cx->terms.at[cx->terms.count++] =
-            (struct term){num_mul(cx, factor.coefficient, term->coefficient),
-                          monomial_multiply(cx, factor.monomial, term->monomial)};
+        out[count++] = (struct term){num_mul(cx, factor.coefficient, term->coefficient),
+                                     monomial_multiply(cx, factor.monomial, term->monomial)};
     if (poly.constant)
-        cx->terms.at[cx->terms.count++] =
+        out[count++] =
             (struct term){num_mul(cx, factor.coefficient, poly.constant), factor.monomial};
+    return (struct poly){out, failed(cx) ? 0 : count, 0};
+}
+
+/* Merges one row at a time into a total, which moves between two parts of the stack. */
+static sd_expr expand_product(sd_ctx *cx, struct poly shorter, struct poly longer)
+{
+    size_t width = longer.count + 1, size = (shorter.count + 1) * width;
+    if (!vec_reserve(cx, &cx->terms, 2 * size + width))
+        return SD_POISON;
+    struct term *held = cx->terms.at + cx->terms.count, *spare = held + size, *row = spare + size;
+    struct poly total = multiply_row(cx, held, shorter.terms[0], longer);
+    for (uint32_t i = 1; i < shorter.count + (shorter.constant != 0); i++) {
+        bool last = i == shorter.count;
+        struct poly next = last ? longer : multiply_row(cx, row, shorter.terms[i], longer);
+        total =
+            (struct poly){spare, merge(cx, spare, 1, total, last ? shorter.constant : 1, next), 0};
+        spare = held;
+        held = (struct term *)total.terms;
+    }
+    total.constant = num_mul(cx, shorter.constant, longer.constant);
+    return intern_sum(cx, total);
 }
 
 static num signed_content(sd_ctx *cx, sd_expr e)
@@ -162,20 +181,14 @@ sd_expr sd_mul(sd_ctx *cx, sd_expr a, sd_expr b)
         return SD_POISON;
     if (expr_kind(cx, a) < NODE_SUM && expr_kind(cx, b) < NODE_SUM)
         return monomial_multiply(cx, a, b);
-    if (expr_poly(cx, a).count > expr_poly(cx, b).count)
-        return sd_mul(cx, b, a);
-    struct poly shorter = expr_poly(cx, a), longer = expr_poly(cx, b);
-    if (!shorter.count)
-        return expr_scale(cx, shorter.constant, b);
-    uint32_t rows = shorter.count + (shorter.constant != 0);
-    uint32_t columns = longer.count + (longer.constant != 0);
+    struct poly left = expr_poly(cx, a), right = expr_poly(cx, b);
+    if (!left.count || !right.count)
+        return left.count ? expr_scale(cx, right.constant, a) : expr_scale(cx, left.constant, b);
+    uint32_t rows = left.count + (left.constant != 0),
+             columns = right.count + (right.constant != 0);
     if (rows > 1 && columns > 1 && rows * columns > MAX_EXPANSION)
         return unexpanded_product(cx, a, b);
-    struct sum sum = sum_start(cx);
-    FOR_TERMS (term, shorter)
-        sum_add_multiple(&sum, *term, longer);
-    sum_add(&sum, shorter.constant, b);
-    return sum_finish(&sum);
+    return rows <= columns ? expand_product(cx, left, right) : expand_product(cx, right, left);
 }
 
 sd_expr sd_product(sd_ctx *cx, sd_shape shape)

@@ -151,7 +151,12 @@ sd_expr unknown_up_to(sd_node *n, sd_expr most)
     if (most == ZERO)
         return ZERO;
     sd_expr size = unknown(n, DEPENDS_ON_DATA);
-    need(n, size, SD_LE, most);
+    sd_cond bound = sd_compare(n->cx, size, SD_LE, most);
+    /* A new symbol's bound needs no checking. One that is not linear would slow every later proof
+     * about its symbols, so it is only noted. */
+    if (expr_degree(n->cx, most) < 2 && !(expr_flags(n->cx, most) & HAS_POS))
+        facts_add(n->cx, bound);
+    (void)vec_push(n->cx, &n->notes[SD_REQUIRES], NOTE(.cond = bound, .origin = n->origin));
     return size;
 }
 

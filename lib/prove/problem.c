@@ -174,8 +174,7 @@ const struct row *row_product(struct problem *p, const struct row *a, const stru
     FOR_CELLS (y, b) {
         row->cells[row->count++] = (struct cell){num_mul(cx, y->value, a->constant), y->column};
         FOR_CELLS (x, a) {
-            sd_expr monomial =
-                monomial_multiply(cx, monomial_at(p, x->column), monomial_at(p, y->column));
+            sd_expr monomial = sd_mul(cx, monomial_at(p, x->column), monomial_at(p, y->column));
             row->cells[row->count++] =
                 (struct cell){num_mul(cx, x->value, y->value), column_for(p, monomial)};
         }
