@@ -107,7 +107,7 @@ def mismatches(answer, sizes, values):
             return True
         for formula, number in zip(stated, actual, strict=True):
             if isinstance(formula, str) and formula.startswith("unk__"):
-                sizes.setdefault(formula, number)
+                sizes.setdefault(formula, int(number))
         found = [evaluate(formula, sizes) for formula in stated]
         wrong = [a is False or a not in (None, b) for a, b in zip(found, actual, strict=True)]
         return any(wrong)
