@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -96,8 +97,11 @@ def main():
     parser.add_argument("build", type=Path)
     parser.add_argument("models", type=Path)
     arguments = parser.parse_args()
-    compare_models(arguments.build, sorted(arguments.models.glob("*.onnx")))
-    algebra = figures(arguments.build / "bench-algebra")
+    build, models = arguments.build.resolve(), sorted(arguments.models.resolve().glob("*.onnx"))
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)  # onnxruntime saves each model that it fails on
+        compare_models(build, models)
+    algebra = figures(build / "bench-algebra")
     row("products of sums, built twice", algebra["symdim"], "SymEngine", algebra["symengine"])
 
 
