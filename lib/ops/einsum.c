@@ -123,4 +123,4 @@ static const struct rule_row rows[] = {
     {NULL},
 };
 
-const struct family einsum_family = {"Linear algebra", "", rows};
+const struct family einsum_family = {"Einstein sums", "", rows};

@@ -281,6 +281,8 @@ static element raised(sd_node *n, element x, double exponent)
     double base = (double)expr_constant(cx, on_reals(n) ? ZERO : x);
     if (on_reals(n) ? !real_is_constant(cx, x, &base) : !expr_is_inline(x))
         return 0;
+    if (input_type(n, 0) == SD_FLOAT16 || input_type(n, 0) == SD_BFLOAT16)
+        return 0;
     double result = pow(base, exponent);
     bool whole_power = base == trunc(base) && exponent == trunc(exponent) && exponent >= 0;
     if (!(fabs(result) <= 0x1p24) ||

@@ -179,7 +179,8 @@ static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
     if (images.count) {
         map_clear(&seen);
         sd_expr exact = restore(cx, expr_substitute(cx, e, &images), &seen);
-        e = recover(cx, SD_ERR_ZERO_DIVISION) ? e : exact;
+        bool longer = expr_weight(cx, exact) > expr_weight(cx, e) + expr_degree(cx, e);
+        e = recover(cx, SD_ERR_ZERO_DIVISION) || longer ? e : exact;
     }
     map_free(cx, &seen);
     map_free(cx, &images);

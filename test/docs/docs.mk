@@ -1,0 +1,12 @@
+# `make operator-list` rewrites docs/operators.md; the tests fail while it is out of date.
+
+$(BUILD)/list-operators: $(BUILD)/obj/test/docs/operators.o $(LIB_OBJECTS)
+	$(LINK) $^ $(LIBS) -o $@
+
+.PHONY: operator-list test-docs
+operator-list: $(BUILD)/list-operators
+	$< >docs/operators.md
+
+test: test-docs
+test-docs: $(BUILD)/list-operators
+	$< | diff docs/operators.md -
