@@ -75,7 +75,8 @@ SD_API sd_expr sd_parse(sd_ctx *cx, const char *text);
 /* Reads dims separated by commas, with or without [] or () around them. */
 SD_API sd_shape sd_parse_shape(sd_ctx *cx, const char *text);
 
-/* The dim as a person would write it. sd_parse gives the same handle back. NULL on failure. */
+/* The dim as a person would write it. sd_parse gives the same handle back. An unknown
+ * with no name prints as ?N, which means something only in this context. NULL on failure. */
 SD_API const char *sd_text(sd_ctx *cx, sd_expr e);
 
 /* The shape as "[a, 2*b]", or "?" if it has no rank. NULL on failure. */

@@ -188,8 +188,9 @@ sd_expr intern_atom(sd_ctx *cx, enum node_kind kind, sd_expr a, sd_expr b, unsig
 sd_expr expr_find_symbol(const sd_ctx *cx, struct slice name);
 /* The symbol of that name; a new one is at least `low`. */
 sd_expr expr_symbol(sd_ctx *cx, struct slice name, num low);
-/* A new symbol that no name finds. */
+/* A new symbol that no name finds. It prints as ?N, by which expr_find_hidden finds it. */
 sd_expr expr_hidden_symbol(sd_ctx *cx, num low);
+sd_expr expr_find_hidden(const sd_ctx *cx, struct slice text);
 /* NULL on failure. `e` is not inline. */
 struct memo *expr_memo(sd_ctx *cx, sd_expr e);
 

@@ -152,14 +152,24 @@ sd_expr intern_atom(sd_ctx *cx, enum node_kind kind, sd_expr a, sd_expr b, unsig
     return intern_parts(cx, kind, (sd_expr[]){a, b}, 2, flags);
 }
 
-sd_expr expr_find_symbol(const sd_ctx *cx, struct slice name)
+static sd_expr find_symbol(const sd_ctx *cx, struct slice name, unsigned flags)
 {
     struct probe probe = table_probe(&cx->node_table, hash_bytes(0, name.at, name.size));
     for (sd_expr found; (found = probe_next(&probe));)
-        if (expr_kind(cx, found) == NODE_SYMBOL && !(expr_flags(cx, found) & HAS_HIDDEN) &&
+        if (expr_kind(cx, found) == NODE_SYMBOL && expr_flags(cx, found) == flags &&
             slice_is(name, symbol_name(cx, found)))
             return found;
     return SD_POISON;
+}
+
+sd_expr expr_find_symbol(const sd_ctx *cx, struct slice name)
+{
+    return find_symbol(cx, name, 0);
+}
+
+sd_expr expr_find_hidden(const sd_ctx *cx, struct slice text)
+{
+    return find_symbol(cx, text, HAS_HIDDEN);
 }
 
 static sd_expr new_symbol(sd_ctx *cx, struct slice name, num low, unsigned flags)

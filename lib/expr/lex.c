@@ -83,6 +83,9 @@ void lexer_advance(struct lexer *lexer)
         lexer->kind = TOKEN_NUMBER;
         stop = skip_digits(at, end);
         stop = stop < end && *stop == '.' ? skip_digits(stop + 1, end) : stop;
+    } else if (*at == '?') {
+        lexer->kind = TOKEN_SIGN;
+        stop = skip_digits(at + 1, end);
     } else if (is_letter(*at)) {
         lexer->kind = TOKEN_WORD;
         stop = skip_word(at, end);

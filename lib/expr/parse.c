@@ -223,6 +223,8 @@ static struct value parse_primary(struct parser *p)
     } else if (lexer_accept(&p->lexer, "(")) {
         value = parse_disjunction(p);
         expect(p, ")");
+    } else if (!p->resolver && (value.dim.top = expr_find_hidden(p->lexer.cx, p->lexer.token))) {
+        lexer_advance(&p->lexer);
     } else {
         reject_token(p, "a number, a name or '('");
     }

@@ -33,16 +33,23 @@ static sd_cond balanced(sd_ctx *cx, sd_expr e, sd_relation relation)
     return sd_compare(cx, left, relation, right);
 }
 
-/* The remainder P % Q of which e = sign*(P % Q) + constant, or poison. */
+/* The remainder of which e = sign*remainder + constant, or poison. Its floor may have merged with
+ * one inside it, as in (h + 1)//2 % 4, and then the other terms are what is divided. */
 static sd_expr remainder_in(sd_ctx *cx, sd_expr e, num *sign)
 {
     sd_expr floor = expr_deepest_atom(cx, e);
     if (expr_kind(cx, floor) != NODE_DIV)
         return SD_POISON;
-    sd_expr remainder = sd_mod(cx, atom_operand(cx, floor, 0), atom_operand(cx, floor, 1));
-    for (*sign = 1; *sign >= -1; *sign -= 2)
-        if (expr_is_constant(cx, expr_combine(cx, 1, e, -*sign, remainder)))
-            return remainder;
+    struct division split = poly_divide(cx, e, floor);
+    num turn = expr_leading(cx, split.quotient) < 0 ? 1 : -1;
+    sd_expr tops[] = {atom_operand(cx, floor, 0), expr_scale(cx, turn, split.remainder)};
+    sd_expr bottoms[] = {atom_operand(cx, floor, 1), expr_scale(cx, -turn, split.quotient)};
+    for (int i = 0; i < 1 + (expr_is_constant(cx, bottoms[1]) && bottoms[1] != ONE); i++) {
+        sd_expr remainder = sd_mod(cx, tops[i], bottoms[i]);
+        for (*sign = 1; *sign >= -1; *sign -= 2)
+            if (expr_is_constant(cx, expr_combine(cx, 1, e, -*sign, remainder)))
+                return remainder;
+    }
     return SD_POISON;
 }
 

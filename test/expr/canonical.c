@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "expr/expr.h"
 #include "support/test.h"
 
 static const char *const same[][2] = {
@@ -111,6 +111,16 @@ START_TEST(symbols_are_listed_and_substituted_at_once)
 }
 END_TEST
 
+START_TEST(an_unnamed_unknown_reads_back_and_is_no_name)
+{
+    sd_expr e = sd_add(cx, expr_hidden_symbol(cx, 0), dim("'?0'"));
+    ck_assert_str_eq(sd_text(cx, e), "name('?0') + ?0");
+    ck_assert_uint_eq(dim(sd_text(cx, e)), e);
+    ck_assert(!sd_parse(cx, "?1"));
+    assert_error(SD_ERR_SYNTAX, "found '?1'");
+}
+END_TEST
+
 START_TEST(poison_flows_and_the_first_error_stays)
 {
     sd_expr n = dim("n"), bad = sd_floordiv(cx, n, dim("0"));
@@ -132,5 +142,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_divisor_that_may_be_zero_stays);
     tcase_add_test(tests, a_product_of_many_sums_stays_small);
     tcase_add_test(tests, symbols_are_listed_and_substituted_at_once);
+    tcase_add_test(tests, an_unnamed_unknown_reads_back_and_is_no_name);
     tcase_add_test(tests, poison_flows_and_the_first_error_stays);
 }
