@@ -156,6 +156,15 @@ void cond_collect_symbols(sd_ctx *cx, sd_cond cond, struct map *seen, expr_list 
     expr_collect_symbols(cx, cond->guard, seen, symbols);
 }
 
+expr_list cond_symbols(sd_ctx *cx, sd_cond cond)
+{
+    struct map seen = {0};
+    expr_list symbols = {0};
+    cond_collect_symbols(cx, cond, &seen, &symbols);
+    map_free(cx, &seen);
+    return symbols;
+}
+
 sd_cond cond_map_dims(sd_ctx *cx, sd_cond cond, sd_expr (*change)(void *, sd_expr), void *data)
 {
     if (!cond_usable(cx, cond))

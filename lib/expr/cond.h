@@ -41,8 +41,9 @@ sd_cond cond_guarded(sd_ctx *cx, sd_expr left, sd_relation relation, sd_expr rig
 sd_relation relation_negated(sd_relation relation);
 /* Whether a comparison holds when left - right has the sign of `difference`. */
 bool relation_holds(sd_relation relation, num difference);
-/* Like expr_collect_symbols, guards included. */
+/* Like expr_collect_symbols and expr_symbols, guards included. */
 void cond_collect_symbols(sd_ctx *cx, sd_cond cond, struct map *seen, expr_list *symbols);
+expr_list cond_symbols(sd_ctx *cx, sd_cond cond);
 /* The condition with each of its dims replaced by change(dim). */
 sd_cond cond_map_dims(sd_ctx *cx, sd_cond cond, sd_expr (*change)(void *, sd_expr), void *data);
 /* Like expr_evaluate, with Python's short circuits. */

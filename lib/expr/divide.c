@@ -144,13 +144,13 @@ static void extract_factors_of(sd_ctx *cx, struct factoring *state, sd_expr sour
 static void find_factors(sd_ctx *cx, struct factoring *state)
 {
     struct poly poly = expr_poly(cx, state->rest);
-    sd_expr first = poly.terms[0].monomial, last = poly.terms[poly.count - 1].monomial;
+    sd_expr last = poly.terms[poly.count - 1].monomial;
     for (unsigned i = 0; !poly.constant && i < expr_degree(cx, last); i++)
         extract(cx, state, monomial_atoms(cx, last)[i]);
     if (expr_degree(cx, state->rest) < 2 || poly.count > MAX_EXPANSION)
         return;
     poly = expr_poly(cx, state->rest);
-    first = monomial_atoms(cx, poly.terms[0].monomial)[0];
+    sd_expr first = monomial_atoms(cx, poly.terms[0].monomial)[0];
     last = poly.terms[poly.count - 1].monomial;
     last = monomial_atoms(cx, last)[expr_degree(cx, last) - 1];
     extract_factors_of(cx, state, derivative(cx, state->rest, first, true));

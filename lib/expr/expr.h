@@ -331,6 +331,8 @@ struct range range_solve(sd_ctx *cx, struct range range, num scale, num offset);
 
 /* Marks every atom of `e` in `seen`, and appends the new symbols unless `symbols` is NULL. */
 void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *symbols);
+/* The symbols of one dim, for the caller to free. */
+expr_list expr_symbols(sd_ctx *cx, sd_expr e);
 /* Whether `atom` occurs in `e` at any depth. */
 bool expr_contains(sd_ctx *cx, sd_expr e, sd_expr atom);
 /* The hidden symbol in `e` that was made last, or poison. */

@@ -19,6 +19,15 @@ void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *sy
     }
 }
 
+expr_list expr_symbols(sd_ctx *cx, sd_expr e)
+{
+    struct map seen = {0};
+    expr_list symbols = {0};
+    expr_collect_symbols(cx, e, &seen, &symbols);
+    map_free(cx, &seen);
+    return symbols;
+}
+
 bool expr_contains(sd_ctx *cx, sd_expr e, sd_expr atom)
 {
     if (expr_is_constant(cx, e) || expr_depth(cx, e) < expr_depth(cx, atom))
@@ -30,54 +39,39 @@ bool expr_contains(sd_ctx *cx, sd_expr e, sd_expr atom)
     return found;
 }
 
-/* Stores `found` in order, and frees it and `seen`. */
-static size_t hand_over(sd_ctx *cx, struct map *seen, expr_list *found, sd_expr *symbols,
-                        size_t capacity)
+/* Stores `found` in order, and frees it. */
+static size_t hand_over(sd_ctx *cx, expr_list found, sd_expr *symbols, size_t capacity)
 {
     /* The terms of their sum are the symbols in order. */
     struct sum sum = sum_start(cx);
-    for (size_t i = 0; i < found->count; i++)
-        sum_add(&sum, 1, found->at[i]);
+    for (size_t i = 0; i < found.count; i++)
+        sum_add(&sum, 1, found.at[i]);
     struct poly sorted = expr_poly(cx, sum_finish(&sum));
     for (size_t i = 0; i < sorted.count && i < capacity; i++)
         symbols[i] = sorted.terms[i].monomial;
-    map_free(cx, seen);
-    vec_free(cx, found);
+    vec_free(cx, &found);
     return sorted.count;
 }
 
 sd_expr newest_hidden_symbol(sd_ctx *cx, sd_expr e)
 {
-    struct map seen = {0};
-    expr_list symbols = {0};
-    expr_collect_symbols(cx, e, &seen, &symbols);
+    expr_list symbols = expr_symbols(cx, e);
     sd_expr newest = SD_POISON;
     for (size_t i = 0; i < symbols.count; i++)
         if (expr_flags(cx, symbols.at[i]) & HAS_HIDDEN && symbols.at[i] > newest)
             newest = symbols.at[i];
-    map_free(cx, &seen);
     vec_free(cx, &symbols);
     return newest;
 }
 
 size_t sd_symbols(sd_ctx *cx, sd_expr e, sd_expr *symbols, size_t capacity)
 {
-    if (!expr_usable(cx, e))
-        return 0;
-    struct map seen = {0};
-    expr_list found = {0};
-    expr_collect_symbols(cx, e, &seen, &found);
-    return hand_over(cx, &seen, &found, symbols, capacity);
+    return expr_usable(cx, e) ? hand_over(cx, expr_symbols(cx, e), symbols, capacity) : 0;
 }
 
 size_t sd_cond_symbols(sd_ctx *cx, sd_cond cond, sd_expr *symbols, size_t capacity)
 {
-    if (!cond_usable(cx, cond))
-        return 0;
-    struct map seen = {0};
-    expr_list found = {0};
-    cond_collect_symbols(cx, cond, &seen, &found);
-    return hand_over(cx, &seen, &found, symbols, capacity);
+    return cond_usable(cx, cond) ? hand_over(cx, cond_symbols(cx, cond), symbols, capacity) : 0;
 }
 
 sd_expr expr_deepest_atom(const sd_ctx *cx, sd_expr e)

@@ -48,11 +48,8 @@ static sd_verdict judge(struct auditor *auditor, sd_expr a, sd_expr b, bool may_
 /* "; at a = 1, b = 2 they are 3 and 4", after a refutation; "" for two constants. */
 static const char *evidence(sd_ctx *cx, struct fraction claimed, sd_expr dim)
 {
-    struct map seen = {0};
-    expr_list symbols = {0};
     buffer out = {0};
-    cond_collect_symbols(cx, cond_guarded(cx, claimed.top, SD_EQ, dim, claimed.bottom), &seen,
-                         &symbols);
+    expr_list symbols = cond_symbols(cx, cond_guarded(cx, claimed.top, SD_EQ, dim, claimed.bottom));
     for (size_t i = 0; i < symbols.count; i++)
         buffer_puts(cx, &out,
                     format(cx, "%s %s = %s", i ? "," : "; at", show(cx, symbols.at[i]),
@@ -65,7 +62,6 @@ static const char *evidence(sd_ctx *cx, struct fraction claimed, sd_expr dim)
                            bottom == ONE ? "" : show(cx, bottom),
                            show(cx, sd_counterexample(cx, dim))));
     }
-    map_free(cx, &seen);
     vec_free(cx, &symbols);
     const char *text = buffer_finish(cx, &out);
     return text ? text : "";

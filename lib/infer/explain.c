@@ -100,16 +100,13 @@ static void explain(struct trace *trace, struct place at)
         add_step(model, at, value->role & SD_INITIALIZER ? "an initializer" : "an input");
     else
         add_step(model, at, NULL);
-    struct map seen = {0};
-    expr_list symbols = {0};
-    expr_collect_symbols(cx, at.dim, &seen, &symbols);
+    expr_list symbols = expr_symbols(cx, at.dim);
     for (size_t i = 0; i < symbols.count; i++) {
         struct place source = {0};
         find_source(model, value->producer, symbols.at[i], &(int){REACH}, &source);
         if (source.dim)
             explain(trace, source);
     }
-    map_free(cx, &seen);
     vec_free(cx, &symbols);
 }
 

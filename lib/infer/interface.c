@@ -175,9 +175,8 @@ static sd_expr resolve_name(sd_model *model, struct input_dim *first, int depth)
 static sd_expr resolve_value(sd_model *model, sd_expr value, int depth)
 {
     sd_ctx *cx = model->cx;
-    struct map seen = {0}, images = {0};
-    expr_list symbols = {0};
-    expr_collect_symbols(cx, value, &seen, &symbols);
+    struct map images = {0};
+    expr_list symbols = expr_symbols(cx, value);
     for (size_t i = 0; i < symbols.count; i++) {
         struct input_dim *other = find_input_dim(model, slice_of(symbol_name(cx, symbols.at[i])));
         if (!other || !other->set_by_name)
@@ -189,7 +188,6 @@ static sd_expr resolve_value(sd_model *model, sd_expr value, int depth)
             map_put(cx, &images, symbols.at[i], image);
     }
     value = expr_substitute(cx, value, &images);
-    map_free(cx, &seen);
     map_free(cx, &images);
     vec_free(cx, &symbols);
     return value;

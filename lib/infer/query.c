@@ -67,13 +67,10 @@ bool sd_model_has_unknown(sd_model *model, sd_cond cond)
 {
     if (!model_ready(model) || !cond_usable(model->cx, cond))
         return false;
-    struct map seen = {0};
-    expr_list symbols = {0};
-    cond_collect_symbols(model->cx, cond, &seen, &symbols);
+    expr_list symbols = cond_symbols(model->cx, cond);
     bool found = false;
     for (size_t i = 0; i < symbols.count; i++)
         found |= is_label(model, symbols.at[i]);
-    map_free(model->cx, &seen);
     vec_free(model->cx, &symbols);
     return found;
 }

@@ -103,15 +103,12 @@ bool facts_record(sd_ctx *cx, sd_cond fact)
     struct facts *facts = cx->facts;
     if (!vec_push(cx, &facts->given, fact) || !restamp(cx))
         return false;
-    struct map seen = {0};
-    expr_list symbols = {0};
-    cond_collect_symbols(cx, fact, &seen, &symbols);
+    expr_list symbols = cond_symbols(cx, fact);
     for (size_t i = 0; i < symbols.count; i++) {
         struct atom_facts *entry = change_atom(cx, symbols.at[i]);
         if (entry && vec_push(cx, &facts->uses, (struct use){fact, entry->last_use}))
             entry->last_use = (uint32_t)facts->uses.count;
     }
-    map_free(cx, &seen);
     vec_free(cx, &symbols);
     return !failed(cx);
 }

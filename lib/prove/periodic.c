@@ -90,11 +90,8 @@ static num period_of(sd_ctx *cx, sd_cond cond, sd_expr symbol)
 
 static sd_expr only_symbol(sd_ctx *cx, sd_cond cond)
 {
-    struct map seen = {0};
-    expr_list symbols = {0};
-    cond_collect_symbols(cx, cond, &seen, &symbols);
+    expr_list symbols = cond_symbols(cx, cond);
     sd_expr symbol = symbols.count == 1 ? symbols.at[0] : SD_POISON;
-    map_free(cx, &seen);
     vec_free(cx, &symbols);
     return symbol;
 }

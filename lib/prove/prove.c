@@ -189,13 +189,10 @@ sd_expr sd_counterexample(sd_ctx *cx, sd_expr e)
         return SD_POISON;
     if (!cx->prover || !cx->prover->refuted)
         return fail(cx, SD_ERR_ARGUMENT, "the latest claim was not refuted");
-    struct map seen = {0};
-    expr_list symbols = {0};
-    expr_collect_symbols(cx, e, &seen, &symbols);
+    expr_list symbols = expr_symbols(cx, e);
     for (size_t i = 0; i < symbols.count; i++)
         if (!map_find(&cx->prover->point, symbols.at[i]))
             map_put(cx, &cx->prover->point, symbols.at[i], (uint64_t)symbol_low(cx, symbols.at[i]));
-    map_free(cx, &seen);
     vec_free(cx, &symbols);
     num value = 0;
     if (!expr_evaluate(cx, e, &cx->prover->point, &value))
