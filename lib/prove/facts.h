@@ -103,8 +103,12 @@ sd_cond solve(sd_ctx *cx, sd_cond cond);
 
 /* ---- periodic.c ---- */
 
-/* Nested floors of one symbol as a single floor, if they are one; otherwise `e`. */
+/* Several floors of one symbol as a single floor, if they are one; otherwise `e`. */
 sd_expr as_one_floor(sd_ctx *cx, sd_expr e);
+
+/* If `cond` is periodic in its one symbol, returns that and stores its least value within its
+ * bounds that satisfies `cond`. Otherwise poison. */
+sd_expr first_residue(sd_ctx *cx, sd_cond cond, num *low);
 
 /* x % modulus == residue. */
 struct residue_class {

@@ -109,6 +109,10 @@ static int merit_of(sd_ctx *cx, sd_expr atom, struct rewrite rewrite)
         return 0;
     if (expr_depth(cx, rewrite.image) > expr_depth(cx, atom) && !hidden)
         return 0;
+    /* A plain floor reads better than a sum of others. */
+    if (!hidden && expr_kind(cx, atom) == NODE_DIV && unit &&
+        expr_poly(cx, rewrite.image).count > 1 && expr_flags(cx, rewrite.image) & HAS_DIV)
+        return 0;
     return 1 + 8 * (hidden && symbol && unit) + 4 * unit + 2 * !symbol +
            !has_negative_term(cx, rewrite.image);
 }
@@ -192,6 +196,10 @@ static void learn(sd_ctx *cx, sd_cond fact, bool revisit)
     if (!joint.low && !joint.high)
         learn_rewrite(cx, fact->relation == SD_EQ ? e : simplify(cx, e), revisit);
     learn_range(cx, e, range);
+    num low;
+    sd_expr symbol = first_residue(cx, fact, &low);
+    if (symbol)
+        learn_range(cx, symbol, (struct range){low, NUM_INFINITY});
 }
 
 static bool add_solved(sd_ctx *cx, sd_cond fact, sd_cond solved)

@@ -45,11 +45,20 @@ static bool value_at(sd_ctx *cx, sd_expr e, sd_expr symbol, num size, struct map
     return map_put(cx, point, symbol, (uint64_t)size) && expr_evaluate(cx, e, point, value);
 }
 
+static bool has_several_floors(const sd_ctx *cx, sd_expr e)
+{
+    unsigned floors = 0;
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly)
+        floors += expr_depth(cx, term->monomial);
+    return floors > 1;
+}
+
 /* With slope p/q, e is (p*x + b)//q exactly if q*e - p*x stays within a window of q values. */
 sd_expr as_one_floor(sd_ctx *cx, sd_expr e)
 {
     sd_expr symbol = SD_POISON;
-    if (expr_depth(cx, e) < 2 || expr_flags(cx, e) & (HAS_POS | HAS_PARTIAL) ||
+    if (!has_several_floors(cx, e) || expr_flags(cx, e) & (HAS_POS | HAS_PARTIAL) ||
         sd_symbols(cx, e, &symbol, 1) != 1)
         return e;
     struct map point = {0};
@@ -115,6 +124,23 @@ static bool true_at(sd_ctx *cx, sd_cond cond, struct map *point)
 {
     bool truth = false;
     return cond_evaluate(cx, cond, point, &truth) && truth;
+}
+
+sd_expr first_residue(sd_ctx *cx, sd_cond cond, num *low)
+{
+    sd_expr symbol = cond->flags & HAS_DIV ? only_symbol(cx, cond) : SD_POISON;
+    num period = symbol ? period_of(cx, cond, symbol) : 0;
+    if (!period)
+        return SD_POISON;
+    struct map point = {0};
+    *low = expr_range(cx, symbol, ALL_FACTS).low;
+    for (; period-- && !failed(cx); *low = num_add(cx, *low, 1)) {
+        map_clear(&point);
+        if (map_put(cx, &point, symbol, (uint64_t)*low) && true_at(cx, cond, &point))
+            break;
+    }
+    map_free(cx, &point);
+    return failed(cx) ? SD_POISON : symbol;
 }
 
 enum truth solve_periodic(sd_ctx *cx, sd_cond cond, struct residue_class *class)

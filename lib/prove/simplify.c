@@ -188,6 +188,11 @@ static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
     return e;
 }
 
+static sd_expr congruent_atom(void *cx, sd_expr atom)
+{
+    return as_one_floor(cx, apply_congruences(cx, atom));
+}
+
 sd_expr simplify(sd_ctx *cx, sd_expr e)
 {
     if (!expr_usable(cx, e))
@@ -198,8 +203,13 @@ sd_expr simplify(sd_ctx *cx, sd_expr e)
     if (!memo || memo->simplified_stamp == cx->fact_stamp)
         return memo ? memo->simplified : SD_POISON;
     sd_expr simple = as_one_floor(cx, fold(cx, e));
-    if (cx->facts->congruence_count && expr_flags(cx, simple) & HAS_DIV)
-        simple = fold(cx, apply_congruences(cx, simple));
+    if (cx->facts->congruence_count && expr_flags(cx, simple) & HAS_DIV) {
+        /* For an even h, (h + 2)//4 is also h//2 - h//4, which is no gain. */
+        sd_expr exact = as_one_floor(cx, fold(cx, apply_congruences(cx, simple)));
+        if (expr_poly(cx, exact).count > expr_poly(cx, simple).count)
+            exact = fold(cx, expr_map_atoms(cx, simple, congruent_atom, cx));
+        simple = exact;
+    }
     if (recover(cx, SD_ERR_LIMIT))
         simple = e;
     if (failed(cx))

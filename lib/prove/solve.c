@@ -2,7 +2,7 @@
  * (n - 400)//320 + 1 >= 1 becomes n >= 400, and min(seq, 512) == seq becomes seq <= 512. */
 #include "prove/facts.h"
 
-enum { MAX_SOLVING_STEPS = 48, MAX_COMPARED_CASES = 6 };
+enum { MAX_SOLVING_STEPS = 48, MAX_COMPARED_CASES = 6, MAX_CORNERS = 3, MAX_TANGLE_WEIGHT = 128 };
 
 struct solver {
     sd_ctx *cx;
@@ -269,11 +269,64 @@ static sd_cond prune(sd_ctx *cx, sd_cond cond)
     return later;
 }
 
+/* Appends the operands of the innermost extrema in `e`: the places where it changes slope. */
+static void collect_corners(sd_ctx *cx, sd_expr e, expr_list *corners)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly) {
+        for (unsigned i = 0; i < expr_degree(cx, term->monomial); i++) {
+            sd_expr atom = monomial_atoms(cx, term->monomial)[i];
+            if (!(expr_flags(cx, atom) & HAS_POS) || corners->count >= MAX_CORNERS)
+                continue;
+            sd_expr arm = atom_operand(cx, atom, 0);
+            bool skipped = expr_kind(cx, atom) != NODE_POS || expr_flags(cx, arm) & HAS_POS;
+            for (size_t k = 0; k < corners->count; k++)
+                skipped |= corners->at[k] == arm;
+            if (skipped)
+                collect_corners(cx, arm, corners);
+            else
+                (void)vec_push(cx, corners, arm);
+        }
+    }
+}
+
+static void collect_cond_corners(sd_ctx *cx, sd_cond cond, expr_list *corners)
+{
+    if (cond_is_comparison(cond)) {
+        collect_corners(cx, sd_sub(cx, cond->left, cond->right), corners);
+        return;
+    }
+    collect_cond_corners(cx, cond->first, corners);
+    if (cond->second)
+        collect_cond_corners(cx, cond->second, corners);
+}
+
+/* A tangle of extrema often says only on which side of one corner the sizes lie. Each such bound
+ * is tried, and taken if it is proved equivalent. */
+static sd_cond as_one_bound(sd_ctx *cx, sd_cond cond)
+{
+    if (!cond || (cond->flags & (HAS_POS | HAS_PARTIAL | HAS_HIDDEN)) != HAS_POS ||
+        cond->weight > MAX_TANGLE_WEIGHT)
+        return cond;
+    expr_list corners = {0};
+    collect_cond_corners(cx, cond, &corners);
+    sd_cond found = cond;
+    for (size_t i = 0; i < 6 * corners.count && found == cond; i++) {
+        sd_cond guess = sd_compare(cx, corners.at[i / 6], i % 2 ? SD_GE : SD_LE,
+                                   expr_num(cx, (num)(i % 3) - 1));
+        if (holds(cx, sd_or(cx, sd_not(cx, cond), guess)) &&
+            holds(cx, sd_or(cx, sd_not(cx, guess), cond)))
+            found = push_inward(cx, guess, false);
+    }
+    vec_free(cx, &corners);
+    return found;
+}
+
 sd_cond solve(sd_ctx *cx, sd_cond cond)
 {
     enum truth truth = quick_truth(cx, cond);
     if (failed(cx) || truth != MAYBE)
         return failed(cx) ? NULL : cond_of(truth == ALWAYS);
-    sd_cond solved = prune(cx, push_inward(cx, cond, false));
+    sd_cond solved = as_one_bound(cx, prune(cx, push_inward(cx, cond, false)));
     return recover(cx, SD_ERR_LIMIT) ? cond : solved;
 }
