@@ -37,6 +37,8 @@ static void cast_to(sd_node *n, sd_dtype to)
         n->reason = UNKNOWN_FLOATS;
     if (x->least && (to == SD_INT64 || to == x->dtype) && x->dtype != SD_UINT64)
         output_same_extremes(n, x);
+    if (to == x->dtype || (dtype_is_integer(x->dtype) && (to == SD_INT64 || dtype_is_real(to))))
+        output_progression(n, x->first, x->step);
 }
 
 static void cast_rule(sd_ctx *cx, sd_node *n)

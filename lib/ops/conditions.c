@@ -103,6 +103,14 @@ sd_expr choose(sd_ctx *cx, sd_expr indicator, sd_expr yes, sd_expr no)
 {
     if (indicator == ONE || indicator == ZERO)
         return indicator == ONE ? yes : no;
+    /* `a if a < b else b` is a minimum, and better spelled as one. */
+    sd_cond taken = sd_compare(cx, indicator, SD_GE, ONE);
+    for (int is_max = 0; is_max < 2 && !expr_is_constant(cx, sd_sub(cx, yes, no)); is_max++) {
+        sd_expr low = is_max ? no : yes, high = is_max ? yes : no;
+        if (holds(cx, sd_or(cx, sd_not(cx, taken), sd_compare(cx, low, SD_LE, high))) &&
+            holds(cx, sd_or(cx, taken, sd_compare(cx, high, SD_LE, low))))
+            return (is_max ? sd_max : sd_min)(cx, yes, no);
+    }
     return sd_add(cx, no, sd_mul(cx, indicator, sd_sub(cx, yes, no)));
 }
 

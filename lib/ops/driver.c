@@ -79,6 +79,8 @@ sd_tensor finish_output(sd_node *n, const struct sd_description *draft, const ch
     for (int axis = 0; axis < draft->shape.rank; axis++)
         dims[axis] = finish_dim(n, draft->shape.dims[axis], reason);
     output.shape.dims = has_rank(draft) ? dims : NULL;
+    output.first = output.first ? wieldy(n->cx, output.first) : SD_POISON;
+    output.step = output.first ? wieldy(n->cx, output.step) : SD_POISON;
     if (draft->container == SD_TENSOR && dtype_is_integer(draft->dtype)) {
         output.least = wieldy(n->cx, output.least);
         output.most = wieldy(n->cx, output.most);

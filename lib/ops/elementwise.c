@@ -1,4 +1,5 @@
 /* Operators that work element by element, and what they do to tracked elements. */
+#include "ops/operands.h"
 #include "ops/real.h"
 #include "ops/values.h"
 
@@ -59,20 +60,34 @@ static void map_binary(sd_node *n, binary_op *op, bool variadic)
     }
 }
 
-/* The extremes of x <op> c, for a c that is the same everywhere and an op that is monotonic. */
-static void map_extremes(sd_node *n, binary_op *op, bool commutes)
+/* Whether each element of one operand meets each element of the other. */
+static bool all_pairs_meet(sd_shape a, sd_shape b)
+{
+    for (int back = 1; back <= a.rank && back <= b.rank; back++)
+        if (from_end(a, back) != ONE && from_end(b, back) != ONE)
+            return false;
+    return a.rank != SD_NO_RANK && b.rank != SD_NO_RANK;
+}
+
+/* Stores the extremes of both operands, if the output holds every pairing of them. */
+static bool paired_extremes(sd_node *n, sd_expr least[2], sd_expr most[2])
 {
     if (n->input_count != 2 || failed(n->cx) || !n->output_count || n->drafts[0].values)
+        return false;
+    sd_tensor x = input(n, 0), y = input(n, 1);
+    return extremes_of(n, x, &least[0], &most[0]) && extremes_of(n, y, &least[1], &most[1]) &&
+           (least[0] == most[0] || least[1] == most[1] ||
+            (n->opset >= 7 && all_pairs_meet(x->shape, y->shape)));
+}
+
+/* The extremes of x <op> y, for an op that rises with x, and rises or else falls with y. */
+static void map_extremes(sd_node *n, binary_op *op, bool rises)
+{
+    sd_expr least[2], most[2];
+    if (!paired_extremes(n, least, most))
         return;
-    for (int side = 0; side <= commutes; side++) {
-        sd_expr least, most, low, high;
-        if (!extremes_of(n, input(n, side), &least, &most) ||
-            !extremes_of(n, input(n, !side), &low, &high) || low != high)
-            continue;
-        n->drafts[0].least = op(n, least, low);
-        n->drafts[0].most = op(n, most, low);
-        return;
-    }
+    n->drafts[0].least = op(n, least[0], rises ? least[1] : most[1]);
+    n->drafts[0].most = op(n, most[0], rises ? most[1] : least[1]);
 }
 
 static element negative(sd_node *n, element x)
@@ -143,7 +158,7 @@ static element maximum(sd_node *n, element x, element y)
 static element minimum(sd_node *n, element x, element y)
 {
     if (on_reals(n))
-        return negative(n, real_max(n->cx, negative(n, x), negative(n, y)));
+        return real_min(n->cx, x, y);
     if (input_type(n, 0) == SD_INT64 &&
         (x == sd_int(n->cx, INT64_MAX) || y == sd_int(n->cx, INT64_MAX)))
         return x == sd_int(n->cx, INT64_MAX) ? y : x;
@@ -246,7 +261,6 @@ UNARY(root)
 UNARY(reciprocal)
 UNARY(nearest)
 UNARY(negation)
-BINARY(product, false)
 BINARY(quotient, false)
 BINARY(modulus, false)
 BINARY(maximum, true)
@@ -263,6 +277,16 @@ static void sum_rule(sd_ctx *cx, sd_node *n)
     (void)cx;
     map_binary(n, sum, !on_reals(n)); /* the order of a longer float sum is the runtime's */
     map_extremes(n, sum, true);
+    shift_progression(n, 1);
+}
+
+static void product_rule(sd_ctx *cx, sd_node *n)
+{
+    map_binary(n, product, false);
+    sd_expr least[2], most[2];
+    if (paired_extremes(n, least, most) && quick_compare(cx, least[0], SD_GE, ZERO) == ALWAYS &&
+        quick_compare(cx, least[1], SD_GE, ZERO) == ALWAYS)
+        map_extremes(n, product, true);
 }
 
 static void difference_rule(sd_ctx *cx, sd_node *n)
@@ -270,6 +294,7 @@ static void difference_rule(sd_ctx *cx, sd_node *n)
     (void)cx;
     map_binary(n, difference, false);
     map_extremes(n, difference, false);
+    shift_progression(n, -1);
 }
 
 /* Runtimes compute most powers in floating point, which is sure only where the result is small. */

@@ -91,6 +91,7 @@ static void integer_range(sd_ctx *cx, sd_node *n)
     element *out = output_values(n, 0, &count);
     for (int i = 0; i < count; i++)
         out[i] = expr_combine(cx, 1, start, i, delta);
+    output_progression(n, start, delta);
     sd_expr last = sd_add(cx, start, sd_mul(cx, delta, expr_offset(cx, length, -1)));
     if (n->output_count && !failed(cx)) {
         n->drafts[0].least = sign > 0 ? start : last;

@@ -83,17 +83,21 @@ static void slice(sd_ctx *cx, sd_node *n)
     if (__builtin_popcountll(axis_set(n, axes, dims.rank)) != axes.count)
         give_up(n, "an axis is sliced twice");
     bool tracked = data->values;
+    sd_expr first = SD_POISON;
     struct view view = view_of(cx, tracked ? data->shape : SCALAR);
     for (int i = 0; i < starts.count && !failed(cx); i++) {
         int axis = axis_index(n, axes.count ? expr_constant(cx, axes.at[i]) : i, dims.rank);
         sd_expr step = steps.count ? steps.at[i] : ONE;
         struct run run = slice_axis(n, dims.at[axis], starts.at[i], ends.at[i], step);
         dims.at[axis] = run.count;
+        first = run.first;
         tracked = tracked && narrow(cx, &view, axis, run, step);
     }
     output_shape(n, 0, shape_of(&dims));
     if (tracked)
         output_view(n, 0, data, &view);
+    if (starts.count == 1)
+        slice_progression(n, data, first, steps.count ? steps.at[0] : ONE);
 }
 
 /* Element `which` of `indices` as a position in [0, size), or -1. */
@@ -123,12 +127,31 @@ static void gather_values(sd_node *n, int axis)
 }
 
 /* A runtime need not look at the indices if the output is empty. */
-static void need_indices_on(sd_node *n, sd_shape output, sd_expr size)
+static bool reads_indices(sd_ctx *cx, sd_shape output)
 {
     for (int axis = 0; axis < output.rank; axis++)
-        if (known_range(n->cx, output.dims[axis]).low < 1)
-            return;
-    need_indices_within(n, 1, expr_negate(n->cx, size), size);
+        if (known_range(cx, output.dims[axis]).low < 1)
+            return false;
+    return true;
+}
+
+static void need_indices_on(sd_node *n, sd_shape output, sd_expr size)
+{
+    if (reads_indices(n->cx, output))
+        need_indices_within(n, 1, expr_negate(n->cx, size), size);
+}
+
+/* Needs each column of the index tuples to lie within its own axis. */
+static void need_columns_within(sd_node *n, sd_tensor columns, sd_shape axes)
+{
+    if (!columns || columns->count != 2 * (uint32_t)axes.rank || columns->flags & HAS_HIDDEN)
+        return;
+    for (int axis = 0, at = 0; axis < axes.rank; axis++, at += 2) {
+        if (!columns->values[at] || !columns->values[at + 1])
+            continue;
+        need(n, columns->values[at], SD_GE, expr_negate(n->cx, axes.dims[axis]));
+        need(n, columns->values[at + 1], SD_LT, larger(n, axes.dims[axis], ONE));
+    }
 }
 
 static void gather(sd_ctx *cx, sd_node *n)
@@ -140,6 +163,7 @@ static void gather(sd_ctx *cx, sd_node *n)
     need_indices_on(n, joined(n, before, after), data.dims[axis]);
     output_shape(n, 0, joined(n, joined(n, before, indices), after));
     gather_values(n, axis);
+    gather_progression(n, input(n, 0), input(n, 1));
 }
 
 static void gather_elements(sd_ctx *cx, sd_node *n)
@@ -168,6 +192,9 @@ static void gather_nd(sd_ctx *cx, sd_node *n)
     sd_shape rest = axes_between(data, (int)(batch + depth), data.rank);
     if (depth == 1) /* onnxruntime lets index 0 of an empty axis pass */
         need_indices_on(n, rest, larger(n, data.dims[batch], ONE));
+    if (reads_indices(cx, rest) && reads_indices(cx, indices))
+        need_columns_within(n, input(n, 1)->columns,
+                            axes_between(data, (int)batch, (int)(batch + depth)));
     output_shape(n, 0, joined(n, axes_between(indices, 0, indices.rank - 1), rest));
     if (depth == 1 && !batch)
         gather_values(n, 0);

@@ -134,6 +134,24 @@ static void concatenate_values(sd_node *n, const sd_tensor *parts, int part_coun
     }
 }
 
+/* Index tuples for GatherND are built by joining one column for each axis. */
+static void concatenate_columns(sd_node *n, const sd_tensor *parts, int count)
+{
+    if (count > SD_MAX_VALUES / 2 || !n->output_count || n->drafts[0].values || failed(n->cx))
+        return;
+    struct sd_description *draft = &n->drafts[0];
+    sd_expr extremes[SD_MAX_VALUES];
+    for (int k = 0, at = 0; k < count; k++, at += 2)
+        if (!has_rank(parts[k]) || from_end(parts[k]->shape, 1) != ONE ||
+            !extremes_of(n, parts[k], &extremes[at], &extremes[at + 1]) ||
+            has_elements(n, parts[k]->shape) != ONE)
+            return;
+    draft->columns = tensor_intern(
+        n->cx, &(struct sd_description){SD_TENSOR, SD_INT64,
+                                        SHAPE(expr_num(n->cx, count), expr_num(n->cx, 2)),
+                                        2 * (uint32_t)count, extremes});
+}
+
 /* The part that gives the result its other dims, or NULL. onnxruntime takes one that is not empty,
  * or else the first. */
 static sd_tensor leading_part(sd_node *n, const sd_tensor *parts, int count)
@@ -196,6 +214,8 @@ void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
     }
     output_shape(n, 0, shape_of(&dims));
     concatenate_values(n, parts, count, joint);
+    if (joint == dims.rank - 1)
+        concatenate_columns(n, parts, count);
 }
 
 static void concat(sd_ctx *cx, sd_node *n)
@@ -284,6 +304,16 @@ static void tile(sd_ctx *cx, sd_node *n)
     output_same_extremes(n, data);
 }
 
+/* A lone element has no mirror image. An empty output needs none. */
+static void need_mirror(sd_node *n, sd_shape x, sd_shape padded)
+{
+    sd_ctx *cx = n->cx;
+    sd_cond empty = sd_compare(cx, has_elements(n, padded), SD_EQ, ZERO);
+    for (int axis = 0; axis < x.rank; axis++)
+        need_cond(n, sd_or(cx, sd_or(cx, sd_compare(cx, x.dims[axis], SD_GT, ONE), empty),
+                           sd_compare(cx, padded.dims[axis], SD_LE, x.dims[axis])));
+}
+
 static void pad(sd_ctx *cx, sd_node *n)
 {
     struct dims dims = dims_of(input_shape(n, 0));
@@ -298,6 +328,8 @@ static void pad(sd_ctx *cx, sd_node *n)
         int axis = axes.count ? axis_index(n, expr_constant(cx, axes.at[i]), dims.rank) : i;
         dims.at[axis] = sd_add(cx, dims.at[axis], sd_add(cx, pads.at[i], pads.at[count + i]));
     }
+    if (attr_is(n, "mode", "constant", "reflect"))
+        need_mirror(n, input_shape(n, 0), shape_of(&dims));
     output_shape(n, 0, shape_of(&dims));
 }
 

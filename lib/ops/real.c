@@ -255,6 +255,11 @@ static double round_constant(double value, enum rounding rounding)
     return rounding == DOWN ? floor(value) : rounding == UP ? ceil(value) : trunc(value);
 }
 
+element real_min(sd_ctx *cx, element x, element y)
+{
+    return real_negate(cx, real_max(cx, real_negate(cx, x), real_negate(cx, y)));
+}
+
 element real_round(sd_ctx *cx, element x, enum rounding rounding)
 {
     if (!x)

@@ -23,6 +23,7 @@ element real_add(sd_ctx *cx, element x, element y, sd_dtype dtype);
 element real_multiply(sd_ctx *cx, element x, element y, sd_dtype dtype);
 element real_divide(sd_ctx *cx, element x, element y, sd_dtype dtype);
 element real_max(sd_ctx *cx, element x, element y);
+element real_min(sd_ctx *cx, element x, element y);
 element real_round(sd_ctx *cx, element x, enum rounding rounding);
 
 /* The real, rounded, as a dim, or poison. */

@@ -1,5 +1,6 @@
 /* Reductions. */
 #include "ops/operands.h"
+#include "ops/real.h"
 #include "ops/values.h"
 
 /* The axes that onnxruntime reduces if the input is empty: it then overlooks the negative ones,
@@ -44,12 +45,17 @@ static void reduce(sd_ctx *cx, sd_node *n)
     reduce_shape(n, list_argument(n, "axes", 1), !attr_int(n, "noop_with_empty_axes", 0));
 }
 
-/* Also folds the tracked elements of an integer tensor into one. */
-static void reduce_with(sd_node *n, sd_expr (*op)(sd_ctx *, sd_expr, sd_expr))
+typedef element fold_op(sd_ctx *cx, element x, element y);
+
+/* Also folds the tracked elements into one. `on_reals` is NULL where the order of rounding, which
+ * is the runtime's, would matter. */
+static void reduce_with(sd_node *n, fold_op *on_integers, fold_op *on_reals)
 {
     reduce(n->cx, n);
     sd_tensor x = input(n, 0);
-    if (failed(n->cx) || !n->output_count || !x->values || !dtype_is_integer(x->dtype) ||
+    bool integers = dtype_is_integer(x->dtype);
+    fold_op *op = integers ? on_integers : on_reals;
+    if (failed(n->cx) || !n->output_count || !x->values || !op ||
         trackable_count(n->cx, n->drafts[0].shape) != 1 || x->count > MAX_DEGREE / 4)
         return;
     sd_expr total = x->values[0];
@@ -58,31 +64,46 @@ static void reduce_with(sd_node *n, sd_expr (*op)(sd_ctx *, sd_expr, sd_expr))
     int count;
     element *out = output_values(n, 0, &count);
     if (out)
-        *out = fitted(n, total, x->dtype);
+        *out = integers ? fitted(n, total, x->dtype) : total;
+}
+
+/* A reduction to one element that is known to be `extreme`, unless the input is empty. */
+static void output_extreme(sd_node *n, sd_expr extreme)
+{
+    int count;
+    if (extreme && n->output_count && !failed(n->cx) &&
+        trackable_count(n->cx, n->drafts[0].shape) == 1 &&
+        has_elements(n, input_shape(n, 0)) == ONE) {
+        element *out = output_values(n, 0, &count);
+        if (out)
+            *out = extreme;
+    }
 }
 
 static void reduce_sum(sd_ctx *cx, sd_node *n)
 {
     (void)cx;
-    reduce_with(n, sd_add);
+    reduce_with(n, sd_add, NULL);
 }
 
 static void reduce_product(sd_ctx *cx, sd_node *n)
 {
     (void)cx;
-    reduce_with(n, sd_mul);
+    reduce_with(n, sd_mul, NULL);
 }
 
 static void reduce_max(sd_ctx *cx, sd_node *n)
 {
     (void)cx;
-    reduce_with(n, sd_max);
+    reduce_with(n, sd_max, real_max);
+    output_extreme(n, input(n, 0)->most);
 }
 
 static void reduce_min(sd_ctx *cx, sd_node *n)
 {
     (void)cx;
-    reduce_with(n, sd_min);
+    reduce_with(n, sd_min, real_min);
+    output_extreme(n, input(n, 0)->least);
 }
 
 static void arg_reduce(sd_ctx *cx, sd_node *n)

@@ -30,6 +30,7 @@ static bool same_description(sd_tensor a, sd_tensor b)
 {
     return a->container == b->container && a->dtype == b->dtype && a->shape.rank == b->shape.rank &&
            a->count == b->count && a->least == b->least && a->most == b->most &&
+           a->first == b->first && a->step == b->step && a->columns == b->columns &&
            a->length == b->length && a->item == b->item && !a->values == !b->values &&
            !a->items == !b->items && same_words(a->shape.dims, b->shape.dims, dim_count(a)) &&
            (!a->values || same_words(a->values, b->values, a->count)) &&
@@ -43,6 +44,8 @@ static uint64_t hash_description(sd_tensor tensor)
         hash = hash_mix(hash << 1, tensor->shape.dims[i]);
     for (size_t i = 0; i < tensor->count; i++)
         hash = hash_mix(hash << 1, tensor->values ? tensor->values[i] : tensor->items[i]->id);
+    hash = tensor->first ? hash_mix(hash, (uint64_t)tensor->first << 32 | tensor->step) : hash;
+    hash = tensor->columns ? hash_mix(hash, tensor->columns->id) : hash;
     return tensor->item ? hash_mix(hash, tensor->item->id) : hash;
 }
 
@@ -60,7 +63,9 @@ static struct sd_description *copy_description(sd_ctx *cx, sd_tensor draft)
     struct arena *arena = &cx->arena;
     copy.flags = flags_of(cx, draft->shape.dims, dim_count(draft)) |
                  flags_of(cx, (sd_expr[]){draft->least, draft->most, draft->length}, 3) |
-                 (draft->item ? draft->item->flags : 0);
+                 flags_of(cx, (sd_expr[]){draft->first, draft->step}, 2) |
+                 (draft->item ? draft->item->flags : 0) |
+                 (draft->columns ? draft->columns->flags : 0);
     for (size_t i = 0; i < dim_count(draft); i++)
         if (!draft->shape.dims[i] || expr_flags(cx, draft->shape.dims[i]) & HAS_HIDDEN)
             copy.flags |= VAGUE_SHAPE;
@@ -94,6 +99,8 @@ static struct sd_description normalized(struct sd_description draft)
         draft.count = 0;
     if (draft.values || !draft.least || !draft.most)
         draft.least = draft.most = SD_POISON;
+    if (draft.values || !draft.first || !draft.step)
+        draft.first = draft.step = SD_POISON;
     return draft;
 }
 
@@ -124,7 +131,7 @@ sd_tensor tensor_intern(sd_ctx *cx, const struct sd_description *draft)
 
 sd_tensor tensor_plain(sd_ctx *cx, sd_tensor tensor)
 {
-    if (!tensor->values && !tensor->least)
+    if (!tensor->values && !tensor->least && !tensor->first && !tensor->columns)
         return tensor;
     return tensor_intern(cx,
                          &(struct sd_description){.dtype = tensor->dtype, .shape = tensor->shape});
@@ -172,6 +179,9 @@ sd_tensor tensor_map_dims(sd_ctx *cx, sd_tensor tensor, dim_change *change, void
     draft.length = map_dim(&mapping, draft.length, IN_VALUES);
     draft.least = map_dim(&mapping, draft.least, IN_VALUES);
     draft.most = map_dim(&mapping, draft.most, IN_VALUES);
+    draft.first = map_dim(&mapping, draft.first, IN_VALUES);
+    draft.step = map_dim(&mapping, draft.step, IN_VALUES);
+    draft.columns = draft.columns ? tensor_map_dims(cx, draft.columns, change, data) : NULL;
     return tensor_intern(cx, &draft);
 }
 

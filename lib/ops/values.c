@@ -104,6 +104,7 @@ void output_reshaped(sd_node *n, sd_shape shape)
         n->drafts[0].count = source->count;
     }
     output_same_extremes(n, source);
+    output_progression(n, source->first, source->step);
 }
 
 static bool is_plausible(const sd_ctx *cx, sd_expr e)

@@ -34,4 +34,15 @@ void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
 /* `e` if an integer of that type holds it without wrapping around, and otherwise poison. */
 sd_expr fitted(sd_node *n, sd_expr e, sd_dtype dtype);
 
+/* ---- progression.c. All but the first do nothing unless the source steps evenly. ---- */
+
+/* Notes that element i of output 0 is first + i*step. */
+void output_progression(sd_node *n, sd_expr first, sd_expr step);
+/* Output 0 is source[start::stride], as far as it goes. */
+void slice_progression(sd_node *n, sd_tensor source, sd_expr start, sd_expr stride);
+/* Output 0, whose shape is set, is source[indices]. */
+void gather_progression(sd_node *n, sd_tensor source, sd_tensor indices);
+/* Output 0 is input 0 + sign*input 1, where one is the source and the other a single element. */
+void shift_progression(sd_node *n, num sign);
+
 #endif

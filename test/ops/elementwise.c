@@ -1,6 +1,8 @@
 #include "support/node.h"
 
 static const struct node_case cases[] = {
+    {"ReduceMax keepdims=0", "[3] = [2, 320, 7]", "[] = [320]"},
+    {"ReduceMin keepdims=0", "[3] = [320, 2, 7]", "[] = [2]"},
     {"Add", "[b, 1, 8]; [s, 8]", "[b, s, 8]"},
     {"Add", "[a]; [b]", "[max(a, b)]; requires a == b or b == 1 or a == 1"},
     {"Add", "[a]; [4]", "[4]; requires a == 4 or a == 1"},
