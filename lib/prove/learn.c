@@ -213,7 +213,7 @@ static bool add_solved(sd_ctx *cx, sd_cond fact, sd_cond solved)
 
 bool facts_add(sd_ctx *cx, sd_cond fact)
 {
-    return add_solved(cx, fact, solve(cx, fact));
+    return cond_usable(cx, fact) && add_solved(cx, fact, solve(cx, fact));
 }
 
 static bool require_solved(sd_ctx *cx, sd_cond solved, cond_list *news)
