@@ -160,6 +160,8 @@ sd_expr unknown_up_to(sd_node *n, sd_expr most)
         return ZERO;
     sd_expr size = unknown(n, DEPENDS_ON_DATA);
     sd_cond bound = sd_compare(n->cx, size, SD_LE, most);
+    if (!bound)
+        return SD_POISON;
     /* A new symbol's bound needs no checking. One that is not linear would slow every later proof
      * about its symbols, so it is only noted. */
     if (expr_degree(n->cx, most) < 2 && !(expr_flags(n->cx, most) & HAS_POS))

@@ -141,16 +141,18 @@ static void need_indices_on(sd_node *n, sd_shape output, sd_expr size)
         need_indices_within(n, 1, expr_negate(n->cx, size), size);
 }
 
-/* Needs each column of the index tuples to lie within its own axis. */
-static void need_columns_within(sd_node *n, sd_tensor columns, sd_shape axes)
+/* Needs the tracked index tuples, or the extremes of their columns, to lie within the axes. */
+static void need_tuples_within(sd_node *n, sd_tensor indices, sd_shape axes)
 {
-    if (!columns || columns->count != 2 * (uint32_t)axes.rank || columns->flags & HAS_HIDDEN)
+    sd_tensor tuples = indices->columns ? indices->columns : indices;
+    if (!tuples->values || !dtype_is_integer(tuples->dtype) || axes.rank < 2)
         return;
-    for (int axis = 0, at = 0; axis < axes.rank; axis++, at += 2) {
-        if (!columns->values[at] || !columns->values[at + 1])
+    for (int i = 0; i < (int)tuples->count; i++) {
+        sd_expr index = tuples->values[i], size = axes.dims[i % axes.rank];
+        if (!index || expr_flags(n->cx, index) & HAS_HIDDEN)
             continue;
-        need(n, columns->values[at], SD_GE, expr_negate(n->cx, axes.dims[axis]));
-        need(n, columns->values[at + 1], SD_LT, larger(n, axes.dims[axis], ONE));
+        need(n, index, SD_GE, expr_negate(n->cx, size));
+        need(n, index, SD_LT, larger(n, size, ONE));
     }
 }
 
@@ -193,8 +195,7 @@ static void gather_nd(sd_ctx *cx, sd_node *n)
     if (depth == 1) /* onnxruntime lets index 0 of an empty axis pass */
         need_indices_on(n, rest, larger(n, data.dims[batch], ONE));
     if (reads_indices(cx, rest) && reads_indices(cx, indices))
-        need_columns_within(n, input(n, 1)->columns,
-                            axes_between(data, (int)batch, (int)(batch + depth)));
+        need_tuples_within(n, input(n, 1), axes_between(data, (int)batch, (int)(batch + depth)));
     output_shape(n, 0, joined(n, axes_between(indices, 0, indices.rank - 1), rest));
     if (depth == 1 && !batch)
         gather_values(n, 0);

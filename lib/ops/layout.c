@@ -141,14 +141,14 @@ static void concatenate_columns(sd_node *n, const sd_tensor *parts, int count)
         return;
     struct sd_description *draft = &n->drafts[0];
     sd_expr extremes[SD_MAX_VALUES];
-    for (int k = 0, at = 0; k < count; k++, at += 2)
+    for (int k = 0; k < count; k++)
         if (!has_rank(parts[k]) || from_end(parts[k]->shape, 1) != ONE ||
-            !extremes_of(n, parts[k], &extremes[at], &extremes[at + 1]) ||
+            !extremes_of(n, parts[k], &extremes[k], &extremes[count + k]) ||
             has_elements(n, parts[k]->shape) != ONE)
             return;
     draft->columns = tensor_intern(
         n->cx, &(struct sd_description){SD_TENSOR, SD_INT64,
-                                        SHAPE(expr_num(n->cx, count), expr_num(n->cx, 2)),
+                                        SHAPE(expr_num(n->cx, 2), expr_num(n->cx, count)),
                                         2 * (uint32_t)count, extremes});
 }
 

@@ -18,7 +18,7 @@ struct sd_description {
     const element *values;  /* NULL unless every dim is a constant */
     sd_expr least, most;    /* elements that an untracked integer tensor has unless it is empty */
     sd_expr first, step;    /* its element i is the int64 first + i*step, cast to its type */
-    sd_tensor columns;      /* the least and most at each place of its last axis, as [count, 2] */
+    sd_tensor columns;      /* the least and most at each place of its last axis, as two rows */
     sd_expr length;         /* a container's items, or an unranked tensor's elements; or poison */
     sd_tensor item;         /* what a container's items have in common */
     const sd_tensor *items; /* those of a sequence, if each is known */

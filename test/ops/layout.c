@@ -37,6 +37,7 @@ static const struct node_case cases[] = {
     {"com.microsoft:ExpandDims@1", "[h, w]; int32 [] = [-2]", "[h, 1, w]"},
     {"Pad@2 mode=reflect pads=0,4,0,0", "[h, w]", "[h, w + 4]; requires w >= 2"},
     {"Pad@2 mode=reflect pads=0,4,0,0", "[0, 1]", "[0, 5]"},
+    {"GatherND", "[h, w]; int64 [2, 2] = [0, 4, -3, 1]", "[2]; requires w >= 5; requires h >= 3"},
     {"Pad@2 pads=-2,-1", "[n]", "[n - 3]; requires n >= 3"},
     {"Slice", "[n]; int64 [1] = [0]; int64 [1] = [512]", "[min(n, 512)]"},
     {"Slice", "[n]; int64 [1] = [-4]; int64 [1] = [2**63 - 1]", "[min(n, 4)]"},
