@@ -178,7 +178,7 @@ static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
     }
     if (images.count) {
         map_clear(&seen);
-        sd_expr exact = restore(cx, expr_substitute(cx, e, &images), &seen);
+        sd_expr exact = as_one_floor(cx, restore(cx, expr_substitute(cx, e, &images), &seen));
         bool longer = expr_weight(cx, exact) > expr_weight(cx, e) + expr_degree(cx, e);
         e = recover(cx, SD_ERR_ZERO_DIVISION) || longer ? e : exact;
     }
@@ -190,7 +190,7 @@ static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
 
 static sd_expr congruent_atom(void *cx, sd_expr atom)
 {
-    return as_one_floor(cx, apply_congruences(cx, atom));
+    return apply_congruences(cx, atom);
 }
 
 sd_expr simplify(sd_ctx *cx, sd_expr e)
@@ -204,11 +204,11 @@ sd_expr simplify(sd_ctx *cx, sd_expr e)
         return memo ? memo->simplified : SD_POISON;
     sd_expr simple = as_one_floor(cx, fold(cx, e));
     if (cx->facts->congruence_count && expr_flags(cx, simple) & HAS_DIV) {
-        /* For an even h, (h + 2)//4 is also h//2 - h//4, which is no gain. */
-        sd_expr exact = as_one_floor(cx, fold(cx, apply_congruences(cx, simple)));
-        if (expr_poly(cx, exact).count > expr_poly(cx, simple).count)
-            exact = fold(cx, expr_map_atoms(cx, simple, congruent_atom, cx));
-        simple = exact;
+        /* A product may grow as a whole where each of its floors would not. */
+        sd_expr exact = apply_congruences(cx, simple);
+        if (exact == simple && expr_degree(cx, simple) > 1)
+            exact = expr_map_atoms(cx, simple, congruent_atom, cx);
+        simple = fold(cx, exact);
     }
     if (recover(cx, SD_ERR_LIMIT))
         simple = e;

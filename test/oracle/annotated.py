@@ -81,11 +81,11 @@ def checker_complaint(path, full):
     return None
 
 
-def open_session(path):
+def open_session(path, reuse=True):
     options = onnxruntime.SessionOptions()
     # With no rewrites, both models do the same arithmetic and must agree to the last bit.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.enable_mem_reuse = True
+    options.enable_mem_reuse = reuse
     options.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(path, options)
 
@@ -115,14 +115,16 @@ def make_feed(inputs, sizes):
 
 
 def reference_runs(path, inputs, all_sizes):
-    """(sizes, feed, outputs) for the first few sizes at which the original runs."""
-    runs, session = [], open_session(path)
+    """(sizes, feed, outputs) for the first few sizes at which the original runs repeatably."""
+    runs, sessions = [], [open_session(path, reuse) for reuse in (False, True)]
     for sizes in all_sizes:
         feed = make_feed(inputs, sizes)
         try:
-            runs.append((sizes, feed, session.run(None, feed)))
-        except (Fail, InvalidArgument, RuntimeException):
+            outputs, again = (session.run(None, feed) for session in sessions)
+            np.testing.assert_equal(again, outputs)  # a reflecting Pad can read past its input
+        except (AssertionError, Fail, InvalidArgument, RuntimeException):
             continue
+        runs.append((sizes, feed, outputs))
         if len(runs) == RUNS_PER_MODEL:
             break
     return runs
