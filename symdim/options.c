@@ -53,10 +53,13 @@ bool parse_arguments(const struct command *command, int argc, char **argv, struc
 {
     struct option options[MAX_FLAGS] = {{0}};
     add_options(options, add_options(options, 0, command->flags), common_flags);
+    out->operand_count = out->setting_count = 0;
     out->operands = calloc((size_t)argc, sizeof *out->operands);
     out->settings = calloc((size_t)argc, sizeof *out->settings);
-    if (!out->operands || !out->settings)
-        return complain(out->cx, "out of memory");
+    if (!out->operands || !out->settings) {
+        complain(out->cx, "out of memory");
+        return false;
+    }
     for (bool ended = false; optind < argc;) {
         if (ended || !is_option(argv[optind]))
             out->operands[out->operand_count++] = argv[optind++];

@@ -109,33 +109,21 @@ static void apply_budget(sd_ctx *cx, const char *text)
     sd_set_budget(cx, (uint64_t)steps);
 }
 
-/* Of a model's unknowns, only those in a claim are worth showing. */
-static bool mentions(sd_ctx *cx, sd_cond cond, sd_expr symbol)
-{
-    sd_relation relation = sd_cond_relation(cx, cond);
-    if (relation >= SD_AND)
-        return mentions(cx, sd_cond_operand(cx, cond, 0), symbol) ||
-               (relation != SD_NOT && mentions(cx, sd_cond_operand(cx, cond, 1), symbol));
-    sd_expr next = sd_add(cx, symbol, sd_int(cx, 1));
-    for (size_t i = 0; relation && i < 2; i++)
-        if (sd_substitute(cx, sd_cond_side(cx, cond, i), 1, &symbol, &next) !=
-            sd_cond_side(cx, cond, i))
-            return true;
-    return false;
-}
-
 static enum exit_status decide(sd_ctx *cx, sd_model *model, sd_cond claim, bool json)
 {
-    size_t count = sd_ctx_symbols(cx, NULL, 0), shown = 0;
-    sd_expr *symbols = calloc(count + 1, sizeof *symbols);
+    size_t count = sd_ctx_symbols(cx, NULL, 0), own = sd_cond_symbols(cx, claim, NULL, 0),
+           shown = 0;
+    sd_expr *symbols = calloc(count + own + 1, sizeof *symbols);
     if (!symbols) {
         complain(cx, "out of memory");
         return EXIT_TROUBLE;
     }
     sd_ctx_symbols(cx, symbols, count);
-    for (size_t i = 0; i < count; i++)
-        if (!model || !sd_model_has_unknown(model, sd_compare(cx, symbols[i], SD_EQ, symbols[i])) ||
-            mentions(cx, claim, symbols[i]))
+    sd_cond_symbols(cx, claim, symbols + count, own);
+    /* Of a model's unknowns, only those in the claim are worth showing. */
+    for (size_t i = 0; i < count + own; i++)
+        if (sd_model_has_unknown(model, sd_compare(cx, symbols[i], SD_EQ, symbols[i])) ==
+            (i >= count))
             symbols[shown++] = symbols[i];
     enum exit_status status =
         report_verdict(cx, model, claim, (struct names){shown, symbols}, json);

@@ -144,7 +144,7 @@ void infer_if(sd_ctx *cx, sd_node *n, void *pass)
                                       graph_attribute(n, "then_branch", 0, n->output_count)};
     sd_tensor *outputs = scratch(n, 2 * (size_t)n->output_count, sizeof(sd_tensor));
     sd_expr test = input(n, 0)->dtype == SD_BOOL ? sd_tensor_value(cx, input(n, 0), 0) : SD_POISON;
-    if (failed(cx))
+    if (!branches[0] || !branches[1] || failed(cx))
         return;
     sd_tensor *no = outputs, *yes = outputs + n->output_count;
     sd_cond when[] = {test ? sd_compare(cx, test, SD_EQ, ZERO) : NULL,

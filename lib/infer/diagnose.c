@@ -162,7 +162,7 @@ void diagnose_sets(sd_model *model)
     }
     struct diagnosis diagnosis = {model};
     model->ignores_sets = true;
-    if (!failed(cx))
+    if (set.at && !failed(cx))
         describe_broken_conditions(&diagnosis, set.at);
     model->ignores_sets = model->results.current = false;
     const char *text = buffer_finish(cx, &diagnosis.text);

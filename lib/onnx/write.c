@@ -15,13 +15,17 @@ struct writer {
 static void add_patch(struct writer *writer, struct patch patch)
 {
     struct patchwork *out = writer->out;
-    struct patch *last =
-        out->patches.count > writer->sealed ? &out->patches.at[out->patches.count - 1] : NULL;
+    if (!vec_reserve(writer->wire.cx, &out->patches, 1))
+        return;
+    struct patch *next = out->patches.at + out->patches.count;
     out->size += patch.size;
-    if (last && last->source == patch.source && last->offset + last->size == patch.offset)
-        last->size += patch.size;
-    else
-        (void)vec_push(writer->wire.cx, &out->patches, patch);
+    if (out->patches.count > writer->sealed && next[-1].source == patch.source &&
+        next[-1].offset + next[-1].size == patch.offset) {
+        next[-1].size += patch.size;
+    } else {
+        *next = patch;
+        out->patches.count++;
+    }
 }
 
 static void copy_bytes(struct writer *writer, struct slice bytes)

@@ -56,7 +56,7 @@ bool dtype_is_real(sd_dtype dtype)
 struct range dtype_range(sd_ctx *cx, sd_dtype dtype)
 {
     int bits = dtype_bits(dtype);
-    if (bits == 1)
+    if (bits > -2 && bits < 2)
         return (struct range){0, 1};
     num half = num_mul(cx, 2, num_from_int(cx, (int64_t)1 << (bits < 0 ? -bits - 2 : bits - 2)));
     return bits < 0 ? (struct range){-half, num_sub(cx, half, 1)}

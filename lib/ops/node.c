@@ -21,8 +21,10 @@ static bool within_limit(sd_ctx *cx, size_t count)
 
 sd_node *sd_node_new(sd_ctx *cx, const char *domain, const char *op, int opset, size_t output_count)
 {
-    if (!op)
+    if (!op) {
         record_error(cx, SD_ERR_ARGUMENT, "a node needs an operator");
+        return NULL;
+    }
     struct built_node *built =
         failed(cx) || !within_limit(cx, output_count) ? NULL : heap_zeroed(cx, sizeof *built);
     if (!built)

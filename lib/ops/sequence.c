@@ -18,7 +18,7 @@ static void output_container(sd_node *n, sd_container container, sd_tensor item,
 static void output_items(sd_node *n, const sd_tensor *items, int count, sd_dtype dtype)
 {
     sd_ctx *cx = n->cx;
-    sd_tensor item = count ? tensor_plain(cx, items[0]) : typed(cx, dtype);
+    sd_tensor item = count > 0 ? tensor_plain(cx, items[0]) : typed(cx, dtype);
     for (int i = 1; i < count; i++)
         item = tensor_join(cx, item, tensor_plain(cx, items[i]));
     output_container(n, SD_SEQUENCE, item, expr_num(cx, count));

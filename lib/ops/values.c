@@ -37,6 +37,7 @@ static void read_view(const sd_ctx *cx, element *out, int count, sd_shape shape,
         int at = view->offset;
         for (int axis = shape.rank, rest = i; rest && axis--;) {
             int size = (int)expr_constant(cx, shape.dims[axis]);
+            // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): there are elements, so no dim is 0
             at += rest % size * view->strides[axis];
             rest /= size;
         }
@@ -74,7 +75,8 @@ bool extremes_of(sd_node *n, sd_tensor tensor, sd_expr *least, sd_expr *most)
 {
     *least = tensor->least;
     *most = tensor->most;
-    for (uint32_t i = 0; dtype_is_integer(tensor->dtype) && i < tensor->count; i++) {
+    for (uint32_t i = 0; tensor->values && dtype_is_integer(tensor->dtype) && i < tensor->count;
+         i++) {
         sd_expr value = tensor->values[i];
         /* Extremes of several symbolic elements would cost more than they tell. */
         if (!value || (i && value != *least && !(expr_is_inline(value) && expr_is_inline(*least))))

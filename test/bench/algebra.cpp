@@ -56,7 +56,8 @@ struct Symdim {
             sd_expr total = sd_int(cx, 0);
             for (Term term : *sum) {
                 sd_expr size = sd_int(cx, term.coefficient);
-                total = sd_add(cx, total, term.symbol < 0 ? size : sd_mul(cx, size, symbols[term.symbol]));
+                total = sd_add(cx, total,
+                               term.symbol < 0 ? size : sd_mul(cx, size, symbols[term.symbol]));
             }
             product = sd_mul(cx, product, total);
         }
@@ -102,7 +103,8 @@ template <class Engine> double time_round(const std::vector<Product> &products)
     {
         Engine engine;
         for (const Product &product : products)
-            if (!Engine::equal(engine.build(product.begin(), product.end()), engine.build(product.rbegin(), product.rend())))
+            if (!Engine::equal(engine.build(product.begin(), product.end()),
+                               engine.build(product.rbegin(), product.rend())))
                 return -1;
     }
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -76,8 +76,8 @@ static void time_inference(sd_ctx *cx, struct slice bytes)
     printf("{\"infer\": %g, \"walk\": %g, \"fields\": %zu}\n", infer, walk, fields);
 }
 
-/* Each run also copies every dim of every tensor out of the frame. Symbols get one size, or one of them twice
- * that, as a mask over past and new tokens needs; sizes that the model refuses are left out. */
+/* Each run also copies every dim of every tensor out of the frame. The symbols all get one size, or
+ * one gets twice that, as a mask over past and new tokens needs. Sizes that fail are left out. */
 static void time_evaluation(sd_ctx *cx, struct slice bytes)
 {
     sd_model *model = sd_model_from_bytes(cx, bytes.at, bytes.size);
@@ -85,7 +85,8 @@ static void time_evaluation(sd_ctx *cx, struct slice bytes)
     size_t symbols = sd_model_symbols(model, NULL, 0), dims = 0, runs = 0;
     for (size_t i = 0; i < sd_model_tensor_count(model); i++)
         dims += (size_t)fmax(sd_tensor_shape(sd_model_tensor(model, i)).rank, 0);
-    int64_t *sizes = heap_zeroed(cx, (symbols + dims + sd_evaluator_frame_size(evaluator)) * sizeof *sizes);
+    int64_t *sizes =
+        heap_zeroed(cx, (symbols + dims + sd_evaluator_frame_size(evaluator)) * sizeof *sizes);
     check(cx);
     int64_t *shapes = sizes + symbols, *frame = shapes + dims;
     const uint32_t *slots = sd_evaluator_slots(evaluator);

@@ -142,7 +142,7 @@ def main(driver, path):
     print(f"z3 takes {totals['z3'] / totals['symdim']:.0f} times as long")
     clashes = [
         case
-        for case, ours, theirs in zip(cases, *results.values())
+        for case, ours, theirs in zip(cases, *results.values(), strict=True)
         if {ours.verdict, theirs.verdict} == {"proved", "refuted"}
     ]
     return f"they disagree on {clashes}" if clashes else 0

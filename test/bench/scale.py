@@ -12,7 +12,7 @@ WEIGHTS, WEIGHT_SIZE = 375, 4 << 20
 
 
 def block(x, y):
-    """Ten nodes that split `x` in two along its last axis by shape arithmetic, and join it again."""
+    """Ten nodes that split the last axis of `x` in two by shape arithmetic, and join it again."""
     return [
         node("Shape", [x], [f"{y}s"], end=1),
         node("Concat", [f"{y}s", "halves"], [f"{y}t"], axis=0),
