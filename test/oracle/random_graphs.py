@@ -93,7 +93,7 @@ def evaluate(formula, sizes):
         return formula
     try:
         return eval(formula, {"__builtins__": {}, "min": min, "max": max}, sizes)
-    except (NameError, SyntaxError):
+    except NameError:
         return None
     except ZeroDivisionError:
         return False
