@@ -30,7 +30,7 @@ void model_release(sd_model *model)
     vec_free(cx, &model->operations);
     vec_free(cx, &model->input_dims);
     table_free(cx, &model->value_table);
-    table_free(cx, &model->nested_table);
+    table_free(cx, &model->text_table);
     table_free(cx, &model->input_dim_table);
     map_free(cx, &model->names);
     arena_free(cx, &model->arena);
@@ -111,47 +111,54 @@ value_id define_value(sd_model *model, struct graph *graph, struct slice name)
     return id;
 }
 
-static value_id find_nested(const sd_model *model, struct slice name)
+static bool has_nul(struct slice name)
 {
-    struct probe probe = table_probe(&model->nested_table, hash_bytes(0, name.at, name.size));
+    return name.size && memchr(name.at, '\0', name.size);
+}
+
+const char *name_text(sd_model *model, struct slice name)
+{
+    sd_ctx *cx = model->cx;
+    const char *text = name.size ? map_get_pointer(&model->names, (uintptr_t)name.at) : "";
+    if (text)
+        return text;
+    text = has_nul(name) ? printable(cx, name) : slice_copy(cx, &model->arena, name);
+    if (!failed(cx))
+        map_put(cx, &model->names, (uintptr_t)name.at, (uintptr_t)text);
+    return text ? text : "";
+}
+
+static value_id find_by_text(sd_model *model, struct slice name)
+{
+    struct probe probe = table_probe(&model->text_table, hash_bytes(0, name.at, name.size));
     for (value_id id; (id = probe_next(&probe));)
-        if (slice_equal(model->values.at[id].name, name))
+        if (slice_is(name, name_text(model, model->values.at[id].name)))
             return id;
     return 0;
 }
 
-static void index_nested(sd_model *model)
+static void index_by_text(sd_model *model)
 {
-    value_id first = main_graph(model)->end_value;
-    if (model->nested_table.count || first == model->end_of_graphs ||
-        !table_reserve(model->cx, &model->nested_table, model->end_of_graphs - first))
-        return;
-    for (value_id id = first; id < model->end_of_graphs; id++) {
-        struct slice name = model->values.at[id].name;
-        if (!find_nested(model, name))
-            table_insert(model->cx, &model->nested_table, hash_bytes(0, name.at, name.size), id);
+    sd_ctx *cx = model->cx;
+    for (value_id id = 1; id < model->end_of_graphs && !failed(cx); id++) {
+        struct slice text = slice_of(name_text(model, model->values.at[id].name));
+        if (!find_by_text(model, text))
+            table_insert(cx, &model->text_table, hash_bytes(0, text.at, text.size), id);
     }
+    if (failed(cx))
+        table_free(cx, &model->text_table);
 }
 
 value_id value_named(sd_model *model, struct slice name)
 {
     value_id id = find_own_value(model, main_graph(model), name);
-    if (!id) {
-        index_nested(model);
-        id = find_nested(model, name);
-    }
+    if (!id && !model->text_table.count)
+        index_by_text(model);
+    id = id ? id : find_by_text(model, name);
     if (!id)
         record_error(model->cx, SD_ERR_ARGUMENT, "the model has no tensor '%s'",
                      printable(model->cx, name));
     return id;
-}
-
-const char *name_text(sd_model *model, struct slice name)
-{
-    const char *text = name.size ? map_get_pointer(&model->names, (uintptr_t)name.at) : "";
-    if (!text && (text = slice_copy(model->cx, &model->arena, name)))
-        map_put(model->cx, &model->names, (uintptr_t)name.at, (uintptr_t)text);
-    return text ? text : "";
 }
 
 struct slice node_name(const sd_model *model, const struct graph_node *node)

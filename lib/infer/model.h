@@ -47,7 +47,7 @@ struct sd_model {
     value_id end_of_graphs; /* the values from here on belong to functions */
     struct table value_table;
     struct table
-        nested_table; /* the first value of each name in the subgraphs; made on first use */
+        text_table; /* the first value with each name_text in any graph; made on first use */
     VEC(struct graph *) graphs; /* the main one first */
     VEC(struct operation *) operations;
     size_t node_count;
@@ -83,7 +83,8 @@ value_id define_value(sd_model *model, struct graph *graph, struct slice name);
 /* In the main graph, or else in any subgraph; fails if there is none. */
 value_id value_named(sd_model *model, struct slice name);
 
-/* A NUL-terminated copy that lasts as long as the model, or "" on failure. */
+/* A NUL-terminated copy that lasts as long as the model, or "" on failure. A name that holds a NUL
+ * is escaped. */
 const char *name_text(sd_model *model, struct slice name);
 /* Its own name, or else that of its first output. */
 struct slice node_name(const sd_model *model, const struct graph_node *node);

@@ -1,7 +1,8 @@
 /* The walk: runs each node's rule in order. */
 #include "infer/pass.h"
 
-enum { SPARE_VISITS = 1 << 20, VISITS_PER_NODE = 64 };
+/* The work on subgraphs and functions is counted in visits to a node of ordinary width. */
+enum { SPARE_VISITS = 1 << 18, VISITS_PER_NODE = 64, VISITS_PER_GRAPH = 8, ORDINARY_WIDTH = 16 };
 
 struct stand_in {
     struct slice name;
@@ -242,17 +243,27 @@ static void infer_graph(struct pass *pass, const struct graph *graph)
     arena_free(cx, &walk.n.scratch);
 }
 
+static size_t visits_for(const struct graph *graph)
+{
+    size_t width = graph->inputs.count + graph->outputs.count;
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        width += (size_t)graph->nodes[i].input_count + graph->nodes[i].output_count +
+                 graph->nodes[i].attribute_count;
+    return VISITS_PER_GRAPH + graph->node_count + width / ORDINARY_WIDTH;
+}
+
 void infer_subgraph(struct pass *pass, sd_node *n, const struct graph *graph)
 {
+    size_t visits = pass->visits_left ? visits_for(graph) : 1;
     if (pass->depth >= MAX_GRAPH_DEPTH)
         give_up(n, "subgraphs and functions nest too deeply");
-    if (pass->visits_left <= graph->node_count)
+    if (pass->visits_left < visits)
         give_up(n, "loops and functions take too much work");
+    pass->visits_left -= visits < pass->visits_left ? visits : pass->visits_left;
     if (failed(n->cx) && graph->parent) /* what an earlier trip left is not true of all */
         forget_graph(pass->model, graph);
     if (failed(n->cx))
         return;
-    pass->visits_left -= graph->node_count + 1;
     pass->depth++;
     infer_graph(pass, graph);
     pass->depth--;

@@ -211,6 +211,8 @@ void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
                 dims.at[axis] = agreed_dim(n, lead->shape, part, dims.at[axis], part.dims[axis]);
         sd_expr more = part.rank > 0 ? part.dims[joint] : unknown(n, unknown_input);
         dims.at[joint] = sd_add(cx, dims.at[joint], more);
+        if (expr_poly(cx, dims.at[joint]).count > MAX_EXPANSION) /* each partial sum is kept */
+            dims.at[joint] = unknown(n, "its formula is too large");
     }
     output_shape(n, 0, shape_of(&dims));
     concatenate_values(n, parts, count, joint);

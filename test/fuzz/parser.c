@@ -5,9 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_INPUT = 256 };
+/* A power of a sum may print as a megabyte, and reading that back would be most of the time. */
+enum { MAX_INPUT = 256, MAX_PRINTED = 1 << 14 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static bool is_short(const char *text)
+{
+    return text && strlen(text) <= MAX_PRINTED;
+}
 
 /* Only a limit may stop the round trip. */
 static void expect(sd_ctx *cx, bool same)
@@ -18,8 +24,9 @@ static void expect(sd_ctx *cx, bool same)
 
 static void check_dim(sd_ctx *cx, sd_expr e)
 {
-    if (e)
-        expect(cx, sd_parse(cx, sd_text(cx, e)) == e);
+    const char *text = sd_text(cx, e);
+    if (is_short(text))
+        expect(cx, sd_parse(cx, text) == e);
     sd_clear_error(cx);
 }
 
@@ -27,8 +34,9 @@ static void check_shape(sd_ctx *cx, sd_shape shape)
 {
     for (int axis = 0; axis < shape.rank; axis++)
         check_dim(cx, shape.dims[axis]);
-    if (shape.rank != SD_NO_RANK)
-        expect(cx, sd_parse_shape(cx, sd_shape_text(cx, shape)).rank == shape.rank);
+    const char *text = sd_shape_text(cx, shape);
+    if (shape.rank != SD_NO_RANK && is_short(text))
+        expect(cx, sd_parse_shape(cx, text).rank == shape.rank);
     sd_clear_error(cx);
 }
 
@@ -36,9 +44,10 @@ static void check_shape(sd_ctx *cx, sd_shape shape)
 static void check_cond(sd_ctx *cx, sd_cond cond)
 {
     const char *text = sd_cond_text(cx, cond);
-    const char *again = text ? sd_cond_text(cx, sd_parse_cond(cx, text)) : NULL;
-    if (cond)
-        expect(cx, again && !strcmp(text, again));
+    if (!is_short(text))
+        return;
+    const char *again = sd_cond_text(cx, sd_parse_cond(cx, text));
+    expect(cx, again && !strcmp(text, again));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
