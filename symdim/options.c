@@ -30,6 +30,19 @@ static bool is_option(const char *word)
     return !strncmp(word, "--", 2) || !strcmp(word, "-o") || !strcmp(word, "-h");
 }
 
+/* Makes "batch = 2" into "batch=2", in place. */
+static void close_up(char *text)
+{
+    char *equals = strrchr(text, '='), *end = equals;
+    if (!equals)
+        return;
+    while (end > text && end[-1] == ' ')
+        end--;
+    const char *value = equals + 1 + strspn(equals + 1, " ");
+    *end = '=';
+    memmove(end + 1, value, strlen(value) + 1);
+}
+
 static bool take_option(const struct command *command, const struct option *options, int argc,
                         char **argv, struct arguments *out)
 {
@@ -44,6 +57,8 @@ static bool take_option(const struct command *command, const struct option *opti
     if (found == '?' || index < 0)
         return complain(out->cx, "%s has no option %s; see 'symdim %s --help'", command->name, word,
                         command->name);
+    if (optarg && (!strcmp(options[index].name, "set") || !strcmp(options[index].name, "range")))
+        close_up(optarg);
     out->settings[out->setting_count++] =
         (struct setting){options[index].name, options[index].has_arg ? optarg : ""};
     return true;
@@ -95,8 +110,7 @@ static bool parse_bound(sd_ctx *cx, const char *text, sd_expr *bound)
     return sd_to_int(cx, *bound, &value) || complain(cx, "a bound must be an integer of 64 bits");
 }
 
-/* Declares the name of NAME=LOW:HIGH, which is cut up in place, and returns its bounds as a fact.
- */
+/* Cuts up NAME=LOW:HIGH in place, declares the name, and returns its bounds as a fact. */
 static sd_cond parse_range(sd_ctx *cx, char *name)
 {
     char *low_text = strrchr(name, '='), *high_text = low_text ? strchr(low_text, ':') : NULL;

@@ -50,8 +50,7 @@ SD_API bool sd_bounds(sd_ctx *cx, sd_expr e, sd_expr *low, sd_expr *high);
 /* The largest integer known to divide `e` under the facts: at least 1, or 0 if `e` is 0. */
 SD_API sd_expr sd_known_divisor(sd_ctx *cx, sd_expr e);
 
-/* A dim that equals `e` wherever the facts hold and `e` is defined, and is simpler if they allow.
- */
+/* A dim equal to `e` wherever the facts hold and `e` is defined, and simpler if they allow. */
 SD_API sd_expr sd_simplify(sd_ctx *cx, sd_expr e);
 
 /* Sets how many steps a search for a proof or a counterexample may take; 0 restores the default of

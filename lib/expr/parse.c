@@ -218,6 +218,9 @@ static struct value parse_primary(struct parser *p)
         value.dim = parse_number(p);
     } else if (lexer_accept(&p->lexer, "True") || lexer_accept(&p->lexer, "False")) {
         value.cond = cond_of(*start == 'T');
+    } else if (slice_is(p->lexer.token, "None") || slice_is(p->lexer.token, "?")) {
+        /* As a name, it would make [None, None] a square. */
+        reject(p, start, "give each unknown size a name, such as n");
     } else if (at_name(&p->lexer)) {
         value.dim = whole(parse_name(p));
     } else if (lexer_accept(&p->lexer, "(")) {

@@ -58,6 +58,18 @@ static void print_product(sd_ctx *cx, buffer *out, struct spelling product, bool
     }
 }
 
+/* max(a, b, c) is read from the left, so it stands for max(max(a, b), c). */
+static void print_arguments(sd_ctx *cx, buffer *out, struct spelling call)
+{
+    struct spelling first = expr_spelling(cx, call.operands[0]);
+    if (first.kind == call.kind)
+        print_arguments(cx, out, first);
+    else
+        print_operand(cx, out, call, 0);
+    buffer_puts(cx, out, ", ");
+    print_operand(cx, out, call, 1);
+}
+
 /* With `unsigned_form`, leaves out the minus sign of a negative spelling. */
 static void print_dim(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form)
 {
@@ -91,9 +103,7 @@ static void print_dim(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form)
     case SD_MIN:
     case SD_MAX:
         buffer_puts(cx, out, spelling.kind == SD_MIN ? "min(" : "max(");
-        print_operand(cx, out, spelling, 0);
-        buffer_puts(cx, out, ", ");
-        print_operand(cx, out, spelling, 1);
+        print_arguments(cx, out, spelling);
         buffer_puts(cx, out, ")");
         break;
     }

@@ -13,6 +13,9 @@ class Options(CommandTest):
         words = "simplify", "max(p, 1)", "--assume", "p < 9", "--range", "p=0:"
         self.assertEqual(self.output(*words), "max(p, 1)\n")
 
+    def test_spaces_may_stand_around_an_equals_sign(self):
+        self.assertEqual(self.output("simplify", "min(s, 512)", "--range", "s = 1:9"), "s\n")
+
     def test_json_keeps_numbers_and_odd_names(self):
         self.assertEqual(self.json("simplify", "2**70"), {"expression": 2**70})
         self.assertEqual(self.json("simplify", "'a\"\x1b'"), {"expression": "name('a\"\\x1b')"})

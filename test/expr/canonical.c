@@ -45,6 +45,7 @@ static const char *const printed_as_written[] = {
     "n % d",
     "min(seq, 512)",
     "max(a, b)",
+    "max(a, b, c)",
     "max(n - 4, 0)",
     "min(s, 512) + t",
     "512 - seq",

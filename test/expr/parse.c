@@ -15,6 +15,7 @@ static const struct {
     {"2 n", SD_ERR_SYNTAX, "column 3: expected an operator"},
     {"x:0", SD_ERR_SYNTAX, "in quotes"},
     {"'é' + 'open", SD_ERR_SYNTAX, "column 7: this quote is never closed"},
+    {"2*None", SD_ERR_SYNTAX, "column 3: give each unknown size a name"},
     {"n/2", SD_ERR_SYNTAX, "use //"},
     {"sqrt(n)", SD_ERR_SYNTAX, "unknown function sqrt"},
     {"min(n)", SD_ERR_SYNTAX, "expected ','"},
