@@ -179,7 +179,8 @@ static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
     if (images.count) {
         map_clear(&seen);
         sd_expr exact = as_one_floor(cx, restore(cx, expr_substitute(cx, e, &images), &seen));
-        bool longer = expr_weight(cx, exact) > expr_weight(cx, e) + expr_degree(cx, e);
+        bool longer = expr_weight(cx, exact) > expr_weight(cx, e) + expr_degree(cx, e) ||
+                      expr_poly(cx, exact).count > expr_poly(cx, e).count;
         e = recover(cx, SD_ERR_ZERO_DIVISION) || longer ? e : exact;
     }
     map_free(cx, &seen);
@@ -204,11 +205,11 @@ sd_expr simplify(sd_ctx *cx, sd_expr e)
         return memo ? memo->simplified : SD_POISON;
     sd_expr simple = as_one_floor(cx, fold(cx, e));
     if (cx->facts->congruence_count && expr_flags(cx, simple) & HAS_DIV) {
-        /* A product may grow as a whole where each of its floors would not. */
+        /* A dim may grow as a whole where each of its floors would not. */
         sd_expr exact = apply_congruences(cx, simple);
-        if (exact == simple && expr_degree(cx, simple) > 1)
+        if (exact == simple && expr_kind(cx, simple) >= NODE_MONOMIAL)
             exact = expr_map_atoms(cx, simple, congruent_atom, cx);
-        simple = fold(cx, exact);
+        simple = as_one_floor(cx, fold(cx, exact));
     }
     if (recover(cx, SD_ERR_LIMIT))
         simple = e;
