@@ -165,21 +165,31 @@ static sd_tensor leading_part(sd_node *n, const sd_tensor *parts, int count)
     return count && all_ranked ? parts[0] : NULL;
 }
 
-/* onnxruntime does not look at the dims of an empty part, so where one may be empty, that they
- * agree is only an assumption. Returns poison if the dim depends on which part is empty. */
-static sd_expr agreed_dim(sd_node *n, sd_shape lead, sd_shape part, sd_expr a, sd_expr b)
+/* Makes `dims` agree with a part on all axes but `joint`. onnxruntime does not look at an empty
+ * part, so where one may be empty, that is only an assumption. A dim that depends on which part is
+ * empty becomes poison. */
+static void agree(sd_node *n, struct dims *dims, sd_shape lead, sd_shape part, int joint)
 {
-    if (a == b || !a)
-        return a;
-    sd_expr lead_filled = has_elements(n, lead), filled = has_elements(n, part);
+    sd_ctx *cx = n->cx;
+    sd_cond equal = NULL;
+    for (int axis = 0; axis < part.rank; axis++) {
+        if (axis == joint || !dims->at[axis] || dims->at[axis] == part.dims[axis])
+            continue;
+        sd_cond next = sd_compare(cx, dims->at[axis], SD_EQ, part.dims[axis]);
+        equal = equal ? sd_and(cx, equal, next) : next;
+    }
+    sd_expr filled = equal ? has_elements(n, part) : ZERO;
     if (filled == ZERO)
-        return a;
-    if (lead_filled == ZERO)
-        return SD_POISON;
-    if ((lead_filled == ONE && filled == ONE) || assume(n, a, SD_EQ, b))
-        return same_dim(n, a, b);
-    need(n, smaller(n, lead_filled, filled), SD_EQ, ZERO);
-    return lead_filled == ONE ? a : SD_POISON;
+        return;
+    sd_expr lead_filled = has_elements(n, lead), both = smaller(n, lead_filled, filled);
+    bool agreed = both == ONE || (both != ZERO && assume_cond(n, equal));
+    if (!agreed)
+        need(n, both, SD_EQ, ZERO);
+    for (int axis = 0; axis < part.rank; axis++) {
+        sd_expr *dim = &dims->at[axis];
+        if (axis != joint && *dim && *dim != part.dims[axis] && (agreed || lead_filled != ONE))
+            *dim = agreed ? same_dim(n, *dim, part.dims[axis]) : SD_POISON;
+    }
 }
 
 static void refuse_ranks(sd_node *n, sd_shape a, sd_shape b)
@@ -206,9 +216,7 @@ void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
             refuse_ranks(n, lead->shape, part);
             return;
         }
-        for (int axis = 0; axis < part.rank; axis++)
-            if (axis != joint)
-                dims.at[axis] = agreed_dim(n, lead->shape, part, dims.at[axis], part.dims[axis]);
+        agree(n, &dims, lead->shape, part, joint);
         sd_expr more = part.rank > 0 ? part.dims[joint] : unknown(n, unknown_input);
         dims.at[joint] = sd_add(cx, dims.at[joint], more);
         if (expr_poly(cx, dims.at[joint]).count > MAX_EXPANSION) /* each partial sum is kept */

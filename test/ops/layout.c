@@ -24,6 +24,7 @@ static const struct node_case cases[] = {
     {"Concat axis=1", "[2, z]; [3, s]", "[3, s]; requires z == 0"},
     {"Concat axis=0", "[b, 0]; [z, a]", "[b + z, ?]"},
     {"Concat axis=0", "[b, 0]; [b, z]", "[2*b, ?]"},
+    {"Concat axis=0", "[3, 1, z]; [1, z, 3]", "[4, ?, ?]; requires z == 0"},
     {"Concat axis=0", "float32 ?; [1, z]", "float32 ?"},
     {"Concat axis=0", "[0]; [b, s]", "float32 ?"},
     {"Split outputs=2 num_outputs=2", "[n]", "[(n + 1)//2]; [n//2]"},
