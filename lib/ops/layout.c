@@ -319,9 +319,13 @@ static void need_mirror(sd_node *n, sd_shape x, sd_shape padded)
 {
     sd_ctx *cx = n->cx;
     sd_cond empty = sd_compare(cx, has_elements(n, padded), SD_EQ, ZERO);
-    for (int axis = 0; axis < x.rank; axis++)
-        need_cond(n, sd_or(cx, sd_or(cx, sd_compare(cx, x.dims[axis], SD_GT, ONE), empty),
+    bool merged = true; /* onnxruntime merges the last padded axis with those after it */
+    for (int axis = x.rank - 1; axis >= 0; axis--) {
+        sd_expr size = merged ? sd_product(cx, axes_between(x, axis, x.rank)) : x.dims[axis];
+        need_cond(n, sd_or(cx, sd_or(cx, sd_compare(cx, size, SD_GT, ONE), empty),
                            sd_compare(cx, padded.dims[axis], SD_LE, x.dims[axis])));
+        merged = merged && !known(n, padded.dims[axis], SD_NE, x.dims[axis]);
+    }
 }
 
 static void pad(sd_ctx *cx, sd_node *n)

@@ -37,6 +37,7 @@ static const struct node_case cases[] = {
     {"com.microsoft:Pad@1", "[h, w]; int64 [1, 4] = [0, 1, 2, 0]", "[h + 2, w + 1]"},
     {"com.microsoft:ExpandDims@1", "[h, w]; int32 [] = [-2]", "[h, 1, w]"},
     {"Pad@2 mode=reflect pads=0,4,0,0", "[h, w]", "[h, w + 4]; requires w >= 2"},
+    {"Pad@2 mode=reflect pads=1,0,0,0", "[h, 4]", "[h + 1, 4]"},
     {"Pad@2 mode=reflect pads=0,4,0,0", "[0, 1]", "[0, 5]"},
     {"GatherND", "[h, w]; int64 [2, 2] = [0, 4, -3, 1]", "[2]; requires w >= 5; requires h >= 3"},
     {"Pad@2 pads=-2,-1", "[n]", "[n - 3]; requires n >= 3"},
