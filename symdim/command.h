@@ -96,6 +96,8 @@ void json_count(struct json *json, const char *key, long long count);
 sd_model *infer_model(const struct arguments *arguments, const char *path);
 /* Prints the model's warnings, and frees it. */
 void close_model(sd_model *model);
+/* Adds the note's text to a line of `column` characters, and returns the new column. */
+int print_reason(sd_note note, int column);
 /* Ends a line, of which `column` characters are printed, with the note's node if it has one. */
 void print_node(sd_ctx *cx, sd_note note, int column);
 /* The keys "node" and "operator". */

@@ -17,7 +17,7 @@ static void print_steps(sd_ctx *cx, sd_notes steps, bool of_rank)
             printf("  is axis %d of %s, %s", sd_note_axis(step),
                    sd_printable(cx, sd_note_tensor(step)), sd_note_text(step));
         else if (sd_note_text(step))
-            column += printf(": %s", sd_note_text(step));
+            column = print_reason(step, column);
         print_node(cx, step, column);
     }
 }

@@ -88,7 +88,7 @@ static void print_unknown(sd_ctx *cx, sd_note note, size_t others)
                      : printf("  the rank of %s", sd_printable(cx, sd_note_tensor(note)));
     if (others)
         column += printf(" and %zu more", others);
-    print_node(cx, note, column + printf(": %s", sd_note_text(note)));
+    print_node(cx, note, print_reason(note, column));
 }
 
 /* One line for each operator and reason, unless every unknown is wanted. */

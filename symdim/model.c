@@ -76,6 +76,15 @@ void close_model(sd_model *model)
     sd_model_free(model);
 }
 
+int print_reason(sd_note note, int column)
+{
+    const char *reason = sd_note_text(note);
+    if ((size_t)column + strlen(": ") + strlen(reason) <= LINE_WIDTH)
+        return column + printf(": %s", reason);
+    puts(":");
+    return printf("      %s", reason);
+}
+
 void print_node(sd_ctx *cx, sd_note note, int column)
 {
     const char *node = sd_printable(cx, sd_note_node(note)),

@@ -57,11 +57,17 @@ static bool step_back(const sd_model *model, struct place *at)
     return false;
 }
 
+/* A subgraph's input comes from the node that holds the subgraph. */
+static const struct graph_node *maker_of(const struct value *value)
+{
+    return value->producer || value->role & SD_INITIALIZER ? value->producer : value->graph->holder;
+}
+
 static void add_step(sd_model *model, struct place at, const char *text)
 {
     const struct value *value = &model->values.at[at.value];
     struct sd_remark note = {text, .tensor = name_text(model, value->name), .axis = at.axis,
-                             .dim = shown_dim(model, at.dim), .origin = value->producer};
+                             .dim = shown_dim(model, at.dim), .origin = maker_of(value)};
     (void)vec_push(model->cx, &model->results.explanation, with_node(model, note));
 }
 
@@ -94,10 +100,13 @@ static void explain(struct trace *trace, struct place at)
         continue;
     const struct value *value = &model->values.at[at.value];
     const struct sd_remark *cause = cause_of(model, at.dim);
-    if (cause && cause->origin == value->producer)
+    if (cause && cause->origin == maker_of(value))
         add_step(model, at, cause->text);
     else if (!value->producer)
-        add_step(model, at, value->role & SD_INITIALIZER ? "an initializer" : "an input");
+        add_step(model, at,
+                 value->role & SD_INITIALIZER ? "an initializer"
+                 : value->role & SD_NESTED    ? "an input of its subgraph"
+                                              : "an input");
     else
         add_step(model, at, NULL);
     expr_list symbols = expr_symbols(cx, at.dim);
@@ -114,7 +123,7 @@ static void explain_rank(sd_model *model, const struct value *value)
 {
     const struct sd_note_list *causes = &model->results.raw[SD_UNKNOWNS];
     struct sd_remark note =
-        NOTE(.text = value->tensor ? unknown_input : "it is in a branch that never runs");
+        NOTE(.text = value->tensor ? unknown_input : "its subgraph never runs, or was given up on");
     if (value->tensor && value->cause && value->cause <= causes->count)
         note = causes->at[value->cause - 1];
     if (!value->tensor || (!has_rank(value->tensor) && value->tensor->container == SD_TENSOR))

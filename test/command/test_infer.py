@@ -130,6 +130,13 @@ class Unknowns(ModelTest):
             ],
         )
 
+    def test_a_long_cause_fits_the_terminal(self):
+        name = "/encoder/layers.11/attention/Mystery_output_0"
+        source = simple([node("Mystery", "x", name, domain="local")], name, x=[1])
+        lines = self.output("infer", self.save(source)).splitlines()
+        self.assertIn("      there is no rule for this operator", lines)
+        self.assertLessEqual(max(map(len, lines)), 80)
+
     def test_an_input_with_no_shape_is_the_cause(self):
         (cause,) = self.infer(relu(None))["unknown"]
         self.assertEqual((cause["name"], cause["reason"]), ("x", "the input has no declared shape"))

@@ -81,6 +81,15 @@ class Explain(ModelTest):
             "  the rank is unknown: the input has no declared shape  at x",
         )
 
+    def test_a_loops_input_is_put_down_to_the_loop(self):
+        self.assertEqual(
+            self.explain(DATA / "control.onnx", "v")[2::2],
+            [
+                "  unk__2: it changes from one iteration to the next  at grown (Loop)",
+                "  2: an input of its subgraph  at grown (Loop)",
+            ],
+        )
+
     def test_a_missing_tensor(self):
         self.assertIn("no tensor 'z'", self.error("explain", self.save(NONZERO), "z"))
 
