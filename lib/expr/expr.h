@@ -345,8 +345,6 @@ sd_expr expr_map_atoms(sd_ctx *cx, sd_expr e, sd_expr (*change)(void *, sd_expr)
 sd_expr atom_rebuild(sd_ctx *cx, sd_expr atom, sd_expr a, sd_expr b);
 /* Substitutes by `images`, which maps atoms to dims and is filled in with those met on the way. */
 sd_expr expr_substitute(sd_ctx *cx, sd_expr e, struct map *images);
-/* Substitutes for one atom. */
-sd_expr expr_replace(sd_ctx *cx, sd_expr e, sd_expr atom, sd_expr image);
 /* Fails unless `symbol` is one, and a value of at most `highest` can respect its lower bound. */
 bool expr_check_binding(sd_ctx *cx, sd_expr symbol, num highest);
 

@@ -134,15 +134,6 @@ sd_expr expr_substitute(sd_ctx *cx, sd_expr e, struct map *images)
     return expr_map_atoms(cx, e, substitute_atom, &(struct substitution){cx, images});
 }
 
-sd_expr expr_replace(sd_ctx *cx, sd_expr e, sd_expr atom, sd_expr image)
-{
-    struct map images = {0};
-    map_put(cx, &images, atom, image);
-    e = expr_usable(cx, image) ? expr_substitute(cx, e, &images) : SD_POISON;
-    map_free(cx, &images);
-    return e;
-}
-
 bool expr_check_binding(sd_ctx *cx, sd_expr symbol, num highest)
 {
     if (!sd_symbol_name(cx, symbol))
