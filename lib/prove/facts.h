@@ -103,7 +103,7 @@ sd_cond solve(sd_ctx *cx, sd_cond cond);
 
 /* ---- periodic.c ---- */
 
-/* Several floors of one symbol as a single floor, if they are one; otherwise `e`. */
+/* Several floors of one symbol as a multiple of a single one, if they are that; otherwise `e`. */
 sd_expr as_one_floor(sd_ctx *cx, sd_expr e);
 
 /* If `cond` is periodic in its one symbol, returns that and stores its least value within its

@@ -54,30 +54,52 @@ static bool has_several_floors(const sd_ctx *cx, sd_expr e)
     return floors > 1;
 }
 
-/* With slope p/q, e is (p*x + b)//q exactly if q*e - p*x stays within a window of q values. */
+/* The largest number that divides every change in `e`, whose first value is stored; 0 on failure.
+ */
+static num jump_of(sd_ctx *cx, sd_expr e, sd_expr symbol, struct growth growth, num *first)
+{
+    struct map point = {0};
+    num low = symbol_low(cx, symbol), jump = growth.rise, value = 0;
+    bool defined = value_at(cx, e, symbol, low, &point, first);
+    for (num offset = 1; defined && jump != 1 && offset < growth.step; offset++) {
+        defined = value_at(cx, e, symbol, num_add(cx, low, offset), &point, &value);
+        jump = num_gcd(cx, jump, num_sub(cx, value, *first));
+    }
+    map_free(cx, &point);
+    return !defined ? 0 : jump ? num_abs(jump) : 1;
+}
+
+/* Counted in jumps, with slope p/q, e is (p*x + b)//q exactly if q*e - p*x stays within a window of
+ * q values. */
 sd_expr as_one_floor(sd_ctx *cx, sd_expr e)
 {
     sd_expr symbol = SD_POISON;
     if (!has_several_floors(cx, e) || expr_flags(cx, e) & (HAS_POS | HAS_PARTIAL) ||
         sd_symbols(cx, e, &symbol, 1) != 1)
         return e;
-    struct map point = {0};
     struct growth growth = growth_of(cx, e);
-    bool fits = growth.step;
-    num period = growth.step, low = symbol_low(cx, symbol), value = 0;
-    num common = fits ? num_gcd(cx, growth.rise, period) : 1;
-    num p = num_floordiv(cx, growth.rise, common), q = period / common;
+    num period = growth.step, low = symbol_low(cx, symbol), first = 0, value = 0;
+    num jump = period ? jump_of(cx, e, symbol, growth, &first) : 0;
+    if (!jump || failed(cx))
+        return e;
+    num rise = num_floordiv(cx, growth.rise, jump), common = num_gcd(cx, rise, period);
+    num p = num_floordiv(cx, rise, common), q = period / common;
+    struct map point = {0};
     struct range window = {NUM_INFINITY, -NUM_INFINITY};
+    bool fits = true;
     for (num offset = 0; fits && offset < period; offset++) {
         num size = num_add(cx, low, offset);
         fits = value_at(cx, e, symbol, size, &point, &value);
-        num excess = num_sub(cx, num_mul(cx, q, value), num_mul(cx, p, size));
+        num jumps = num_floordiv(cx, num_sub(cx, value, first), jump);
+        num excess = num_sub(cx, num_mul(cx, q, jumps), num_mul(cx, p, size));
         window = (struct range){num_min(window.low, excess), num_max(window.high, excess)};
         fits = fits && num_sub(cx, window.high, window.low) < q;
     }
     map_free(cx, &point);
-    return fits ? sd_floordiv(cx, expr_combine(cx, p, symbol, window.high, ONE), expr_num(cx, q))
-                : e;
+    if (!fits)
+        return e;
+    sd_expr floor = sd_floordiv(cx, expr_combine(cx, p, symbol, window.high, ONE), expr_num(cx, q));
+    return expr_combine(cx, jump, floor, first, ONE);
 }
 
 /* A period of `cond` in `symbol`, or 0 if it has none or other symbols. */
