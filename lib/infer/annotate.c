@@ -75,7 +75,9 @@ static bool keeps_name(struct auditor *auditor, struct port port, int axis)
     if (model->has_sets &&
         (expr_is_constant(model->cx, dim) || find_input_dim(model, name) || !name_is_plain(name)))
         return false;
-    return audit_dim(auditor, port, axis, NULL) != SD_REFUTED;
+    /* A value that was set may have brought the name into the inputs, for another dim. */
+    sd_expr symbol = model->has_sets ? expr_find_symbol(model->cx, name) : SD_POISON;
+    return (!symbol || symbol == dim) && audit_dim(auditor, port, axis, NULL) != SD_REFUTED;
 }
 
 /* An output must have a shape, so with no inferred rank the old one stays, with the dims set. */

@@ -63,6 +63,7 @@ class Annotations(ModelTest):
         self.assertEqual(output([2, None]), ["2*n", "m"])
         self.assertEqual(output(["rows"]), ["2*n", "m"])
         self.assertEqual(output(["rows", "columns"], "--set", "n=4"), [8, "columns"])
+        self.assertEqual(output(["rows", "columns"], "--set", "m=rows"), ["2*n", "columns"])
 
     def test_a_stale_shape_is_removed_where_none_is_inferred(self):
         nodes = [node("Relu", "x", "t"), node("Relu", "t", "y")]
