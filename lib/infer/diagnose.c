@@ -1,4 +1,4 @@
-/* Says why a model cannot run at the sizes that were set, in terms of its conditions. */
+/* Says why a model cannot run: which condition the set sizes break, and what was assumed. */
 #include "infer/model.h"
 
 enum { MAX_DISTANCE = 4096, MAX_REPORTED = 4 };
@@ -173,4 +173,36 @@ void diagnose_sets(sd_model *model)
                                : "the model cannot run");
     map_free(cx, &diagnosis.sizes);
     vec_free(cx, &set);
+}
+
+static bool has_unnamed(const char *text)
+{
+    while ((text = strchr(text, '?')) && (text[1] < '0' || text[1] > '9'))
+        text++;
+    return text;
+}
+
+/* That a model cannot run is shown only within what its nodes assumed, so the message says that. */
+void qualify_failure(sd_model *model)
+{
+    enum { MAX_NAMED = 4 };
+    sd_ctx *cx = model->cx;
+    if (sd_status(cx) != SD_ERR_IMPOSSIBLE)
+        return;
+    buffer text = {0};
+    buffer_puts(cx, &text, sd_message(cx));
+    recover(cx, SD_ERR_IMPOSSIBLE);
+    const struct sd_note_list *assumed = &model->results.raw[SD_ASSUMES];
+    for (size_t i = assumed->count, named = 0; i-- && named < MAX_NAMED;) {
+        struct sd_remark note = with_node(model, assumed->at[i]);
+        if (note.cond && note.node && ++named)
+            buffer_puts(cx, &text,
+                        format(cx, "\n  assuming %s, for node '%s' (%s)", show_cond(cx, note.cond),
+                               sd_printable(cx, note.node), sd_printable(cx, note.op)));
+    }
+    const char *message = buffer_finish(cx, &text);
+    if (message)
+        record_error(cx, SD_ERR_IMPOSSIBLE, "%s%s", message,
+                     has_unnamed(message) ? "\n  ?N is a number that is not known before a run"
+                                          : "");
 }

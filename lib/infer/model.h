@@ -153,6 +153,8 @@ void tidy_conditions(sd_model *model);
 
 /* One inference, with no diagnosis of a failure. */
 bool run_inference(sd_model *model);
+/* Adds what was assumed to a pending SD_ERR_IMPOSSIBLE. */
+void qualify_failure(sd_model *model);
 /* Rewrites the pending SD_ERR_IMPOSSIBLE in terms of the condition that the set sizes break. */
 void diagnose_sets(sd_model *model);
 

@@ -307,6 +307,7 @@ bool run_inference(sd_model *model)
     if (!attempt(model, true) && model->results.has_stand_ins &&
         recover(model->cx, SD_ERR_IMPOSSIBLE) && attempt(model, false))
         warn(model, "declared shapes contradict the graph, so none stands in for a missing rule");
+    qualify_failure(model);
     model->inferring = false;
     return model->results.current;
 }

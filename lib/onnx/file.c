@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WRITE_CHUNK = 4 << 20, MAX_TRIES = 1000 };
+/* Writes that fit the processor's cache are about twice as fast as larger ones. */
+enum { WRITE_CHUNK = 256 << 10, MAX_TRIES = 1000 };
 
 static bool fail_on(sd_ctx *cx, const char *action, const char *path)
 {

@@ -88,6 +88,15 @@ class Values(ModelTest):
         for words in "node 'mm' (MatMul) cannot run", "float32 [n, 3]", "float32 [4, 5]":
             self.assertIn(words, message)
 
+    def test_a_refusal_names_the_assumptions_behind_it(self):
+        nodes = [
+            node("MaxPool", "x", "p", name="pool", kernel_shape=[4], strides=[4]),
+            node("Reshape", "x three", "y"),
+        ]
+        source = simple(nodes, constants={"three": [3]}, x=[1, 1, "n"])
+        message = self.error("infer", self.save(source), status=1)
+        self.assertIn("assuming n >= 4, for node 'pool' (MaxPool)", message)
+
 
 class Unknowns(ModelTest):
     def test_flattening_and_back_keeps_the_unknown(self):
