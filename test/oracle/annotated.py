@@ -42,11 +42,11 @@ def graphs_in(graph):
 
 
 def made_up(rng, element_type, shape, scale):
-    """Random floats, or else zeros, which are in range as indices."""
+    """Random floats, or else ones, which serve as masks and as indices."""
     dtype = onnx.helper.tensor_dtype_to_np_dtype(element_type)
     if dtype.kind == "f":
         return np.asarray(scale * rng.random(shape, np.float32), dtype)
-    return np.zeros(shape, dtype)
+    return np.ones(shape, dtype)
 
 
 def with_weights(path):
