@@ -70,22 +70,22 @@ static bool make_way(sd_ctx *cx, const char *folder, const char *path)
 /* A hard link would be quicker, but onnx refuses external data that has more than one name. */
 static void copy_file(sd_ctx *cx, const char *from, const char *to)
 {
-    struct slice bytes, old = slice_of("");
+    struct mapping data = map_file(cx, from);
     struct stat status;
-    if (!map_file(cx, from, &bytes))
-        return;
     if (lstat(to, &status)) {
         struct replacement file = replacement_open(cx, to);
-        replacement_write(&file, bytes, true);
+        replacement_copy(&file, data, 0, data.bytes.size);
         replacement_close(&file);
-    } else if (map_file(cx, to, &old) && !slice_equal(old, bytes)) {
-        record_error(
-            cx, SD_ERR_IO,
-            "the model's external data would replace %s, which differs; write to another folder",
-            sd_printable(cx, to));
+    } else {
+        struct mapping old = map_file(cx, to);
+        if (!slice_equal(old.bytes, data.bytes))
+            record_error(cx, SD_ERR_IO,
+                         "the model's external data would replace %s, which differs; write to "
+                         "another folder",
+                         sd_printable(cx, to));
+        unmap_file(old);
     }
-    unmap_file(bytes);
-    unmap_file(old);
+    unmap_file(data);
 }
 
 bool carry_external_data(sd_model *model, const char *folder, const char *model_path)

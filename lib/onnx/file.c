@@ -10,8 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Writes that fit the processor's cache are about twice as fast as larger ones. */
-enum { WRITE_CHUNK = 256 << 10, MAX_TRIES = 1000 };
+enum { LARGE_FILE = 8 << 20, COPY_CHUNK = 128 << 10, MAX_TRIES = 1000 };
 
 static bool fail_on(sd_ctx *cx, const char *action, const char *path)
 {
@@ -20,10 +19,10 @@ static bool fail_on(sd_ctx *cx, const char *action, const char *path)
     return fail(cx, SD_ERR_IO, "cannot %s %s: %s", action, sd_printable(cx, path), cause);
 }
 
-bool map_file(sd_ctx *cx, const char *path, struct slice *bytes)
+struct mapping map_file(sd_ctx *cx, const char *path)
 {
-    *bytes = slice_of("");
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct mapping mapping = {{"", 0}, -1};
+    int file = failed(cx) ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     if (file < 0 || fstat(file, &status)) {
         fail_on(cx, "open", path);
@@ -35,17 +34,21 @@ bool map_file(sd_ctx *cx, const char *path, struct slice *bytes)
         if (start == MAP_FAILED)
             fail_on(cx, "map", path);
         else
-            *bytes = (struct slice){start, (size_t)status.st_size};
+            mapping.bytes = (struct slice){start, (size_t)status.st_size};
     }
-    if (file >= 0)
+    if (mapping.bytes.size > LARGE_FILE)
+        mapping.descriptor = file;
+    else if (file >= 0)
         close(file);
-    return !failed(cx);
+    return mapping;
 }
 
-void unmap_file(struct slice bytes)
+void unmap_file(struct mapping mapping)
 {
-    if (bytes.size)
-        munmap((void *)bytes.at, bytes.size);
+    if (mapping.bytes.size)
+        munmap((void *)mapping.bytes.at, mapping.bytes.size);
+    if (mapping.descriptor >= 0)
+        close(mapping.descriptor);
 }
 
 void release_pages(struct slice bytes)
@@ -105,16 +108,28 @@ struct replacement replacement_open(sd_ctx *cx, const char *path)
     return file;
 }
 
-void replacement_write(struct replacement *file, struct slice bytes, bool mapped)
+void replacement_write(struct replacement *file, struct slice bytes)
 {
-    for (size_t done = 0; done < bytes.size && !failed(file->cx); done += WRITE_CHUNK) {
-        struct slice chunk = {bytes.at + done,
-                              bytes.size - done < WRITE_CHUNK ? bytes.size - done : WRITE_CHUNK};
-        if (fwrite(chunk.at, 1, chunk.size, file->stream) < chunk.size)
-            fail_on(file->cx, "write", file->path);
-        if (mapped && bytes.size > WRITE_CHUNK)
-            release_pages(chunk);
+    if (!failed(file->cx) && fwrite(bytes.at, 1, bytes.size, file->stream) < bytes.size)
+        fail_on(file->cx, "write", file->path);
+}
+
+/* Reading is twice as fast as writing from the mapping, and leaves no pages mapped. */
+void replacement_copy(struct replacement *file, struct mapping from, size_t offset, size_t size)
+{
+    if (from.descriptor < 0) {
+        replacement_write(file, (struct slice){from.bytes.at + offset, size});
+        return;
     }
+    char *chunk = heap_resize(file->cx, NULL, COPY_CHUNK);
+    for (size_t done = 0, length; done < size && !failed(file->cx); done += length) {
+        length = size - done < COPY_CHUNK ? size - done : COPY_CHUNK;
+        errno = EIO; /* for a file that has been cut short */
+        if (pread(from.descriptor, chunk, length, (off_t)(offset + done)) != (ssize_t)length)
+            fail_on(file->cx, "read what is to go into", file->path);
+        replacement_write(file, (struct slice){chunk, length});
+    }
+    heap_free(file->cx, chunk);
 }
 
 bool replacement_close(struct replacement *file)

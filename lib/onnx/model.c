@@ -11,7 +11,7 @@ static sd_model *read_source(sd_ctx *cx, struct source source)
     if (!failed(cx) && read_model(model))
         return model;
     if (source.mapped && !(model && model->source))
-        unmap_file(source.bytes);
+        unmap_file(source.file);
     sd_model_free(model);
     return NULL;
 }
@@ -20,14 +20,14 @@ sd_model *sd_model_from_bytes(sd_ctx *cx, const void *bytes, size_t size)
 {
     if (size && !bytes)
         record_error(cx, SD_ERR_ARGUMENT, "the model's bytes are NULL");
-    return read_source(cx, (struct source){{size ? bytes : "", size}});
+    return read_source(cx, (struct source){{{size ? bytes : "", size}, -1}});
 }
 
 sd_model *sd_model_open(sd_ctx *cx, const char *path)
 {
-    struct source source = {.mapped = true};
     path = path ? path : "";
-    if (failed(cx) || !map_file(cx, path, &source.bytes))
+    struct source source = {map_file(cx, path), true};
+    if (failed(cx))
         return NULL;
     source.folder = real_path(cx, folder_of(cx, path));
     sd_model *model = read_source(cx, source);
@@ -47,7 +47,7 @@ void sd_model_free(sd_model *model)
     struct source *source = model->source;
     if (source) {
         if (source->mapped)
-            unmap_file(source->bytes);
+            unmap_file(source->file);
         vec_free(model->cx, &source->locations);
         table_free(model->cx, &source->location_table);
         vec_free(model->cx, &source->written);
@@ -90,9 +90,13 @@ bool sd_model_save(sd_model *model, const char *path, unsigned flags)
     if (write_model(model, flags, &patchwork) && model->source->locations.count)
         bring_external_data(model, path);
     struct replacement file = replacement_open(cx, path);
-    for (size_t i = 0; i < patchwork.patches.count && !failed(cx); i++)
-        replacement_write(&file, bytes_of(&patchwork, i),
-                          patchwork.patches.at[i].source && model->source->mapped);
+    for (size_t i = 0; i < patchwork.patches.count && !failed(cx); i++) {
+        struct patch patch = patchwork.patches.at[i];
+        if (patch.source)
+            replacement_copy(&file, model->source->file, patch.offset, patch.size);
+        else
+            replacement_write(&file, bytes_of(&patchwork, i));
+    }
     free_patchwork(cx, &patchwork);
     return replacement_close(&file);
 }

@@ -69,9 +69,15 @@ enum {
 };
 enum { CONTAINER_ITEM = 1, MAP_KEY = 1, MAP_ITEM = 2 };
 
+/* A file's bytes. Only a large file stays open; any other has a descriptor of -1. */
+struct mapping {
+    struct slice bytes;
+    int descriptor;
+};
+
 /* Where a model's bytes are. */
 struct source {
-    struct slice bytes;
+    struct mapping file; /* or the caller's memory, unless `mapped` */
     bool mapped;
     const char *folder;          /* absolute; NULL for bytes from memory */
     VEC(struct slice) locations; /* of its external data, each once */
@@ -161,9 +167,9 @@ void write_type(const struct wire *wire, buffer *out, struct slice old,
 
 /* ---- file.c ---- */
 
-/* Maps a regular file. `bytes` is empty for an empty one. */
-bool map_file(sd_ctx *cx, const char *path, struct slice *bytes);
-void unmap_file(struct slice bytes);
+/* Maps a regular file. There are no bytes for an empty one, or on failure. */
+struct mapping map_file(sd_ctx *cx, const char *path);
+void unmap_file(struct mapping mapping);
 /* Lets go of the pages of a mapped range; they are read again if they are needed. */
 void release_pages(struct slice bytes);
 /* The absolute path, with no links, of a file that exists; NULL, and no error, if it does not. */
@@ -179,7 +185,8 @@ struct replacement {
 };
 
 struct replacement replacement_open(sd_ctx *cx, const char *path);
-void replacement_write(struct replacement *file, struct slice bytes, bool mapped);
+void replacement_write(struct replacement *file, struct slice bytes);
+void replacement_copy(struct replacement *file, struct mapping from, size_t offset, size_t size);
 /* Puts the file in place, or removes it if an error is pending. */
 bool replacement_close(struct replacement *file);
 

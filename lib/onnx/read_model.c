@@ -154,7 +154,7 @@ static void read_all(struct reader *reader)
     sd_model *model = reader->model;
     struct graph *graph = graph_new(model, NULL, NULL);
     struct field field;
-    FOR_FIELDS (&reader->wire, model->source->bytes, field) {
+    FOR_FIELDS (&reader->wire, model->source->file.bytes, field) {
         if (field.number == MODEL_GRAPH && graph->bytes.at)
             wire_reject(&reader->wire, field.start, "there is a second graph");
         else if (field.number == MODEL_GRAPH && field.type == WIRE_BYTES)
@@ -166,7 +166,7 @@ static void read_all(struct reader *reader)
     }
     if (failed(model->cx) || !graph->bytes.at) {
         record_error(model->cx, SD_ERR_FORMAT, "not an ONNX model: %s",
-                     model->source->bytes.size ? "it has no graph" : "it is empty");
+                     model->source->file.bytes.size ? "it has no graph" : "it is empty");
         return;
     }
     read_graph(reader, graph);
@@ -178,7 +178,7 @@ static void read_all(struct reader *reader)
 bool read_model(sd_model *model)
 {
     sd_ctx *cx = model->cx;
-    struct reader reader = {{cx, model->source->bytes.at}, model};
+    struct reader reader = {{cx, model->source->file.bytes.at}, model};
     read_all(&reader);
     table_free(cx, &reader.operation_table);
     table_free(cx, &reader.opset_table);

@@ -210,7 +210,7 @@ static void write_graph(struct writer *writer, const struct graph *graph)
 bool write_model(sd_model *model, unsigned flags, struct patchwork *out)
 {
     sd_ctx *cx = model->cx;
-    struct slice bytes = model->source->bytes;
+    struct slice bytes = model->source->file.bytes;
     if (flags & ~(unsigned)SD_OVERWRITE)
         return fail(cx, SD_ERR_ARGUMENT, "unknown flags %#x", flags);
     struct writer writer = {{cx, bytes.at},

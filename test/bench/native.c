@@ -128,10 +128,10 @@ static void measure_heap(sd_ctx *cx, struct slice bytes)
 int main(int argc, char **argv)
 {
     sd_ctx *cx = sd_ctx_new();
-    struct slice bytes;
     if (argc != 3)
         return EXIT_FAILURE;
-    map_file(cx, argv[2], &bytes);
+    struct mapping file = map_file(cx, argv[2]);
+    struct slice bytes = file.bytes;
     check(cx);
     if (!strcmp(argv[1], "infer"))
         time_inference(cx, bytes);
@@ -139,7 +139,7 @@ int main(int argc, char **argv)
         time_evaluation(cx, bytes);
     else
         measure_heap(cx, bytes);
-    unmap_file(bytes);
+    unmap_file(file);
     sd_ctx_free(cx);
     return EXIT_SUCCESS;
 }

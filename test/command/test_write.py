@@ -19,6 +19,7 @@ from models import (
     tensor,
     tensor_type,
     value,
+    weights,
     without_annotations,
 )
 
@@ -115,6 +116,12 @@ class Replacing(ModelTest):
         self.assertEqual(shapes(path.read_bytes())["y"], ["n"])
         self.assertEqual(path.stat().st_mode & 0o777, 0o640)
         self.assertEqual(os.listdir(self.folder), ["model.onnx"])
+
+    def test_large_weights_are_copied_whole(self):
+        data = os.urandom(9 << 20)
+        stored = weights("w", [len(data) // 4], extra=field(9, data))
+        source = model(graph([node("Relu", "w", "y")], [], ["y"], [stored]))
+        self.assertTrue(without_annotations(self.written(source)) == without_annotations(source))
 
     def test_a_link_is_written_through(self):
         path, link = self.save(relu(["n"])), self.folder / "link.onnx"
