@@ -1,4 +1,4 @@
-/* Operators that rearrange, join, split or repeat a tensor. */
+/* Operators that rearrange, split or repeat a tensor. */
 #include "ops/operands.h"
 #include "ops/values.h"
 #include "shape/reshape.h"
@@ -114,127 +114,6 @@ static void transpose(sd_ctx *cx, sd_node *n)
     output_shape(n, 0, (sd_shape){x.rank, dims});
     output_view(n, 0, data, &to);
     output_same_extremes(n, data);
-}
-
-static void concatenate_values(sd_node *n, const sd_tensor *parts, int part_count, int axis)
-{
-    sd_ctx *cx = n->cx;
-    int count;
-    element *out = output_values(n, 0, &count);
-    int rows = out ? trackable_count(cx, axes_between(n->drafts[0].shape, 0, axis)) : 0;
-    for (int k = 0, column = 0; rows && k < part_count; k++) {
-        int size = trackable_count(cx, parts[k]->shape), width = size / rows;
-        bool hollow = !size && parts[k]->shape.dims[axis] != ZERO; /* takes room, fills none */
-        if (size < 0 || hollow || parts[k]->dtype != n->drafts[0].dtype ||
-            column + width > count / rows)
-            return;
-        for (int i = 0; parts[k]->values && width && i < width * rows; i++)
-            out[i / width * (count / rows) + column + i % width] = parts[k]->values[i];
-        column += width;
-    }
-}
-
-/* Index tuples for GatherND are built by joining one column for each axis. */
-static void concatenate_columns(sd_node *n, const sd_tensor *parts, int count)
-{
-    if (count > SD_MAX_VALUES / 2 || !n->output_count || n->drafts[0].values || failed(n->cx))
-        return;
-    struct sd_description *draft = &n->drafts[0];
-    sd_expr extremes[SD_MAX_VALUES];
-    for (int k = 0; k < count; k++)
-        if (!has_rank(parts[k]) || from_end(parts[k]->shape, 1) != ONE ||
-            !extremes_of(n, parts[k], &extremes[k], &extremes[count + k]) ||
-            has_elements(n, parts[k]->shape) != ONE)
-            return;
-    draft->columns = tensor_intern(
-        n->cx, &(struct sd_description){SD_TENSOR, SD_INT64,
-                                        SHAPE(expr_num(n->cx, 2), expr_num(n->cx, count)),
-                                        2 * (uint32_t)count, extremes});
-}
-
-/* The part that gives the result its other dims, or NULL. onnxruntime takes one that is not empty,
- * or else the first. */
-static sd_tensor leading_part(sd_node *n, const sd_tensor *parts, int count)
-{
-    bool all_ranked = true;
-    for (int k = 0; k < count; k++) {
-        if (has_rank(parts[k]) && has_elements(n, parts[k]->shape) == ONE)
-            return parts[k];
-        all_ranked &= has_rank(parts[k]);
-    }
-    return count && all_ranked ? parts[0] : NULL;
-}
-
-/* Makes `dims` agree with a part on all axes but `joint`. onnxruntime does not look at an empty
- * part, so where one may be empty, that is only an assumption. A dim that depends on which part is
- * empty becomes poison. */
-static void agree(sd_node *n, struct dims *dims, sd_shape lead, sd_shape part, int joint)
-{
-    sd_ctx *cx = n->cx;
-    sd_cond equal = NULL;
-    for (int axis = 0; axis < part.rank; axis++) {
-        if (axis == joint || !dims->at[axis] || dims->at[axis] == part.dims[axis])
-            continue;
-        sd_cond next = sd_compare(cx, dims->at[axis], SD_EQ, part.dims[axis]);
-        equal = equal ? sd_and(cx, equal, next) : next;
-    }
-    sd_expr filled = equal ? has_elements(n, part) : ZERO;
-    if (filled == ZERO)
-        return;
-    sd_expr lead_filled = has_elements(n, lead), both = smaller(n, lead_filled, filled);
-    bool agreed = both == ONE || (both != ZERO && assume_cond(n, equal));
-    if (!agreed)
-        need(n, both, SD_EQ, ZERO);
-    for (int axis = 0; axis < part.rank; axis++) {
-        sd_expr *dim = &dims->at[axis];
-        if (axis != joint && *dim && *dim != part.dims[axis] && (agreed || lead_filled != ONE))
-            *dim = agreed ? same_dim(n, *dim, part.dims[axis]) : SD_POISON;
-    }
-}
-
-static void refuse_ranks(sd_node *n, sd_shape a, sd_shape b)
-{
-    if (has_elements(n, a) != ONE || has_elements(n, b) != ONE)
-        give_up(n, "its inputs differ in rank, so some must be empty");
-    reject(n, "ranks %d and %d should be equal", a.rank, b.rank);
-}
-
-void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
-{
-    sd_ctx *cx = n->cx;
-    sd_tensor lead = leading_part(n, parts, count);
-    if (!lead) {
-        give_up(n, unknown_input);
-        return;
-    }
-    struct dims dims = dims_of(lead->shape);
-    int joint = axis_index(n, on_axis, dims.rank);
-    dims.at[joint] = ZERO;
-    for (int k = 0; k < count && !failed(cx); k++) {
-        sd_shape part = parts[k]->shape;
-        if (part.rank != SD_NO_RANK && part.rank != dims.rank) {
-            refuse_ranks(n, lead->shape, part);
-            return;
-        }
-        agree(n, &dims, lead->shape, part, joint);
-        sd_expr more = part.rank > 0 ? part.dims[joint] : unknown(n, unknown_input);
-        dims.at[joint] = sd_add(cx, dims.at[joint], more);
-        if (expr_poly(cx, dims.at[joint]).count > MAX_EXPANSION) /* each partial sum is kept */
-            dims.at[joint] = unknown(n, "its formula is too large");
-    }
-    output_shape(n, 0, shape_of(&dims));
-    concatenate_values(n, parts, count, joint);
-    if (joint == dims.rank - 1)
-        concatenate_columns(n, parts, count);
-}
-
-static void concat(sd_ctx *cx, sd_node *n)
-{
-    for (int i = 0; i < n->input_count; i++)
-        if (input(n, i)->dtype)
-            output_type(n, 0, input_type(n, i));
-    if (!failed(cx))
-        concatenate(n, n->inputs, n->input_count, attr_int(n, "axis", 1));
 }
 
 /* The size of part `index` of `dim`. Since opset 18 the last may be smaller. */
@@ -353,7 +232,7 @@ static const struct rule_row rows[] = {
     {"Squeeze", squeeze, "0"},
     {"Unsqueeze", unsqueeze, "0"},
     {"Transpose", transpose, "0"},
-    {"Concat", concat, "0"},
+
     {"Split", split, "0"},
     {"Expand", expand, "0"},
     {"Tile", tile, "0"},

@@ -12,6 +12,7 @@ extern const struct family generator_family;
 extern const struct family image_family;
 extern const struct family indexing_family;
 extern const struct family layout_family;
+extern const struct family concat_family;
 extern const struct family loss_family;
 extern const struct family matrix_family;
 extern const struct family microsoft_convolution_family;
@@ -58,6 +59,7 @@ const struct family *const families[] = {
     &image_family,
     &indexing_family,
     &layout_family,
+    &concat_family,
     &loss_family,
     &matrix_family,
     &microsoft_convolution_family,

@@ -27,6 +27,8 @@ static const struct node_case cases[] = {
     {"Concat axis=0", "[3, 1, z]; [1, z, 3]", "[4, ?, ?]; requires z == 0"},
     {"Concat axis=0", "float32 ?; [1, z]", "float32 ?"},
     {"Concat axis=0", "[0]; [b, s]", "float32 ?"},
+    {"Concat axis=0", "[1, (h + 1)//2]; [1, h//2]",
+     "[2, h//2]; requires h % 2 == 0; assumes h >= 2"},
     {"Split outputs=2 num_outputs=2", "[n]", "[(n + 1)//2]; [n//2]"},
     {"Split@13 outputs=3", "[n]", "[n//3]; [n//3]; [n//3]; requires n % 3 == 0"},
     {"Split outputs=2", "int64 [3] = [a, b, c]; int64 [2] = [1, 2]",
