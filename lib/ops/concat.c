@@ -1,4 +1,5 @@
 /* Joining tensors along an axis. */
+#include "ops/operands.h"
 #include "ops/values.h"
 
 static void concatenate_values(sd_node *n, const sd_tensor *parts, int part_count, int axis)
