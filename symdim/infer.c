@@ -124,14 +124,15 @@ static void print_unknowns(sd_ctx *cx, sd_notes notes, bool all)
 
 static void print_totals(sd_model *model)
 {
-    size_t counts[SD_SHAPE_EXACT + 1] = {0}, total = 0;
+    size_t counts[SD_SHAPE_UNVISITED + 1] = {0}, total = 0;
     for (size_t i = 0; i < sd_model_tensor_count(model); i++) {
         if (!(sd_model_tensor_role(model, i) & (SD_INPUT | SD_INITIALIZER))) {
             counts[sd_model_tensor_precision(model, i)]++;
             total++;
         }
     }
-    printf("%zu of %zu tensors are exact", counts[SD_SHAPE_EXACT], total);
+    printf("%zu of %zu tensors are exact", counts[SD_SHAPE_EXACT],
+           total - counts[SD_SHAPE_UNVISITED]);
     if (counts[SD_SHAPE_PARTIAL])
         printf(", %zu with unknown dims", counts[SD_SHAPE_PARTIAL]);
     if (counts[SD_SHAPE_UNKNOWN])

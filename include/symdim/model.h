@@ -50,7 +50,8 @@ SD_API sd_tensor sd_model_tensor(sd_model *model, size_t index);
 typedef enum sd_precision {
     SD_SHAPE_UNKNOWN = 0, /* not even its rank */
     SD_SHAPE_PARTIAL,     /* some dim holds an unknown */
-    SD_SHAPE_EXACT        /* every dim is a formula in the input dims */
+    SD_SHAPE_EXACT,       /* every dim is a formula in the input dims */
+    SD_SHAPE_UNVISITED    /* it is in a subgraph that never runs, or that was not inferred */
 } sd_precision;
 
 /* That of a value; for a container, that of its items. */

@@ -96,7 +96,7 @@ void warn(sd_model *model, const char *text);
 /* Sets graph->order if the nodes are not sorted. Fails on a cycle. */
 bool order_nodes(sd_model *model, struct graph *graph);
 
-/* ---- interface.c: input dims ---- */
+/* ---- interface.c and bind.c: input dims ---- */
 
 /* Lists the input dims and names the anonymous ones. */
 bool list_input_dims(sd_model *model);

@@ -4,11 +4,6 @@
 /* The work on subgraphs and functions is counted in visits to a node of ordinary width. */
 enum { SPARE_VISITS = 1 << 18, VISITS_PER_NODE = 64, VISITS_PER_GRAPH = 8, ORDINARY_WIDTH = 16 };
 
-struct stand_in {
-    struct slice name;
-    sd_expr dim;
-};
-
 /* What the nodes of one graph share while it is walked. */
 struct walk {
     struct pass *pass;
@@ -90,54 +85,6 @@ static void infer_call(sd_ctx *cx, sd_node *n, void *data)
     pass->call = outer;
     for (int i = 0; i < n->output_count; i++)
         output_tensor(n, i, output_of(pass, body, (size_t)i));
-}
-
-/* ---- Operators with no rule ---- */
-
-static sd_expr stand_in_dim(struct pass *pass, sd_node *n, struct declared_dim declared)
-{
-    sd_ctx *cx = n->cx;
-    struct slice name = declared.name;
-    if (is_anonymous(name))
-        return declared.size < 0 || name.size ? unknown(n, NO_RULE) : sd_int(cx, declared.size);
-    uint64_t hash = hash_bytes(0, name.at, name.size);
-    struct probe probe = table_probe(&pass->stand_in_table, hash);
-    for (uint32_t id; (id = probe_next(&probe));)
-        if (slice_equal(pass->stand_ins.at[id - 1].name, name))
-            return pass->stand_ins.at[id - 1].dim;
-    sd_expr dim = dim_named(pass->model, name);
-    if (!dim) {
-        struct fraction formula = declared_formula(pass->model, name);
-        dim = formula.bottom == ONE ? formula.top : unknown(n, NO_RULE);
-    }
-    /* In a subgraph, an unknown may differ from one iteration to the next. */
-    if (!pass->depth && vec_push(cx, &pass->stand_ins, (struct stand_in){name, dim}))
-        table_insert(cx, &pass->stand_in_table, hash, (uint32_t)pass->stand_ins.count);
-    return dim;
-}
-
-/* Takes the file's word for the outputs. */
-static void infer_from_declarations(sd_ctx *cx, sd_node *n, void *data)
-{
-    struct pass *pass = data;
-    const struct graph_node *node = n->origin;
-    for (int i = 0; i < n->output_count; i++) {
-        const struct value *value = &pass->model->values.at[outputs_of(node)[i]];
-        const struct declaration *declared = value->declared;
-        if (!declared || declared->container != SD_TENSOR)
-            continue;
-        sd_expr dims[SD_MAX_RANK];
-        for (int axis = 0; axis < declared->rank; axis++)
-            dims[axis] = stand_in_dim(pass, n, declared->dims[axis]);
-        output_type(n, i, declared->dtype);
-        output_shape(n, i, (sd_shape){declared->rank, dims});
-        pass->model->results.has_stand_ins = true;
-        const char *text = format(cx, "the declared %s of '%s', as %s has no rule",
-                                  declared->rank == SD_NO_RANK ? "type" : "shape",
-                                  printable(cx, value->name), printable(cx, node->operation->name));
-        (void)vec_push(cx, &n->notes[SD_ASSUMES], NOTE(.text = text, .origin = node));
-    }
-    give_up(n, NO_RULE);
 }
 
 /* ---- Nodes ---- */
@@ -231,7 +178,7 @@ static void infer_graph(struct pass *pass, const struct graph *graph)
 {
     sd_model *model = pass->model;
     sd_ctx *cx = model->cx;
-    struct walk walk = {pass, {cx, .notes = model->results.raw}};
+    struct walk walk = {pass, {cx, .notes = model->results.raw, .wary = pass->wary}};
     for (uint32_t i = 0; i < graph->node_count && !failed(cx); i++) {
         const struct graph_node *node = &graph->nodes[graph->order ? graph->order[i] : i];
         infer_node(&walk, node);
@@ -280,14 +227,14 @@ static void look_up_rules(sd_model *model)
     }
 }
 
-static bool attempt(sd_model *model, bool uses_declarations)
+static bool attempt(sd_model *model, bool uses_declarations, bool wary)
 {
     sd_ctx *cx = model->cx;
     clear_results(model);
     if (!sd_push(cx))
         return false;
     struct pass pass = {model, .visits_left = SPARE_VISITS + VISITS_PER_NODE * model->node_count,
-                        .uses_declarations = uses_declarations};
+                        .uses_declarations = uses_declarations, .wary = wary};
     sd_node outside = {cx, .notes = model->results.raw};
     note_given_facts(model);
     bind_inputs(model, &outside);
@@ -299,13 +246,27 @@ static bool attempt(sd_model *model, bool uses_declarations)
     return model->results.current = !failed(cx);
 }
 
+static bool assumed_of_unknowns(const sd_model *model)
+{
+    const struct sd_note_list *assumed = &model->results.raw[SD_ASSUMES];
+    for (size_t i = 0; i < assumed->count; i++)
+        if (assumed->at[i].cond && assumed->at[i].cond->flags & HAS_HIDDEN)
+            return true;
+    return false;
+}
+
+/* A model is not refused on the word of a declaration, nor for what was assumed of its data. */
 bool run_inference(sd_model *model)
 {
+    sd_ctx *cx = model->cx;
     model->inferring = true;
     look_up_rules(model);
-    /* A declaration that stood in for a rule may be what made the model seem impossible. */
-    if (!attempt(model, true) && model->results.has_stand_ins &&
-        recover(model->cx, SD_ERR_IMPOSSIBLE) && attempt(model, false))
+    bool doubts_declarations = !attempt(model, true, false) && model->results.has_stand_ins;
+    if (doubts_declarations && recover(cx, SD_ERR_IMPOSSIBLE))
+        attempt(model, false, false);
+    if (assumed_of_unknowns(model) && recover(cx, SD_ERR_IMPOSSIBLE))
+        attempt(model, !doubts_declarations, true);
+    if (doubts_declarations && !failed(cx))
         warn(model, "declared shapes contradict the graph, so none stands in for a missing rule");
     qualify_failure(model);
     model->inferring = false;

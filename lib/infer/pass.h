@@ -10,13 +10,19 @@ struct call {
     const struct function *function;
 };
 
+/* A name in a declaration that stands in, and the dim that it was given. */
+struct stand_in {
+    struct slice name;
+    sd_expr dim;
+};
+
 struct pass {
     sd_model *model;
     const struct call *call; /* the innermost, or NULL */
     int depth;
     size_t visits_left; /* loops and functions visit nodes more than once */
-    bool uses_declarations;
-    struct table stand_in_table; /* the unknowns for names in declarations that stand in */
+    bool uses_declarations, wary;
+    struct table stand_in_table;
     VEC(struct stand_in) stand_ins;
 };
 
@@ -34,7 +40,10 @@ void infer_loop(sd_ctx *cx, sd_node *n, void *pass);
 void infer_scan(sd_ctx *cx, sd_node *n, void *pass);
 void infer_sequence_map(sd_ctx *cx, sd_node *n, void *pass);
 
-/* Their table, ending with a NULL name. */
+/* Also such a rule, in stand_in.c: takes the file's word for the outputs. */
+void infer_from_declarations(sd_ctx *cx, sd_node *n, void *data);
+
+/* The control operators' table, ending with a NULL name. */
 extern const struct rule control_rules[];
 
 /* A graph attribute with that many inputs and outputs; NULL after rejecting or giving up. */

@@ -228,9 +228,9 @@ unsigned sd_model_tensor_role(sd_model *model, size_t index)
 
 static sd_precision precision_of(sd_tensor tensor)
 {
-    if (tensor && tensor->item)
+    if (tensor->item)
         return tensor->length == ZERO ? SD_SHAPE_EXACT : precision_of(tensor->item);
-    if (!tensor || !has_rank(tensor))
+    if (!has_rank(tensor))
         return SD_SHAPE_UNKNOWN;
     return tensor->flags & VAGUE_SHAPE ? SD_SHAPE_PARTIAL : SD_SHAPE_EXACT;
 }
@@ -238,7 +238,9 @@ static sd_precision precision_of(sd_tensor tensor)
 sd_precision sd_model_tensor_precision(sd_model *model, size_t index)
 {
     const struct value *value = model_ready(model) ? value_at(model, index) : NULL;
-    return precision_of(value ? value->tensor : NULL);
+    return !value          ? SD_SHAPE_UNKNOWN
+           : value->tensor ? precision_of(value->tensor)
+                           : SD_SHAPE_UNVISITED;
 }
 
 sd_notes sd_model_notes(sd_model *model, sd_topic topic)

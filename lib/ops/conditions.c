@@ -12,6 +12,8 @@ void note_conditions(sd_node *n, sd_topic topic, cond_list *conds)
 
 bool establish(sd_node *n, sd_topic topic, sd_cond cond)
 {
+    if (n->wary && topic == SD_ASSUMES && cond && cond->flags & HAS_HIDDEN && !holds(n->cx, cond))
+        give_up(n, "it depends on whether data leaves a tensor empty, or makes it huge");
     cond_list news = {0};
     bool possible = require(n->cx, cond, &news);
     note_conditions(n, topic, &news);

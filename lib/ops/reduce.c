@@ -24,6 +24,9 @@ static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
     for (int i = 0; keep && i < axes.count; i++)
         if (!expr_is_constant(cx, axes.at[i]))
             output_shape(n, 0, (sd_shape){x.rank, no_dims});
+    for (int i = 0; i < axes.count; i++)
+        if (expr_constant(cx, axes.at[i]) >= x.rank && has_elements(n, x) == ZERO)
+            give_up(n, "an axis is out of range, which onnxruntime allows for an empty input");
     uint64_t reduced = !axes.count && all_if_none ? UINT64_MAX : axis_set(n, axes, x.rank);
     uint64_t otherwise = reduced_if_empty(cx, axes);
     sd_expr filled = reduced == otherwise || !x.rank ? ONE : has_elements(n, x);

@@ -64,6 +64,7 @@ struct sd_node {
     const void *origin;            /* copied into each note */
     struct arena scratch;          /* released after each rule */
     struct built_node *built;      /* what holds the node, if the caller made it */
+    bool wary;                     /* gives up rather than assume anything of an unknown */
     const char *reason;  /* for what the rule leaves poison; DEPENDS_ON_DATA unless it says */
     const char *gave_up; /* why */
 };

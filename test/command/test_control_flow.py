@@ -52,6 +52,7 @@ class If(ModelTest):
         self.assertEqual(self.shapes(source, "--range", "n=4:")["y"], ["2*n"])
         self.assertEqual(self.shapes(source, "--range", "n=:3")["y"], ["n"])
         self.assertIsNone(self.shapes(source, "--set", "n=2")["a"])
+        self.assertNotIn("unknown", self.output("infer", self.save(source), "--set", "n=2"))
         (formula,) = self.shapes(source)["y"]
         self.assertEqual([eval(formula, {"n": n}) for n in range(1, 7)], [1, 2, 3, 8, 10, 12])
 

@@ -97,6 +97,15 @@ class Values(ModelTest):
         message = self.error("infer", self.save(source), status=1)
         self.assertIn("assuming n >= 4, for node 'pool' (MaxPool)", message)
 
+    def test_no_refusal_rests_on_an_assumption_about_data(self):
+        nodes = [
+            node("NonZero", "x", "found"),
+            node("ArgMax", "found", "best", axis=-1, keepdims=0),
+            node("Reshape", "found none", "y", allowzero=1),
+        ]
+        found = self.shapes(simple(nodes, constants={"none": [0]}, x=["n"]))
+        self.assertEqual([found["best"], found["y"]], [None, [0]])
+
 
 class Unknowns(ModelTest):
     def test_flattening_and_back_keeps_the_unknown(self):

@@ -67,6 +67,7 @@ static const struct node_case cases[] = {
     {"Range", "int64 [] = [n]; int64 [] = [0]; int64 [] = [-2]", "int64 [(n + 1)//2]"},
     {"Range", "[] = [0]; [] = [1]; [] = [0.3]", "[4]"},
     {"ReduceProd keepdims=0", "int64 [2] = [a, b]", "int64 [] = [a*b]"},
+    {"ReduceMin@13 axes=3", "[2, 0]", "float32 ?"},
     {"ReduceMean@13 axes=-1", "[a, b]", "[a, 1]"},
     {"ReduceSum noop_with_empty_axes=1", "[a, b]", "[a, b]"},
     {"ReduceMean@13 axes=-1", "[z, 2]", "[z, max(2 - z, 1)]"},
