@@ -9,7 +9,7 @@
 
 #include <gmp.h>
 
-enum { MESSAGE_SIZE = 2048, PRODUCT_CACHE_SIZE = 2048 };
+enum { MESSAGE_SIZE = 2048 };
 
 struct sd_ctx {
     sd_error status;
@@ -33,9 +33,9 @@ struct sd_ctx {
     struct prover *prover;
     struct operators *operators;
 
-    struct cached_product {
-        uint32_t a, b, product;
-    } products[PRODUCT_CACHE_SIZE];
+    struct cached_result {
+        uint32_t a, b, result;
+    } sums[512], products[512], monomials[4096];
     char message[MESSAGE_SIZE];
 };
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SMALL_TABLE = 1 << 14, MAX_ENTRIES = 1 << 30 };
+enum { SMALL_TABLE = 1 << 12, MAX_ENTRIES = 1 << 30 };
 
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {

@@ -20,7 +20,7 @@ static uint64_t first_order(const sd_ctx *cx, sd_expr e)
     return poly.count ? expr_node(cx, poly.terms[0].monomial)->order : 0;
 }
 
-static struct node *new_node(sd_ctx *cx, enum node_kind kind, uint32_t count, size_t extra)
+static inline struct node *new_node(sd_ctx *cx, enum node_kind kind, uint32_t count, size_t extra)
 {
     if (cx->nodes.count >= MAX_NODES)
         record_error(cx, SD_ERR_LIMIT, "a context holds at most %d expressions", MAX_NODES);
@@ -45,16 +45,23 @@ static sd_expr publish(sd_ctx *cx, struct node *node, uint64_t hash)
     return node->self;
 }
 
-static inline void inherit(const sd_ctx *cx, struct node *node, sd_expr part)
+/* What a node takes from its parts. */
+struct summary {
+    uint64_t weight;
+    unsigned depth, flags;
+};
+
+static inline struct summary including(struct summary summary, const struct node *part)
 {
-    if (expr_is_inline(part))
-        return;
-    const struct node *from = expr_node(cx, part);
-    node->flags |= from->flags;
-    if (node->depth < from->depth)
-        node->depth = from->depth;
-    if (__builtin_add_overflow(node->weight, from->weight, &node->weight))
-        node->weight = UINT32_MAX;
+    return (struct summary){summary.weight + part->weight, part->depth > summary.depth ? part->depth : summary.depth,
+                            summary.flags | part->flags};
+}
+
+static inline void summarize(struct node *node, struct summary summary)
+{
+    node->weight = summary.weight < UINT32_MAX ? (uint32_t)summary.weight : UINT32_MAX;
+    node->depth = (uint8_t)summary.depth;
+    node->flags = (uint8_t)summary.flags;
 }
 
 static bool same_sum(const struct node *node, struct poly poly)
@@ -80,9 +87,10 @@ sd_expr intern_sum(sd_ctx *cx, struct poly poly)
     if (poly.count > MAX_TERMS)
         return fail(cx, SD_ERR_LIMIT, "an expression would pass the limit of %d terms", MAX_TERMS);
 
-    uint64_t hash = hash_mix(NODE_SUM, num_hash(poly.constant));
-    FOR_TERMS (term, poly)
-        hash = hash_mix(hash, num_hash(term->coefficient) + ((uint64_t)term->monomial << 32));
+    uint64_t hash = num_hash(poly.constant);
+    FOR_TERMS (term, poly) /* each monomial occurs once, so order need not count */
+        hash += hash_mix(num_hash(term->coefficient), (uint64_t)term->monomial << 32);
+    hash = hash_mix(NODE_SUM, hash);
     struct probe probe = table_probe(&cx->node_table, hash);
     for (sd_expr found; (found = probe_next(&probe));)
         if (same_sum(expr_node(cx, found), poly))
@@ -93,10 +101,12 @@ sd_expr intern_sum(sd_ctx *cx, struct poly poly)
         return SD_POISON;
     node->constant = poly.constant;
     node->degree = poly.count ? expr_node(cx, poly.terms[0].monomial)->degree : 0;
+    struct summary summary = {1};
     for (uint32_t i = 0; i < poly.count; i++) {
         node->terms[i] = poly.terms[i];
-        inherit(cx, node, poly.terms[i].monomial);
+        summary = including(summary, expr_node(cx, poly.terms[i].monomial));
     }
+    summarize(node, summary);
     return publish(cx, node, hash);
 }
 
@@ -119,11 +129,13 @@ static sd_expr intern_parts(sd_ctx *cx, enum node_kind kind, const sd_expr *part
     struct node *node = new_node(cx, kind, 1, count * sizeof *parts);
     if (!node)
         return SD_POISON;
+    struct summary summary = {1, 0, flags};
     for (size_t i = 0; i < count; i++) {
         ((sd_expr *)(node->terms + 1))[i] = parts[i];
-        inherit(cx, node, parts[i]);
+        if (!expr_is_inline(parts[i]))
+            summary = including(summary, expr_node(cx, parts[i]));
     }
-    node->flags |= (uint8_t)flags;
+    summarize(node, summary);
     node->degree = (uint8_t)degree;
     if (kind != NODE_MONOMIAL)
         node->depth++;

@@ -2,7 +2,7 @@
 #include "expr/expr.h"
 
 /* Writes j*a + k*b, for sorted terms and nonzero j and k, and returns the number of terms. */
-static inline uint32_t merge(sd_ctx *cx, struct term *out, num j, struct poly a, num k,
+__attribute__((always_inline)) static inline uint32_t merge(sd_ctx *cx, struct term *out, num j, struct poly a, num k,
                              struct poly b)
 {
     const struct term *x = a.terms, *x_end = x + a.count, *y = b.terms, *y_end = y + b.count;
@@ -42,9 +42,22 @@ sd_expr expr_combine(sd_ctx *cx, num j, sd_expr a, num k, sd_expr b)
     return intern_sum(cx, (struct poly){out, merge(cx, out, j, left, k, right), constant});
 }
 
+/* The same few operations recur, in a model from layer to layer. A slot holds the latest one. */
+#define slot_for(cache, a, b) (&(cache)[hash_mix(0, (uint64_t)(a) << 32 | (b)) % COUNT_OF(cache)])
+
+static inline bool is_cached(const sd_ctx *cx, const struct cached_result *slot, sd_expr a, sd_expr b)
+{
+    return slot->a == a && slot->b == b && slot->result && !cx->status;
+}
+
 sd_expr sd_add(sd_ctx *cx, sd_expr a, sd_expr b)
 {
-    return expr_combine(cx, 1, a, 1, b);
+    if (!cx)
+        return SD_POISON;
+    struct cached_result *slot = slot_for(cx->sums, a, b);
+    if (!is_cached(cx, slot, a, b))
+        *slot = (struct cached_result){a, b, expr_combine(cx, 1, a, 1, b)};
+    return slot->result;
 }
 
 sd_expr sd_sub(sd_ctx *cx, sd_expr a, sd_expr b)
@@ -104,7 +117,7 @@ sd_expr sum_finish(struct sum *sum)
     return intern_sum(cx, (struct poly){from, (uint32_t)count, sum->constant});
 }
 
-static sd_expr merge_atoms(sd_ctx *cx, sd_expr a, sd_expr b)
+__attribute__((noinline)) static sd_expr merge_atoms(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     sd_expr atoms[2 * MAX_DEGREE];
     const sd_expr *x = monomial_atoms(cx, a), *x_end = x + expr_degree(cx, a);
@@ -118,11 +131,11 @@ static sd_expr merge_atoms(sd_ctx *cx, sd_expr a, sd_expr b)
 
 static inline sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b)
 {
-    struct cached_product *cached =
-        &cx->products[hash_mix(0, (uint64_t)a << 32 | b) % PRODUCT_CACHE_SIZE];
-    if (cached->a != a || cached->b != b || !cached->product)
-        *cached = (struct cached_product){a, b, merge_atoms(cx, a, b)};
-    return cached->product;
+    sd_expr low = a < b ? a : b, high = a < b ? b : a;
+    struct cached_result *slot = slot_for(cx->monomials, low, high);
+    if (!is_cached(cx, slot, low, high))
+        *slot = (struct cached_result){low, high, merge_atoms(cx, low, high)};
+    return slot->result;
 }
 
 /* Writes factor*poly, and returns it. Multiplying keeps the order of terms. */
@@ -175,7 +188,7 @@ static sd_expr unexpanded_product(sd_ctx *cx, sd_expr a, sd_expr b)
     return expr_scale(cx, num_mul(cx, j, k), atom);
 }
 
-sd_expr sd_mul(sd_ctx *cx, sd_expr a, sd_expr b)
+static sd_expr multiply(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!expr_usable(cx, a) || !expr_usable(cx, b))
         return SD_POISON;
@@ -189,6 +202,16 @@ sd_expr sd_mul(sd_ctx *cx, sd_expr a, sd_expr b)
     if (rows > 1 && columns > 1 && rows * columns > MAX_EXPANSION)
         return unexpanded_product(cx, a, b);
     return rows <= columns ? expand_product(cx, left, right) : expand_product(cx, right, left);
+}
+
+sd_expr sd_mul(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    if (!cx)
+        return SD_POISON;
+    struct cached_result *slot = slot_for(cx->products, a, b);
+    if (!is_cached(cx, slot, a, b))
+        *slot = (struct cached_result){a, b, multiply(cx, a, b)};
+    return slot->result;
 }
 
 sd_expr sd_product(sd_ctx *cx, sd_shape shape)
