@@ -47,7 +47,8 @@ enum {
     HAS_PARTIAL = 16 /* a divisor that may be zero */
 };
 
-struct term {
+/* Packed, since terms are most of a context's memory. */
+struct __attribute__((packed, aligned(4))) term {
     num coefficient;
     sd_expr monomial;
 };
@@ -80,10 +81,9 @@ struct memo {
 struct node {
     uint64_t order;  /* of an atom or monomial: decides most comparisons */
     num constant;    /* of a sum; a symbol's lower bound */
-    uint32_t count;  /* of terms; an atom or monomial is its own one term */
-    uint32_t weight; /* the size as a tree, saturating */
+    uint16_t count;  /* of terms; an atom or monomial is its own one term */
+    uint16_t weight; /* the size as a tree, saturating */
     uint8_t kind, depth, degree, flags;
-    sd_expr self;
     struct memo *memo;
     struct term terms[]; /* then a name, two operands or a monomial's atoms */
 };
@@ -163,7 +163,7 @@ static inline num symbol_low(const sd_ctx *cx, sd_expr symbol)
 static inline const sd_expr *monomial_atoms(const sd_ctx *cx, sd_expr monomial)
 {
     const struct node *node = expr_node(cx, monomial);
-    return node->kind == NODE_MONOMIAL ? (const sd_expr *)(node->terms + 1) : &node->self;
+    return node->kind == NODE_MONOMIAL ? (const sd_expr *)(node->terms + 1) : &node->terms[0].monomial;
 }
 
 bool expr_reject(sd_ctx *cx);

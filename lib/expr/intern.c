@@ -20,6 +20,11 @@ static uint64_t first_order(const sd_ctx *cx, sd_expr e)
     return poly.count ? expr_node(cx, poly.terms[0].monomial)->order : 0;
 }
 
+static sd_expr next_handle(const sd_ctx *cx)
+{
+    return (sd_expr)(cx->nodes.count + 1) << 1;
+}
+
 static inline struct node *new_node(sd_ctx *cx, enum node_kind kind, uint32_t count, size_t extra)
 {
     if (cx->nodes.count >= MAX_NODES)
@@ -30,19 +35,19 @@ static inline struct node *new_node(sd_ctx *cx, enum node_kind kind, uint32_t co
     struct node *node = arena_alloc(cx, &cx->arena, size);
     if (!node)
         return NULL;
-    sd_expr self = (sd_expr)(cx->nodes.count + 1) << 1;
-    *node = (struct node){.kind = (uint8_t)kind, .count = count, .weight = 1, .self = self};
+    *node = (struct node){.kind = (uint8_t)kind, .count = (uint16_t)count, .weight = 1};
     if (kind < NODE_SUM)
-        node->terms[0] = (struct term){1, self};
+        node->terms[0] = (struct term){1, next_handle(cx)};
     return node;
 }
 
 static sd_expr publish(sd_ctx *cx, struct node *node, uint64_t hash)
 {
-    if (!table_insert(cx, &cx->node_table, hash, node->self))
+    sd_expr handle = next_handle(cx);
+    if (!table_insert(cx, &cx->node_table, hash, handle))
         return SD_POISON;
     cx->nodes.at[cx->nodes.count++] = node;
-    return node->self;
+    return handle;
 }
 
 /* What a node takes from its parts. */
@@ -59,7 +64,7 @@ static inline struct summary including(struct summary summary, const struct node
 
 static inline void summarize(struct node *node, struct summary summary)
 {
-    node->weight = summary.weight < UINT32_MAX ? (uint32_t)summary.weight : UINT32_MAX;
+    node->weight = summary.weight < UINT16_MAX ? (uint16_t)summary.weight : UINT16_MAX;
     node->depth = (uint8_t)summary.depth;
     node->flags = (uint8_t)summary.flags;
 }
