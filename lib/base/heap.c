@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 1 << 20 };
+/* With few, large chunks, malloc keeps the pages of one context for the next. */
+enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 2 << 20 };
 
 struct block {
     alignas(max_align_t) struct block *previous;
@@ -80,7 +81,7 @@ bool vec_grow(sd_ctx *cx, void *items, size_t *capacity, size_t needed, size_t i
 
 void *arena_refill(sd_ctx *cx, struct arena *arena, size_t size)
 {
-    size_t room = arena->last ? arena->last->size * 2 : FIRST_CHUNK;
+    size_t room = arena->last ? arena->last->size * 4 : FIRST_CHUNK;
     if (room > LARGEST_CHUNK)
         room = LARGEST_CHUNK;
     if (room < size)

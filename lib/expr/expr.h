@@ -163,7 +163,8 @@ static inline num symbol_low(const sd_ctx *cx, sd_expr symbol)
 static inline const sd_expr *monomial_atoms(const sd_ctx *cx, sd_expr monomial)
 {
     const struct node *node = expr_node(cx, monomial);
-    return node->kind == NODE_MONOMIAL ? (const sd_expr *)(node->terms + 1) : &node->terms[0].monomial;
+    return node->kind == NODE_MONOMIAL ? (const sd_expr *)(node->terms + 1)
+                                       : &node->terms[0].monomial;
 }
 
 bool expr_reject(sd_ctx *cx);

@@ -58,7 +58,8 @@ struct summary {
 
 static inline struct summary including(struct summary summary, const struct node *part)
 {
-    return (struct summary){summary.weight + part->weight, part->depth > summary.depth ? part->depth : summary.depth,
+    return (struct summary){summary.weight + part->weight,
+                            part->depth > summary.depth ? part->depth : summary.depth,
                             summary.flags | part->flags};
 }
 

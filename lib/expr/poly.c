@@ -2,8 +2,8 @@
 #include "expr/expr.h"
 
 /* Writes j*a + k*b, for sorted terms and nonzero j and k, and returns the number of terms. */
-__attribute__((always_inline)) static inline uint32_t merge(sd_ctx *cx, struct term *out, num j, struct poly a, num k,
-                             struct poly b)
+__attribute__((always_inline)) static inline uint32_t merge(sd_ctx *cx, struct term *out, num j,
+                                                            struct poly a, num k, struct poly b)
 {
     const struct term *x = a.terms, *x_end = x + a.count, *y = b.terms, *y_end = y + b.count;
     struct term *start = out;
@@ -45,7 +45,8 @@ sd_expr expr_combine(sd_ctx *cx, num j, sd_expr a, num k, sd_expr b)
 /* The same few operations recur, in a model from layer to layer. A slot holds the latest one. */
 #define slot_for(cache, a, b) (&(cache)[hash_mix(0, (uint64_t)(a) << 32 | (b)) % COUNT_OF(cache)])
 
-static inline bool is_cached(const sd_ctx *cx, const struct cached_result *slot, sd_expr a, sd_expr b)
+static inline bool is_cached(const sd_ctx *cx, const struct cached_result *slot, sd_expr a,
+                             sd_expr b)
 {
     return slot->a == a && slot->b == b && slot->result && !cx->status;
 }
