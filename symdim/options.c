@@ -54,7 +54,7 @@ static bool take_option(const struct command *command, const struct option *opti
             index = i;
     if (found == ':')
         return complain(out->cx, "%s needs a value", word);
-    if (found == '?' || index < 0)
+    if (found == '?' || index < 0 || !options[index].name)
         return complain(out->cx, "%s has no option %s; see 'symdim %s --help'", command->name, word,
                         command->name);
     if (optarg && (!strcmp(options[index].name, "set") || !strcmp(options[index].name, "range")))

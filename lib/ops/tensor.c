@@ -15,7 +15,7 @@ bool tensor_usable(sd_ctx *cx, sd_tensor tensor)
 
 static size_t dim_count(sd_tensor tensor)
 {
-    return has_rank(tensor) ? (size_t)tensor->shape.rank : 0;
+    return tensor->shape.rank > 0 && tensor->shape.dims ? (size_t)tensor->shape.rank : 0;
 }
 
 static bool same_words(const uint32_t *a, const uint32_t *b, size_t count)
