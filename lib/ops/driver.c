@@ -78,7 +78,7 @@ sd_tensor finish_output(sd_node *n, const struct sd_description *draft, const ch
     sd_expr dims[SD_MAX_RANK], values[SD_MAX_VALUES];
     for (int axis = 0; axis < draft->shape.rank; axis++)
         dims[axis] = finish_dim(n, draft->shape.dims[axis], reason);
-    output.shape.dims = has_rank(draft) ? dims : NULL;
+    output.shape.dims = dims;
     output.first = output.first ? wieldy(n->cx, output.first) : SD_POISON;
     output.step = output.first ? wieldy(n->cx, output.step) : SD_POISON;
     if (draft->container == SD_TENSOR && dtype_is_integer(draft->dtype)) {

@@ -15,7 +15,7 @@ bool tensor_usable(sd_ctx *cx, sd_tensor tensor)
 
 static size_t dim_count(sd_tensor tensor)
 {
-    return tensor->shape.rank > 0 && tensor->shape.dims ? (size_t)tensor->shape.rank : 0;
+    return has_rank(tensor) ? (size_t)tensor->shape.rank : 0;
 }
 
 static bool same_words(const uint32_t *a, const uint32_t *b, size_t count)
@@ -69,9 +69,8 @@ static struct sd_description *copy_description(sd_ctx *cx, sd_tensor draft)
     for (size_t i = 0; i < dim_count(draft); i++)
         if (!draft->shape.dims[i] || expr_flags(cx, draft->shape.dims[i]) & HAS_HIDDEN)
             copy.flags |= VAGUE_SHAPE;
-    if (has_rank(draft))
-        copy.shape.dims =
-            arena_copy(cx, arena, draft->shape.dims, dim_count(draft) * sizeof(sd_expr));
+    size_t size = dim_count(draft) * sizeof(sd_expr);
+    copy.shape.dims = has_rank(draft) ? arena_copy(cx, arena, draft->shape.dims, size) : NULL;
     if (draft->values) {
         copy.values = arena_copy(cx, arena, draft->values, draft->count * sizeof(element));
         copy.flags |=
@@ -170,7 +169,7 @@ sd_tensor tensor_map_dims(sd_ctx *cx, sd_tensor tensor, dim_change *change, void
     sd_expr dims[SD_MAX_RANK], values[SD_MAX_VALUES];
     for (size_t i = 0; i < dim_count(tensor); i++)
         dims[i] = map_dim(&mapping, tensor->shape.dims[i], IN_SHAPE);
-    draft.shape.dims = has_rank(tensor) ? dims : NULL;
+    draft.shape.dims = dims;
     if (tensor->values && dtype_is_integer(tensor->dtype)) {
         for (size_t i = 0; i < tensor->count; i++)
             values[i] = map_dim(&mapping, tensor->values[i], IN_VALUES);
