@@ -89,7 +89,7 @@ static void suggest(struct diagnosis *diagnosis, sd_expr symbol)
 static bool report(struct diagnosis *diagnosis, sd_note note)
 {
     sd_ctx *cx = diagnosis->model->cx;
-    expr_list symbols = symbols_of(cx, &note->cond, 1);
+    expr_list symbols = cond_symbols(cx, note->cond);
     bool broken = is_broken(diagnosis, note->cond, &symbols, SD_POISON, 0);
     const char *separator = diagnosis->text.count ? "\n" : "";
     for (size_t i = 0; broken && i < symbols.count; i++) {

@@ -73,7 +73,8 @@ value_id find_own_value(const sd_model *model, const struct graph *graph, struct
     return find_hashed(model, graph, name, hash_name(graph, name));
 }
 
-value_id find_value(const sd_model *model, const struct graph *graph, struct slice name)
+/* In this graph, or else in those around it. */
+static value_id find_value(const sd_model *model, const struct graph *graph, struct slice name)
 {
     value_id id = 0;
     for (; graph && !id; graph = graph->parent)

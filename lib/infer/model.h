@@ -74,9 +74,7 @@ void model_release(sd_model *model);
 struct graph *graph_new(sd_model *model, struct graph *parent, const struct graph_node *holder);
 /* The value of that name in this very graph, or 0. */
 value_id find_own_value(const sd_model *model, const struct graph *graph, struct slice name);
-/* Also looks in the graphs around it. */
-value_id find_value(const sd_model *model, const struct graph *graph, struct slice name);
-/* The same for a value that a node or output of `graph` uses; fails if there is none. */
+/* A value that `graph` uses, from it or a graph around it; fails if there is none. */
 value_id use_value(sd_model *model, struct graph *graph, struct slice name);
 /* Adds a value to the newest graph. Fails, returning 0, if it has one of that name. */
 value_id define_value(sd_model *model, struct graph *graph, struct slice name);

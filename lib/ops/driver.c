@@ -89,7 +89,8 @@ sd_tensor finish_output(sd_node *n, const struct sd_description *draft, const ch
     return tensor_intern(n->cx, &output);
 }
 
-void mention_inputs(sd_node *n)
+/* Adds the shapes of the node's inputs to the pending error. */
+static void mention_inputs(sd_node *n)
 {
     sd_ctx *cx = n->cx;
     /* A message of several lines comes from a node in a subgraph, and has that node's inputs. */

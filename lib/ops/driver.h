@@ -33,7 +33,4 @@ bool run_rule(sd_node *n, const struct rule *rule, const char *missing, sd_tenso
 /* Makes a draft an output: what is poison or unwieldy becomes unknown, for `reason`. */
 sd_tensor finish_output(sd_node *n, const struct sd_description *draft, const char *reason);
 
-/* Adds the shapes of the node's inputs to the pending error. */
-void mention_inputs(sd_node *n);
-
 #endif
