@@ -198,7 +198,9 @@ sd_tensor read_tensor(struct reader *reader, struct slice bytes, struct slice *n
     if (read_elements(reader, &stored, values, (size_t)count)) {
         draft.values = values;
         draft.count = (uint32_t)count;
-    } else if (stored.external && of_sizes) {
+    }
+    draft.unread = stored.external && !draft.values;
+    if (draft.unread && of_sizes) {
         warn(reader->model,
              format(cx,
                     "'%s' cannot be read from the model's folder, so the small tensors in "

@@ -172,7 +172,8 @@ static const struct declaration *annotation_for(struct writer *writer, const str
                                                       : &graph->inner;
     const struct declaration *declared = inner_annotation(writer->model, ports->at[index].value);
     /* A runtime may need the rank of a subgraph's input, even where we have not inferred it. */
-    if (number == GRAPH_INPUT && declared->rank == SD_NO_RANK && declared->container == SD_TENSOR)
+    if (declared && number == GRAPH_INPUT && declared->rank == SD_NO_RANK &&
+        declared->container == SD_TENSOR)
         return NULL;
     return declared;
 }

@@ -32,7 +32,8 @@ static bool same_description(sd_tensor a, sd_tensor b)
            a->count == b->count && a->least == b->least && a->most == b->most &&
            a->first == b->first && a->step == b->step && a->columns == b->columns &&
            a->length == b->length && a->item == b->item && !a->values == !b->values &&
-           !a->items == !b->items && same_words(a->shape.dims, b->shape.dims, dim_count(a)) &&
+           !a->items == !b->items && a->unread == b->unread &&
+           same_words(a->shape.dims, b->shape.dims, dim_count(a)) &&
            (!a->values || same_words(a->values, b->values, a->count)) &&
            (!a->items || !memcmp(a->items, b->items, a->count * sizeof(sd_tensor)));
 }
@@ -45,6 +46,7 @@ static uint64_t hash_description(sd_tensor tensor)
     for (size_t i = 0; i < tensor->count; i++)
         hash = hash_mix(hash << 1, tensor->values ? tensor->values[i] : tensor->items[i]->id);
     hash = tensor->first ? hash_mix(hash, (uint64_t)tensor->first << 32 | tensor->step) : hash;
+    hash = tensor->unread ? hash_mix(hash, 1) : hash;
     hash = tensor->columns ? hash_mix(hash, tensor->columns->id) : hash;
     return tensor->item ? hash_mix(hash, tensor->item->id) : hash;
 }
@@ -130,7 +132,7 @@ sd_tensor tensor_intern(sd_ctx *cx, const struct sd_description *draft)
 
 sd_tensor tensor_plain(sd_ctx *cx, sd_tensor tensor)
 {
-    if (!tensor->values && !tensor->least && !tensor->first && !tensor->columns)
+    if (!tensor->values && !tensor->least && !tensor->first && !tensor->columns && !tensor->unread)
         return tensor;
     return tensor_intern(cx,
                          &(struct sd_description){.dtype = tensor->dtype, .shape = tensor->shape});

@@ -22,6 +22,7 @@ struct sd_description {
     sd_expr length;         /* a container's items, or an unranked tensor's elements; or poison */
     sd_tensor item;         /* what a container's items have in common */
     const sd_tensor *items; /* those of a sequence, if each is known */
+    bool unread;            /* its few elements are in external data that could not be read */
 
     /* Filled in by interning. */
     uint32_t id;    /* nonzero and dense within the context */
