@@ -24,6 +24,11 @@ SD_API void sd_model_free(sd_model *model);
  * or INPUT[AXIS]. The value may use other dims, even ones that are set too, and new symbols. */
 SD_API bool sd_model_set(sd_model *model, const char *dim, sd_expr value);
 
+/* Whether later inferences take the shapes that the file declares as assumptions wherever they know
+ * less. Without that, a declaration stands in only for an operator that has no rule. One that the
+ * graph contradicts is never taken. */
+SD_API bool sd_model_trust_declared(sd_model *model, bool trust);
+
 /* Infers every tensor, under the context's facts, which it leaves as they were. Input dims become
  * the symbols of their names, so declare any that may be 0 first, with sd_symbol_at_least. Fails
  * with SD_ERR_IMPOSSIBLE if the model runs at no size, or not at the sizes set.
@@ -39,6 +44,12 @@ SD_API size_t sd_model_tensor_count(sd_model *model);
 
 /* The number of the value called `name`. Fails if there is none. */
 SD_API bool sd_model_find(sd_model *model, const char *name, size_t *index);
+
+/* How many outputs the main graph lists. One value may be listed twice. */
+SD_API size_t sd_model_output_count(sd_model *model);
+
+/* The number of the value at `position` in that list, whose order is that of a run's results. */
+SD_API bool sd_model_output(sd_model *model, size_t position, size_t *index);
 
 /* A value's name, raw: see sd_printable. */
 SD_API const char *sd_model_tensor_name(sd_model *model, size_t index);

@@ -56,7 +56,7 @@ struct sd_model {
 
     VEC(struct input_dim) input_dims;
     struct table input_dim_table; /* by name */
-    bool has_sets, ignores_sets, inferring;
+    bool trusts_declared, has_sets, ignores_sets, inferring;
 
     struct results results;
 };

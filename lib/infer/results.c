@@ -206,6 +206,19 @@ bool sd_model_find(sd_model *model, const char *name, size_t *index)
     return id;
 }
 
+size_t sd_model_output_count(sd_model *model)
+{
+    return model_idle(model) ? main_graph(model)->outputs.count : 0;
+}
+
+bool sd_model_output(sd_model *model, size_t position, size_t *index)
+{
+    if (position >= sd_model_output_count(model))
+        return model && fail(model->cx, SD_ERR_ARGUMENT, "the model has no output %zu", position);
+    *index = main_graph(model)->outputs.at[position].value - 1;
+    return true;
+}
+
 const char *sd_model_tensor_name(sd_model *model, size_t index)
 {
     const struct value *value = value_at(model, index);

@@ -45,3 +45,12 @@ void infer_from_declarations(sd_ctx *cx, sd_node *n, void *data)
     }
     give_up(n, NO_RULE);
 }
+
+bool sd_model_trust_declared(sd_model *model, bool trust)
+{
+    if (!model_idle(model))
+        return false;
+    model->results.current &= trust == model->trusts_declared;
+    model->trusts_declared = trust;
+    return true;
+}
