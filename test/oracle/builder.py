@@ -1,19 +1,17 @@
 """Builds a graph node by node, running each in onnxruntime so that the graph stays valid."""
 
+import functools
 import itertools
 from dataclasses import dataclass
 
 import numpy as np
 import onnx
-import onnxruntime
 from onnx import helper, numpy_helper
+from runtime import Invalid, load, run
 
 MAX_ELEMENTS = 20_000
 MAX_RANK = 6
-
-
-class Invalid(Exception):
-    """What was being built does not run."""
+LOCAL = "local"  # the domain of functions
 
 
 @dataclass
@@ -32,36 +30,36 @@ class Value:
         return self.array.ndim
 
     def declared(self, shape=None):
-        if isinstance(self.array, list):
-            kind = helper.np_dtype_to_tensor_dtype(self.array[0].dtype)
-            return helper.make_tensor_sequence_value_info(self.name, kind, None)
-        kind = helper.np_dtype_to_tensor_dtype(self.array.dtype)
-        return helper.make_tensor_value_info(self.name, kind, shape)
+        return declaration(self.name, kind_of(self.array), shape)
 
 
-def make_model(nodes, inputs, outputs, opset):
-    outputs = [onnx.ValueInfoProto(name=name) for name in outputs]
-    opsets = [helper.make_opsetid("", opset), helper.make_opsetid("com.microsoft", 1)]
+def kind_of(array):
+    """The element type, and whether it is a sequence."""
+    if isinstance(array, list):
+        Builder.expect(array)
+        return array[0].dtype, True
+    Builder.expect(array is not None)
+    return array.dtype, False
+
+
+def declaration(name, kind, shape=None):
+    dtype, is_sequence = kind
+    make = helper.make_tensor_sequence_value_info if is_sequence else helper.make_tensor_value_info
+    return make(name, helper.np_dtype_to_tensor_dtype(dtype), shape)
+
+
+def imports(opset):
+    versions = ("", opset), ("com.microsoft", 1), (LOCAL, 1)
+    return [helper.make_opsetid(*version) for version in versions]
+
+
+def make_model(nodes, inputs, outputs, opset, functions=()):
+    """An output is a declaration, or just a name."""
+    outputs = [onnx.ValueInfoProto(name=x) if isinstance(x, str) else x for x in outputs]
     graph = helper.make_graph(nodes, "random", inputs, outputs)
-    return helper.make_model(graph, ir_version=10, opset_imports=opsets)
-
-
-def load(model):
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    try:
-        return onnxruntime.InferenceSession(model.SerializeToString(), options)
-    except Exception as error:  # onnxruntime's errors have no common base
-        raise Invalid from error
-
-
-def run(session, feeds):
-    try:
-        return session.run(None, feeds)
-    except Exception as error:
-        raise Invalid from error
+    return helper.make_model(
+        graph, ir_version=10, opset_imports=imports(opset), functions=functions
+    )
 
 
 def sample(shape, seed):
@@ -69,27 +67,88 @@ def sample(shape, seed):
     return np.random.default_rng(seed).integers(-1, 3, shape).astype(np.float32)
 
 
-def names_used(node):
-    yield from filter(None, node.input)
-    for attribute in node.attribute:
-        for inner in attribute.g.node:
-            yield from names_used(inner)
+def bodies(node):
+    return [attribute.g for attribute in node.attribute if attribute.type == attribute.GRAPH]
+
+
+def all_nodes(nodes):
+    for node in nodes:
+        yield node
+        for body in bodies(node):
+            yield from all_nodes(body.node)
+
+
+def free_names(nodes):
+    """What the nodes use and do not make, in order of use. No name is made twice in a graph."""
+    used, made = [], {""}
+    for node in all_nodes(nodes):
+        used += node.input
+        made.update(node.output, [port.name for body in bodies(node) for port in body.input])
+    return [name for name in dict.fromkeys(used) if name not in made]
+
+
+def called(nodes, functions):
+    """The functions that the nodes need, by name."""
+    needed = {}
+    for node in all_nodes(nodes):
+        if node.domain == LOCAL:
+            needed |= called(functions[node.op_type].node, functions)
+            needed[node.op_type] = functions[node.op_type]
+    return needed
+
+
+@functools.lru_cache(maxsize=2500)
+def plain_session(op, domain, attributes, kinds, outputs, opset):
+    """Shared by all nodes that differ only in names, as making sessions is most of the work."""
+    names = [f"i{k}" if kind else "" for k, kind in enumerate(kinds)]
+    node = helper.make_node(op, names, [f"o{k}" for k in range(outputs)], domain=domain)
+    node.attribute.extend(map(onnx.AttributeProto.FromString, attributes))
+    inputs = [declaration(name, kind) for name, kind in zip(names, kinds, strict=True) if kind]
+    try:
+        return load(make_model([node], inputs, node.output, opset).SerializeToString())
+    except Invalid:
+        return None
+
+
+nested_session = functools.lru_cache(maxsize=16)(load)
+
+
+def is_control_flow(node):
+    return node.domain == LOCAL or node.op_type in ("If", "Loop", "Scan")
+
+
+def compute(node, lookup, opset, functions):
+    """The outputs of one node, whose inputs `lookup` gives by name."""
+    if is_control_flow(node):
+        feeds = {name: lookup(name) for name in free_names([node])}
+        inputs = [declaration(name, kind_of(array)) for name, array in feeds.items()]
+        model = make_model([node], inputs, node.output, opset, called([node], functions).values())
+        return run(nested_session(model.SerializeToString()), feeds)
+    feeds = {f"i{k}": lookup(name) for k, name in enumerate(node.input) if name}
+    kinds = tuple(kind_of(lookup(name)) if name else None for name in node.input)
+    attributes = tuple(attribute.SerializeToString() for attribute in node.attribute)
+    session = plain_session(node.op_type, node.domain, attributes, kinds, len(node.output), opset)
+    Builder.expect(session)
+    return run(session, feeds)
 
 
 class Builder:
     """A graph, or with a parent a subgraph, under construction."""
 
-    def __init__(self, random, opset, parent=None):
+    def __init__(self, random, opset, parent=None, prefix="v"):
         self.random, self.opset = random, opset
         self.nodes = []
         self.counter = parent.counter if parent else itertools.count()
         self.depth = parent.depth + 1 if parent else 0
-        self.values = dict(parent.values) if parent else {}
+        self.prefix = parent.prefix if parent else prefix
+        self.values = parent.values if parent else {}  # of every scope
+        self.functions = parent.functions if parent else {}
+        self.counters = list(parent.counters) if parent else []  # of the loops around, int64 [1]
         self.tensors = list(parent.tensors) if parent else []  # to be used as data
         self.sizes = list(parent.sizes) if parent else []  # int64 [1]
 
     def value(self, array):
-        made = Value(f"v{next(self.counter)}", array)
+        made = Value(f"{self.prefix}{next(self.counter)}", array)
         self.values[made.name] = made
         return made
 
@@ -108,9 +167,7 @@ class Builder:
         made = [self.value(None) for _ in range(outputs)]
         names = [value.name for value in made]
         node = helper.make_node(op, [x.name if x else "" for x in inputs], names, **attributes)
-        used = [self.values[name] for name in set(names_used(node)) if name in self.values]
-        model = make_model([node], [x.declared() for x in used], names, self.opset)
-        arrays = run(load(model), {x.name: x.array for x in used})
+        arrays = compute(node, lambda name: self.values[name].array, self.opset, self.functions)
         for value, array in zip(made, arrays, strict=True):
             if isinstance(array, list):
                 self.expect(array)

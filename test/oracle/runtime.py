@@ -1,0 +1,138 @@
+"""onnxruntime, and worker processes to keep it in, since some sizes crash or hang it."""
+
+import ctypes
+import multiprocessing
+import os
+import resource
+import signal
+import traceback
+
+import numpy as np
+import onnxruntime
+
+SECONDS = 0.5  # of processor time, for one result of a worker
+MEMORY = 2 << 30
+MAX_RESULT_BYTES = 4 << 20
+M_PERTURB = -6
+
+
+class Invalid(Exception):
+    """A model does not load or does not run."""
+
+
+class Crashed(Exception):
+    """A worker died or ran out of time."""
+
+
+def load(model, optimize=False):
+    """A session for a serialized model."""
+    options, levels = onnxruntime.SessionOptions(), onnxruntime.GraphOptimizationLevel
+    options.graph_optimization_level = levels.ORT_ENABLE_ALL if optimize else levels.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
+    options.log_severity_level = 4
+    try:
+        return onnxruntime.InferenceSession(
+            model, options, providers=["CPUExecutionProvider"], enable_fallback=0
+        )
+    except Exception as error:  # onnxruntime's errors have no common base
+        raise Invalid(str(error)) from error
+
+
+def run(session, feeds):
+    try:
+        return session.run(None, feeds)
+    except Exception as error:
+        raise Invalid(str(error)) from error
+
+
+def serve(pipe):
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    # Some kernels leave an output unwritten. This makes it the same in every run.
+    ctypes.CDLL(None).mallopt(M_PERTURB, 0xFF)
+    while True:
+        function, arguments = pipe.recv()
+        signal.setitimer(signal.ITIMER_PROF, SECONDS)
+        try:
+            for result in function(*arguments):
+                pipe.send((result,))
+                signal.setitimer(signal.ITIMER_PROF, SECONDS)
+            pipe.send(None)
+        except Invalid as error:
+            pipe.send(error)
+        except MemoryError:
+            return
+        except Exception:
+            pipe.send(RuntimeError(traceback.format_exc()))
+
+
+class Worker:
+    """A process that runs generators, and is replaced when it dies."""
+
+    def __init__(self):
+        self.process = self.pipe = None
+
+    def start(self):
+        context = multiprocessing.get_context("fork")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=self.main, args=(theirs,), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def main(self, pipe):
+        self.pipe.close()  # so that the worker ends with its parent
+        serve(pipe)
+
+    def stop(self):
+        if self.process:
+            self.process.kill()
+            self.process.join()
+            self.process = None
+
+    def call(self, function, *arguments):
+        """Yields what `function` does. The caller must take it all."""
+        if not self.process:
+            self.start()
+        try:
+            self.pipe.send((function, arguments))
+            while message := self.pipe.recv():
+                if isinstance(message, Exception):
+                    raise message
+                yield message[0]
+        except (EOFError, ConnectionError):
+            self.stop()
+            raise Crashed from None
+
+
+def each_run(model, optimize, all_feeds):
+    session = load(model, optimize)
+    names = [output.name for output in session.get_outputs()]
+    yield "loaded"
+    for feeds in all_feeds:
+        try:
+            arrays = run(session, feeds)
+            size = sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
+            yield dict(zip(names, arrays, strict=True)) if size < MAX_RESULT_BYTES else "too large"
+        except Invalid as error:
+            yield str(error)
+
+
+CRASH = "onnxruntime crashed or hung"
+
+
+def execute(worker, model, all_feeds, optimize=False):
+    """For each feed, the outputs by name or the text of a failure. Invalid if it does not load."""
+    results = []
+    while len(results) < len(all_feeds):
+        stream = worker.call(each_run, model, optimize, all_feeds[len(results) :])
+        try:
+            next(stream)
+        except Crashed:
+            raise Invalid(CRASH) from None
+        try:
+            results.extend(stream)
+        except Crashed:
+            results.append(CRASH)
+    return results
