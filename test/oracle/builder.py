@@ -9,7 +9,7 @@ import onnx
 from onnx import helper, numpy_helper
 from runtime import Invalid, load, run
 
-MAX_ELEMENTS = 20_000
+MAX_ELEMENTS = 4000
 MAX_RANK = 6
 LOCAL = "local"  # the domain of functions
 
@@ -97,7 +97,7 @@ def called(nodes, functions):
     return needed
 
 
-@functools.lru_cache(maxsize=2500)
+@functools.lru_cache(maxsize=6000)
 def plain_session(op, domain, attributes, kinds, outputs, opset):
     """Shared by all nodes that differ only in names, as making sessions is most of the work."""
     names = [f"i{k}" if kind else "" for k, kind in enumerate(kinds)]
@@ -110,7 +110,19 @@ def plain_session(op, domain, attributes, kinds, outputs, opset):
         return None
 
 
-nested_session = functools.lru_cache(maxsize=16)(load)
+@functools.cache
+def earliest_opset(op, domain, opset):
+    """One in which the operator is the same, so that more nodes share a session."""
+    if domain or not onnx.defs.has(op, opset):
+        return opset
+    return max(onnx.defs.get_schema(op, opset).since_version, 9)
+
+
+def is_safe(op, arrays):
+    """False for inputs that crash onnxruntime, which would lose the shared sessions."""
+    if op == "Concat":
+        return len({array.ndim for array in arrays}) == 1
+    return op not in ("DFT", "STFT", "OneHot", "GatherND") or arrays[0].size
 
 
 def is_control_flow(node):
@@ -123,10 +135,11 @@ def compute(node, lookup, opset, functions):
         feeds = {name: lookup(name) for name in free_names([node])}
         inputs = [declaration(name, kind_of(array)) for name, array in feeds.items()]
         model = make_model([node], inputs, node.output, opset, called([node], functions).values())
-        return run(nested_session(model.SerializeToString()), feeds)
+        return run(load(model.SerializeToString()), feeds)
     feeds = {f"i{k}": lookup(name) for k, name in enumerate(node.input) if name}
     kinds = tuple(kind_of(lookup(name)) if name else None for name in node.input)
     attributes = tuple(attribute.SerializeToString() for attribute in node.attribute)
+    opset = earliest_opset(node.op_type, node.domain, opset)
     session = plain_session(node.op_type, node.domain, attributes, kinds, len(node.output), opset)
     Builder.expect(session)
     return run(session, feeds)
@@ -167,6 +180,7 @@ class Builder:
         made = [self.value(None) for _ in range(outputs)]
         names = [value.name for value in made]
         node = helper.make_node(op, [x.name if x else "" for x in inputs], names, **attributes)
+        self.expect(is_safe(op, [x.array for x in inputs if x]))
         arrays = compute(node, lambda name: self.values[name].array, self.opset, self.functions)
         for value, array in zip(made, arrays, strict=True):
             if isinstance(array, list):

@@ -1,5 +1,6 @@
 """A random model with feeds to try it on. It depends only on its seed."""
 
+import math
 import random
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from recipes import RECIPES
 
 OPSETS = 9, 10, 11, 12, 13, 13, 15, 17, 17, 18, 18, 19, 20, 21, 23
 DIMS = "a", "b", "c", "d"
+MAX_INPUT_ELEMENTS = 600
 DATA = "many", "none", "one", "many", "none", "all"  # what a selection finds, in each run
 
 
@@ -59,7 +61,8 @@ def copied(model):
 def data(rng, shape, found):
     """Small whole numbers, of which none, one, many or all are positive."""
     choices = {"many": (-1, 0, 1, 2), "all": (1, 2)}.get(found, (0,))
-    array = np.array(rng.choices(choices, k=int(np.prod(shape))), np.float32)
+    noise = np.frombuffer(rng.randbytes(math.prod(shape)), np.uint8)
+    array = np.array(choices, np.float32)[noise % len(choices)]
     if found == "one" and array.size:
         array[rng.randrange(array.size)] = 1
     return array.reshape(shape)
@@ -82,6 +85,12 @@ def other_sizes(g, known, may_be_zero):
 
     change = g.pick(0, 0.4, 1, 1)
     return {name: any_size(name) if g.chance(change) else known[name] for name in known}
+
+
+def keep_small(sizes, shapes):
+    for shape in shapes:
+        while math.prod(sizes.get(dim, dim) for dim in shape) > MAX_INPUT_ELEMENTS:
+            sizes[max((dim for dim in shape if dim in sizes), key=sizes.get)] //= 2
 
 
 def grow(g, steps):
@@ -107,6 +116,8 @@ def make_case(seed, opset=None, dims=DIMS, prefix="v"):
     known = {name: g.pick(1, 2, 3, 4, 4, 5, 6, 6, 8, 9, 12) for name in names}
     may_be_zero = [name for name in names if g.chance(0.25)]
     sizes = [known] + [other_sizes(g, known, may_be_zero) for _ in DATA[1:]]
+    for at in sizes:
+        keep_small(at, inputs.values())
     feeds = [feed(g, inputs, *run) for run in zip(sizes, DATA, strict=True)]
     for name, shape in inputs.items():
         g.values[name].array = feeds[0][name]

@@ -53,6 +53,8 @@ def differ(stated, actual, sizes):
     if len(stated) != len(actual):
         return True
     for formula, number in zip(stated, actual, strict=True):
+        if formula == number:
+            continue
         if isinstance(formula, str) and formula.startswith("unk__"):
             sizes.setdefault(formula, number)
         found = evaluate(formula, sizes)

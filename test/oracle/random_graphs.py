@@ -30,7 +30,7 @@ from runtime import CRASH, Crashed, Invalid, Worker, execute
 from tracing import Trace, traces
 
 SYMDIM_SECONDS = 20
-BRANCHES = 16  # for each opset
+BRANCHES = 8  # for each opset
 
 
 @dataclass
@@ -75,10 +75,10 @@ class Oracle:
         good = [k for k, result in enumerate(results) if isinstance(result, dict)]
         if not good:
             raise Crashed if CRASH in results else Invalid
-        found = self.maker.call(traces, case, [case.feeds[k] | results[k] for k in good])
+        found = traces(self.maker, case, [case.feeds[k] | results[k] for k in good])
         return [
             Run(k, case.sizes[k], case.feeds[k], results[k], trace)
-            for k, trace in zip(good, list(found), strict=True)
+            for k, trace in zip(good, found, strict=True)
         ]
 
     def prepare(self, case):

@@ -10,10 +10,10 @@ import traceback
 import numpy as np
 import onnxruntime
 
-SECONDS = 0.5  # of processor time, for one result of a worker
+SECONDS = 0.25  # of processor time, for one result of a worker
 MEMORY = 2 << 30
-MAX_RESULT_BYTES = 4 << 20
-M_PERTURB = -6
+MAX_RESULT_BYTES = 1 << 19
+LIBC, M_PERTURB = ctypes.CDLL(None), -6
 
 
 class Invalid(Exception):
@@ -40,18 +40,19 @@ def load(model, optimize=False):
 
 
 def run(session, feeds):
+    LIBC.mallopt(M_PERTURB, 0xFF)  # some kernels leave an output unwritten; it then holds zeros
     try:
         return session.run(None, feeds)
     except Exception as error:
         raise Invalid(str(error)) from error
+    finally:
+        LIBC.mallopt(M_PERTURB, 0)
 
 
 def serve(pipe):
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    # Some kernels leave an output unwritten. This makes it the same in every run.
-    ctypes.CDLL(None).mallopt(M_PERTURB, 0xFF)
     while True:
         function, arguments = pipe.recv()
         signal.setitimer(signal.ITIMER_PROF, SECONDS)
