@@ -140,6 +140,15 @@ def exposed(model):
     return model
 
 
+def with_fixed_inputs(model, sizes):
+    model = copied(model)
+    for port in model.graph.input:
+        for dim in port.type.tensor_type.shape.dim:
+            if dim.dim_param in sizes:
+                dim.dim_value = sizes[dim.dim_param]
+    return model
+
+
 def true_shape(rng, seen):
     """Dims, whole or in part, that fit every (sizes, shape) seen, or None."""
     style = rng.choice(("whole", "whole", "whole", "part", "rank", "none"))

@@ -56,7 +56,7 @@ def differ(stated, actual, sizes):
         if formula == number:
             continue
         if isinstance(formula, str) and formula.startswith("unk__"):
-            sizes.setdefault(formula, number)
+            sizes.setdefault(formula, number + 0)  # False would stand for a division by zero
         found = evaluate(formula, sizes)
         if found is False or found not in (None, number):
             return True

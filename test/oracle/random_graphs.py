@@ -25,7 +25,14 @@ import numpy as np
 import onnx
 from behaviour import harm
 from builder import Builder, is_control_flow
-from cases import OPSETS, exposed, make_case, with_declared_ports, with_declared_values
+from cases import (
+    OPSETS,
+    exposed,
+    make_case,
+    with_declared_ports,
+    with_declared_values,
+    with_fixed_inputs,
+)
 from runtime import CRASH, Crashed, Invalid, Worker, execute
 from tracing import Trace, traces
 
@@ -161,11 +168,13 @@ class Oracle:
             *self.soundness(model, runs, answer, written),
             *self.variance(case, model, answer),
         ]
-        sets, matching = settings(case, runs)
-        if sets:
+        if bound := fixed_sizes(case, runs):
             self.counts["graphs also inferred with --set"] += 1
-            found = self.soundness(model, matching, *self.write(model, case.ranges + sets))
-            faults += [(f"{kind}, with --set", f"{' '.join(sets)}: {x}") for kind, x in found]
+            matching = [run for run in runs if bound.items() <= run.sizes.items()]
+            answer, written = self.write(model, case.ranges + set_options(bound))
+            # What onnxruntime makes of fixed inputs alone is no doing of symdim's.
+            found = self.soundness(with_fixed_inputs(model, bound), matching, answer, written)
+            faults += [(f"{kind}, with --set", f"{bound} set: {text}") for kind, text in found]
         return dict(reversed(faults))
 
     def examine(self, seed):
@@ -207,7 +216,8 @@ class Oracle:
         onnx.save(model, folder / "model.onnx")
         for run in runs:
             np.savez(folder / f"run{run.number}.npz", **run.feeds)
-        commands = [("model", case.ranges + settings(case, runs)[0] * kind.endswith("--set"))]
+        bound = fixed_sizes(case, runs) if kind.endswith("--set") else {}
+        commands = [("model", case.ranges + set_options(bound))]
         if kind.startswith("invariance"):
             for label, variant, options in self.variants(case, model):
                 onnx.save(variant, folder / f"{label}.onnx")
@@ -221,12 +231,15 @@ def chosen(case, purpose, probability):
     return case.random(purpose).random() < probability
 
 
-def settings(case, runs):
-    """For some cases, options that set one dim or all to a run's sizes, and the runs that fit."""
+def fixed_sizes(case, runs):
+    """For some cases, one or all of a run's sizes."""
     rng = case.random("sizes")
     bound = list(rng.choice(runs).sizes.items())[: rng.choice((1, None))]
-    matching = [run for run in runs if all(run.sizes[name] == size for name, size in bound)]
-    return [f"--set={name}={size}" for name, size in bound] * chosen(case, "set", 0.3), matching
+    return dict(bound) if chosen(case, "set", 0.3) else {}
+
+
+def set_options(sizes):
+    return [f"--set={name}={size}" for name, size in sizes.items()]
 
 
 def survey(oracle, arguments):

@@ -66,7 +66,7 @@ def reshape_like(g, x):
 
 @recipe()
 def flatten(g, x):
-    return g.node("Flatten", x, axis=g.random.randint(-x.rank, x.rank))
+    return g.node("Flatten", x, axis=g.random.randint(-x.rank if g.opset >= 11 else 0, x.rank))
 
 
 @recipe()

@@ -13,6 +13,7 @@ import onnxruntime
 SECONDS = 0.25  # of processor time, for one result of a worker
 MEMORY = 2 << 30
 MAX_RESULT_BYTES = 1 << 19
+CRASH = "onnxruntime crashed or hung"
 LIBC, M_PERTURB = ctypes.CDLL(None), -6
 
 
@@ -118,9 +119,6 @@ def each_run(model, optimize, all_feeds):
             yield dict(zip(names, arrays, strict=True)) if size < MAX_RESULT_BYTES else "too large"
         except Invalid as error:
             yield str(error)
-
-
-CRASH = "onnxruntime crashed or hung"
 
 
 def execute(worker, model, all_feeds, optimize=False):
