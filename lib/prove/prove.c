@@ -29,8 +29,8 @@ int64_t budget_of(const sd_ctx *cx)
 
 void sd_set_budget(sd_ctx *cx, uint64_t steps)
 {
-    struct prover *prover = prover_of(cx);
-    if (!prover)
+    struct prover *prover = cx && cx->prover ? cx->prover : prover_of(cx);
+    if (!prover || prover->budget == steps_of(steps))
         return;
     prover->budget = steps_of(steps);
     map_clear(&prover->verdicts);

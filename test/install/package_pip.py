@@ -1,5 +1,9 @@
-"""The Python package, installed by the pip and setuptools of the interpreter that runs this."""
+"""The Python package, installed by the pip and setuptools of the interpreter that runs this.
 
+If OLDER_PYTHON names another interpreter, the wheel must pass the package's tests there.
+"""
+
+import os
 import sys
 import zipfile
 
@@ -50,7 +54,12 @@ class PipTest(OutsideTest):
         sources = {f"symdim/{path.name}" for path in (source / "lib/python/symdim").iterdir()}
         self.assertEqual(packaged, sources | {"symdim/_core.abi3.so"})
 
-        extension = self.install_and_infer(wheel, "from wheel") / "symdim/_core.abi3.so"
+        target = self.install_and_infer(wheel, "from wheel")
+        if older := os.environ.get("OLDER_PYTHON"):
+            tests = ["-Bm", "unittest", "discover", "-s", ROOT / "test/python"]
+            self.output(older, *tests, PYTHONPATH=str(target))
+
+        extension = target / "symdim/_core.abi3.so"
         exported = self.output("nm", "-DP", "--defined-only", extension).splitlines()
         self.assertEqual([line.split()[0] for line in exported], ["PyInit__core"])
 

@@ -1,12 +1,15 @@
 """The package beside onnx and onnxruntime, whose quantizer is its client."""
 
+import inspect
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy
 import onnx
 import onnxruntime
 from onnxruntime import quantization
+from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 from support import DATA, ContextTest
 
 import symdim
@@ -45,6 +48,16 @@ class ClientTest(ContextTest):
         shapes = (info.type.tensor_type.shape for info in annotated.graph.value_info)
         self.assertIn("(height + 31)//32", {dim.dim_param for shape in shapes for dim in shape.dim})
 
+    def test_every_argument_of_the_peers_by_keyword_or_position(self):
+        model = with_weights(DATA / "unet.onnx")
+        expected = symdim.infer_shapes(model)
+        for peer in (onnx.shape_inference.infer_shapes, SymbolicShapeInference.infer_shapes):
+            call = inspect.signature(peer).bind(model)
+            call.apply_defaults()
+            for count in range(len(call.args) + 1):
+                keywords = dict(list(call.arguments.items())[count:])
+                self.assertEqual(symdim.infer_shapes(*call.args[:count], **keywords), expected)
+
     def test_numpy_ints_are_ints(self):
         (n,) = symdim.symbols("n")
         self.assert_text(numpy.int64(2) * n + numpy.int32(1), "2*n + 1")
@@ -58,10 +71,8 @@ class ClientTest(ContextTest):
         with self.assertRaisesRegex(TypeError, "NoneType"):
             quantization.quant_pre_process(model, prepared)
 
-        symdim.infer_shapes(model, folder / "annotated.onnx")
-        quantization.quant_pre_process(
-            folder / "annotated.onnx", prepared, skip_symbolic_shape=True
-        )
+        with mock.patch.object(SymbolicShapeInference, "infer_shapes", symdim.infer_shapes):
+            quantization.quant_pre_process(model, prepared)
         inferred = symdim.Model(model)
         (name,) = inferred.inputs
         quantization.quantize_static(

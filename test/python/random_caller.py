@@ -2,6 +2,7 @@
 
 import random
 import re
+import weakref
 
 from support import ROOT, chain
 
@@ -20,29 +21,37 @@ TEXTS = ["", "", "", "A", "A", "n", "t1", "n > 2", "Reshape", "Concat", "axis", 
 class RandomCaller:
     def __init__(self, seed):
         self.rng, self.cx, self.succeeded = random.Random(seed), _core.Context(), set()
-        skipped = ("scoped", "model_open", "model_save", "set_budget")  # files, and endless work
+        skipped = ("model_open", "model_save", "register_rule")
         self.parameters = {name: letters for name, letters, _ in ROWS if name not in skipped}
         self.results = {name: LETTERS.get(kind) for name, _, kind in ROWS}
-        self.results.update(model_from_bytes="m", reshape_in_order="p")
-        self.pools = {letter: [None] for letter in "dctpmnr"}
+        self.results.update(model_from_bytes="m", reshape_in_order="p", join_facts="A")
+        self.pools = {letter: [None] for letter in "dctpmnrA"}
         self.pools.update(
             i=INTS, l=INTS, s=TEXTS, b=[chain(["n"], "A", "Relu", domain=""), b"\xff"]
         )
         self.calls_left = 0
-        _core.register_rule(self.cx, "", "A", 0)
+        caller = weakref.proxy(self)
+        _core.register_rule(self.cx, "", "A", lambda node: caller.run_rule(node))  # noqa: PLW0108
 
     def argument(self, letter):
         pick, size = self.rng.choice, self.rng.choice([0, 1, 1, 1, 2, 2, 3, 70])
         if letter in "SDL":
             return tuple(self.argument("l" if letter == "L" else "d") for _ in range(size))
+        if letter == "T":
+            return tuple(self.argument(pick("cccmAd")) for _ in range(size % 4))
+        if letter == "A" and pick([True, False]):
+            return None
         if letter in "FG":
             return tuple(pick([1.0, 0.5, 1e300, float("nan")]) for _ in range(size))
         return pick(self.pools[letter])
 
     def call(self):
         name = self.rng.choice(list(self.parameters))
+        arguments = list(map(self.argument, self.parameters[name]))
+        if name == "decide":
+            arguments[-1] %= 1000  # the budget
         try:
-            result = getattr(_core, name)(self.cx, *map(self.argument, self.parameters[name]))
+            result = getattr(_core, name)(self.cx, *arguments)
         except (_core.Failure, TypeError, ValueError, OverflowError, RuntimeError):
             return
         self.succeeded.add(name)
@@ -54,11 +63,11 @@ class RandomCaller:
             count, self.calls_left = count - 1, self.calls_left - 1
             self.call()
 
-    def run_rule(self, number, node):
+    def run_rule(self, node):
         self.pools["r"] = [self.pools["r"][-1], node]
         self.call_many(40)
         return self.rng.choice([None, None, None, b"no", "not bytes"])
 
-    def call_in_scope(self, count):
+    def make_calls(self, count):
         self.calls_left = count
-        _core.scoped(self.cx, lambda: self.call_many(count), self.run_rule)
+        self.call_many(count)

@@ -37,14 +37,18 @@ def declaration(tag, name, shape):
     return field(tag, field(1, name), field(2, field(1, field(1, 1), field(2, b"", *dims))))
 
 
-def chain(shape, *ops, domain="test", declared=None):
-    """A float32 input t0, and a node for each operator, giving t1, t2 and so on."""
+def chain(shape, *ops, domain="test", declared=None, also=()):
+    """A float32 input t0, and a node for each operator, giving t1, t2 and so on.
+
+    The outputs are the last of those, and then those named in `also`.
+    """
     nodes = (
         field(1, field(1, f"t{i}"), field(2, f"t{i + 1}"), field(4, op), field(7, domain))
         for i, op in enumerate(ops)
     )
     last = f"t{len(ops)}"
     output = declaration(12, last, declared) if declared else field(12, field(1, last))
-    graph = field(7, *nodes, declaration(11, "t0", shape), output)
+    others = (field(12, field(1, name)) for name in also)
+    graph = field(7, *nodes, declaration(11, "t0", shape), output, *others)
     opsets = field(8, field(2, 17)) + field(8, field(1, "test"), field(2, 3))
     return field(1, 8) + graph + opsets

@@ -20,6 +20,10 @@ class ModelTest(ContextTest):
         self.assertEqual(model.tensors["t1"].shape, (a, 3 * b))
         self.assertEqual(model.outputs, {"t2": symdim.Tensor("int64", [2], [a, 3 * b])})
 
+    def test_outputs_are_in_the_order_of_the_graph(self):
+        model = symdim.Model(chain(["a"], "Relu", "Relu", "Shape", domain="", also=["t1", "t2"]))
+        self.assertEqual(list(model.outputs), ["t3", "t1", "t2"])
+
     def test_conditions(self):
         model = symdim.Model(DATA / "unet.onnx")
         self.assertEqual(texts(model.requires), ["height % 16 == 0", "width % 16 == 0"])
@@ -99,6 +103,27 @@ class InferShapesTest(ContextTest):
         source = chain(["a", "b", "c"], "Flatten", domain="", declared=["a", "features"])
         self.assertIn(b"features", symdim.infer_shapes(source))
         self.assertIn(b"5*b", symdim.infer_shapes(source, overwrite=True, sizes={"c": 5}))
+
+    def test_the_flags_of_the_peers(self):
+        source = chain(["a", "b", "c"], "Flatten", domain="")
+        expected = symdim.infer_shapes(source)
+        for flags in [(True,), (False, True, True), (2**31 - 1, True, False, 3), (1,), (None,)]:
+            self.assertEqual(symdim.infer_shapes(source, *flags), expected)
+        self.assertEqual(symdim.infer_shapes(model=source, strict_mode=True), expected)
+        self.assertEqual(symdim.infer_shapes(in_mp=source, auto_merge=True), expected)
+        with tempfile.TemporaryDirectory() as folder:
+            symdim.infer_shapes(source, Path(folder, "a"), True, True)
+            symdim.infer_shapes(source, True, output=Path(folder, "b"))
+            self.assertEqual([path.read_bytes() for path in Path(folder).iterdir()], [expected] * 2)
+
+    def test_arguments_that_no_peer_takes(self):
+        source = chain(["a"], "Relu", domain="")
+        self.assertRaises(TypeError, symdim.infer_shapes)
+        self.assertRaises(TypeError, symdim.infer_shapes, source, in_mp=source)
+        self.assertRaises(TypeError, symdim.infer_shapes, source, True, "out.onnx")
+        self.assertRaises(TypeError, symdim.infer_shapes, source, 1, 1, 1, 1, 1)
+        self.assertRaises(TypeError, symdim.infer_shapes, source, None, output=None)
+        self.assertRaisesRegex(TypeError, "strict", symdim.infer_shapes, source, strict=True)
 
     def test_errors(self):
         self.assertRaises(FileNotFoundError, symdim.infer_shapes, DATA / "absent.onnx")

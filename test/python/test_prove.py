@@ -1,5 +1,8 @@
 import asyncio
+import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from contextvars import copy_context
 
 from support import ContextTest
 
@@ -38,6 +41,46 @@ class ProveTest(ContextTest):
         with self.assertRaises(symdim.ContradictionError), symdim.assuming("h > 5", "h < 3"):
             self.fail()
         self.assertFalse(symdim.prove("h > 5"))
+
+    def test_the_other_ways_to_use_a_block(self):
+        decorated = symdim.assuming("h <= 7")(symdim.bounds)
+        self.assertEqual(
+            [decorated("h"), decorated("h"), symdim.bounds("h")[1]], [(1, 7)] * 2 + [None]
+        )
+        with ExitStack() as stack:
+            for limit in (9, 5):
+                stack.enter_context(symdim.assuming(f"h <= {limit}"))
+            self.assertEqual(symdim.bounds("h"), (1, 5))
+            inherited = copy_context()  # as a new task does
+        self.assertEqual(
+            [symdim.bounds("h"), inherited.run(symdim.bounds, "h")], [(1, None), (1, 5)]
+        )
+
+    def test_each_question_has_its_own_facts_whatever_came_before(self):
+        rng = random.Random(0)
+        for _ in range(300):
+            outer, inner = ([rng.randrange(3, 9) for _ in range(rng.randrange(4))] for _ in "ab")
+            with symdim.assuming(*(f"h <= {limit}" for limit in outer)):
+                self.assertEqual(symdim.bounds("h")[1], min(outer, default=None))
+                proof = symdim.prove("h <= 5", assume=[f"h <= {limit}" for limit in inner])
+                self.assertEqual(bool(proof), min(outer + inner, default=9) <= 5)
+
+    def test_the_facts_of_a_rule(self):
+        (h,) = symdim.symbols("h")
+        seen = []
+
+        @symdim.rule("test", "Look")
+        def look(node):
+            with symdim.assuming(h <= 20):
+                seen.append(symdim.bounds(h))
+                node.require(h >= 3)
+                seen.append(symdim.bounds(h))
+            seen.append(symdim.bounds(h))
+
+        with symdim.assuming(h <= 50):
+            symdim.infer_node("Look", [], domain="test")
+            seen.append(symdim.bounds(h))
+        self.assertEqual(seen, [(1, 20), (3, 20), (3, 50), (1, 50)])
 
     def test_facts_reach_no_other_thread(self):
         (h,) = symdim.symbols("h")

@@ -22,6 +22,16 @@ class ReshapeTest(ContextTest):
             result = symdim.reshape(iter([a, b, 6]), spec, dialect)
             self.assertEqual((result.shape, result.requires), ((a * b, 6), ()), dialect)
 
+    def test_a_dialect_in_any_case(self):
+        result = symdim.reshape("[h, w]", "[w, h]", "nGraph", order=[1, 0])
+        self.assertEqual((result.order, result.shape), ((1, 0), symdim.symbols("w h")))
+        self.assertEqual(symdim.reshape("a,b,4", [-3, -2], "MXNet").translate("ONNX"), (-1, 4))
+
+    def test_a_subclass_of_tuple_is_a_shape_as_torch_size_is(self):
+        size = type("Size", (tuple,), {})
+        self.assertEqual(symdim.reshape(size([2, 6]), size([-1, 4]), "torch").shape, (3, 4))
+        self.assertEqual(symdim.Tensor("float32", size([2, 6])).shape, (2, 6))
+
     def test_conditions_follow_the_facts(self):
         self.assert_text(symdim.reshape("[n]", [-1, 2]).requires, "(n % 2 == 0,)")
         with symdim.assuming("n % 8 == 0"):

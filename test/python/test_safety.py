@@ -2,10 +2,11 @@
 
 import contextlib
 import gc
+import os
 import shutil
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from random_caller import RandomCaller
@@ -53,6 +54,11 @@ class LifetimeTest(ContextTest):
             path.write_bytes(b"")
             for use in (model.to_bytes, model.check, model.specialize, lambda: model.tensors):
                 self.assertRaisesRegex(symdim.FileError, "changed", use)
+
+    def test_a_model_holds_no_file_open(self):
+        before = len(os.listdir("/dev/fd"))
+        models = [symdim.Model(DATA / "unet.onnx") for _ in range(5)]
+        self.assertEqual(len(os.listdir("/dev/fd")), before, models)
 
     def test_a_rule_cannot_reach_a_model_of_its_context(self):
         models, refused = [symdim.Model(chain(["n"], "Relu", domain=""))], []
@@ -117,6 +123,20 @@ class ThreadTest(ContextTest):
             found = list(pool.map(work, range(1, 400)))
         self.assertEqual(found, [{"n": 2 * limit} for limit in range(1, 400)])
 
+    def test_another_thread_waits_for_a_rule(self):
+        (n,) = symdim.symbols("n")
+        pool, asked = ThreadPoolExecutor(1), []
+        self.addCleanup(pool.shutdown)
+
+        @symdim.rule("test", "Hold")
+        def hold(node):
+            node.require(n <= 4)
+            asked.append(pool.submit(symdim.bounds, n))
+            self.assertFalse(wait(asked, timeout=0.05).done)
+
+        symdim.infer_node("Hold", [], domain="test")
+        self.assertEqual(asked[0].result(), (1, None))
+
     def test_threads_share_a_model_and_infer_their_own(self):
         shared = symdim.Model(DATA / "unet.onnx")
 
@@ -142,20 +162,23 @@ class ExtensionTest(ContextTest):
         self.assertRaises(TypeError, repr, symdim.Cond(n.context, n._handle))
         self.assertRaises(ValueError, repr, symdim.Dim(symdim.Context(), n._handle))
 
-    def test_another_thread_cannot_enter_a_call(self):
-        cx = _core.Context()
-
-        def intrude():
-            with ThreadPoolExecutor(1) as pool:
-                return pool.submit(_core.integer, cx, 1).exception()
-
-        self.assertIsInstance(_core.scoped(cx, intrude, None), RuntimeError)
+    def test_each_constant_that_is_returned_has_a_reference(self):
+        """This can fail only before Python 3.12, and is for a wheel that a later one built."""
+        (n,) = symdim.symbols("n")
+        unranked, cond = Tensor("float32", None), n > 2
+        constants = (None, True, False, NotImplemented)
+        gc.collect()
+        before = list(map(sys.getrefcount, constants))
+        for size in range(1, 1000):
+            _ = (n + 1).name, n.value, unranked.shape, cond.evaluate(n=size % 4 + 1)
+        for constant, count in zip(constants, before, strict=True):
+            self.assertGreater(sys.getrefcount(constant), count - 100)
 
     def test_random_calls(self):
         """The functions, with arguments of the right type but any value, also inside rules."""
         succeeded = set()
         for seed in range(20):
             caller = RandomCaller(seed)
-            caller.call_in_scope(2000)
+            caller.make_calls(2000)
             succeeded |= caller.succeeded
         self.assertGreater(len(succeeded), 0.9 * len(caller.parameters))

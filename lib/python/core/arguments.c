@@ -2,42 +2,49 @@
  *
  *   i  int              l  int64_t            s  text, from str or bytes    b  bytes
  *   o  any object       S  shape, or None     D  dims, with None for poison
- *   L  int64_t list     F  float list         G  double list
+ *   L  int64_t list     F  float list         G  double list             T  any tuple
  *
- * A list is a tuple. None also stands for the NULL tensor. */
+ * A list is a tuple. None also stands for the NULL tensor, and for no facts. */
 #include "core.h"
 
 #include <limits.h>
 
-static bool refuse(PyObject *type, const char *message)
+bool py_refuse(PyObject *type, const char *message)
 {
     PyErr_SetString(type, message);
     return false;
+}
+
+bool py_in_reach(const struct py_handle *handle)
+{
+    enum py_kind kind = handle->kind;
+    if (kind == MODEL && handle->rule != handle->context->rule)
+        return py_refuse(PyExc_RuntimeError, "a rule cannot use a model of its own context");
+    if ((kind == NODE || kind == RULE_NODE) && handle->rule != handle->context->rule)
+        return py_refuse(PyExc_RuntimeError,
+                         "a node can be used only by its rule, while that runs");
+    return true;
 }
 
 static bool to_handle(struct py_context *context, char kind, PyObject *object, union py_value *out)
 {
     const struct py_handle *handle = (struct py_handle *)object;
     if (!Py_IS_TYPE(object, py_handle_type) || handle->kind != (enum py_kind)kind)
-        return refuse(PyExc_TypeError, "not a handle of the right kind");
+        return py_refuse(PyExc_TypeError, "not a handle of the right kind");
     if (handle->context != context)
-        return refuse(PyExc_ValueError, "the handle belongs to another context");
-    if (kind == MODEL && handle->rule != context->rule)
-        return refuse(PyExc_RuntimeError, "a rule cannot use a model of its own context");
-    if ((kind == NODE || kind == RULE_NODE) && handle->rule != context->rule)
-        return refuse(PyExc_RuntimeError, "a node can be used only by its rule, while that runs");
-    *out = handle->value;
-    return true;
+        return py_refuse(PyExc_ValueError, "the handle belongs to another context");
+    *out = kind == FACTS ? (union py_value){.facts = handle} : handle->value;
+    return py_in_reach(handle);
 }
 
 static bool to_integer(PyObject *object, int64_t low, int64_t high, int64_t *out)
 {
     if (!PyLong_Check(object))
-        return refuse(PyExc_TypeError, "expected an int");
+        return py_refuse(PyExc_TypeError, "expected an int");
     int overflow;
     *out = PyLong_AsLongLongAndOverflow(object, &overflow);
     return (!overflow && low <= *out && *out <= high) ||
-           refuse(PyExc_OverflowError, "the int is out of range");
+           py_refuse(PyExc_OverflowError, "the int is out of range");
 }
 
 static bool to_text(PyObject *object, const char **out, PyObject **keep)
@@ -45,7 +52,7 @@ static bool to_text(PyObject *object, const char **out, PyObject **keep)
     if (PyUnicode_Check(object))
         object = *keep = PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape");
     else if (!PyBytes_Check(object))
-        return refuse(PyExc_TypeError, "expected a str");
+        return py_refuse(PyExc_TypeError, "expected a str");
     return object && !PyBytes_AsStringAndSize(object, (char **)out, NULL); /* refuses a NUL */
 }
 
@@ -60,7 +67,7 @@ static bool store_item(struct py_context *context, char letter, PyObject *item, 
             return false;
         ((sd_expr *)list)[index] = value.dim;
     } else if (!PyFloat_Check(item)) {
-        return refuse(PyExc_TypeError, "expected a float");
+        return py_refuse(PyExc_TypeError, "expected a float");
     } else if (letter == 'F') {
         ((float *)list)[index] = (float)PyFloat_AsDouble(item);
     } else {
@@ -73,7 +80,7 @@ static bool to_list(struct py_context *context, char letter, PyObject *object, u
                     PyObject **keep)
 {
     if (!PyTuple_Check(object) || PyTuple_Size(object) > INT_MAX)
-        return refuse(PyExc_TypeError, "expected a tuple");
+        return py_refuse(PyExc_TypeError, "expected a tuple");
     Py_ssize_t count = PyTuple_Size(object);
     *keep = PyByteArray_FromStringAndSize(NULL, (count + 1) * (Py_ssize_t)sizeof(int64_t));
     if (!*keep)
@@ -117,7 +124,10 @@ bool py_argument(struct py_context *context, char letter, PyObject *object, unio
     case 'o':
         out->object = object;
         return letter == 'o' || PyBytes_CheckExact(object) ||
-               refuse(PyExc_TypeError, "expected bytes");
+               py_refuse(PyExc_TypeError, "expected bytes");
+    case 'T':
+        out->object = object;
+        return PyTuple_Check(object) || py_refuse(PyExc_TypeError, "expected a tuple");
     case 'S':
         return to_shape(context, object, &out->shape, keep);
     case 'D':
@@ -125,8 +135,9 @@ bool py_argument(struct py_context *context, char letter, PyObject *object, unio
     case 'F':
     case 'G':
         return to_list(context, letter, object, out, keep);
+    case FACTS:
     case TENSOR:
-        out->tensor = NULL;
+        *out = letter == FACTS ? (union py_value){.facts = NULL} : (union py_value){.tensor = NULL};
         return object == Py_None || to_handle(context, letter, object, out);
     default:
         return to_handle(context, letter, object, out);

@@ -3,42 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_ARGUMENTS = 8, MAX_DEPTH = 64 };
-
-static bool enter(struct py_context *context)
-{
-    unsigned long thread = PyThread_get_thread_ident();
-    if (context->depth && (!context->in_callback || context->thread != thread)) {
-        PyErr_SetString(PyExc_RuntimeError, "the context is in the middle of another call");
-        return false;
-    }
-    if (context->depth == MAX_DEPTH) {
-        PyErr_SetString(PyExc_RecursionError, "rules are nested too deeply");
-        return false;
-    }
-    context->depth++;
-    context->thread = thread;
-    context->in_callback = false;
-    return true;
-}
-
-static void leave(struct py_context *context)
-{
-    context->in_callback = --context->depth > 0;
-    if (!context->depth)
-        py_free_dead(context);
-}
-
-void py_release(struct py_context *context)
-{
-    context->released = PyEval_SaveThread();
-}
-
-void py_resume(struct py_context *context)
-{
-    PyEval_RestoreThread(context->released);
-    context->released = NULL;
-}
+enum { MAX_ARGUMENTS = 8 };
 
 /* Raises what went wrong, if anything did, and leaves the context with no error. */
 static bool raise_error(struct py_context *context)
@@ -60,6 +25,21 @@ static bool raise_error(struct py_context *context)
     return true;
 }
 
+/* A question has a scope of its own, as it may add facts. What a rule requires must outlast it. */
+static PyObject *run(struct py_context *context, char first, py_body *body,
+                     const union py_value *values)
+{
+    if (first == RULE_NODE)
+        py_unload_facts(context, context->loaded.floor);
+    if (first != FACTS)
+        return body(context, values);
+    if (!py_load_facts(context, values[0].facts) || !sd_push(context->cx))
+        return NULL;
+    PyObject *result = body(context, values);
+    sd_pop(context->cx);
+    return result;
+}
+
 PyObject *py_call(PyObject *const *arguments, Py_ssize_t count, const char *signature,
                   py_body *body)
 {
@@ -67,7 +47,7 @@ PyObject *py_call(PyObject *const *arguments, Py_ssize_t count, const char *sign
     if (count != wanted + 1 || !Py_IS_TYPE(arguments[0], py_context_type))
         return PyErr_Format(PyExc_TypeError, "expected a context and %zd arguments", wanted);
     struct py_context *context = (struct py_context *)arguments[0];
-    if (!enter(context))
+    if (!py_enter(context))
         return NULL;
 
     union py_value values[MAX_ARGUMENTS];
@@ -75,11 +55,11 @@ PyObject *py_call(PyObject *const *arguments, Py_ssize_t count, const char *sign
     while (done < wanted &&
            py_argument(context, signature[done], arguments[done + 1], &values[done], &kept[done]))
         done++;
-    PyObject *result = done == wanted ? body(context, values) : NULL;
+    PyObject *result = done == wanted ? run(context, signature[0], body, values) : NULL;
     if (raise_error(context))
         Py_CLEAR(result);
     for (Py_ssize_t i = 0; i < wanted; i++)
         Py_XDECREF(kept[i]);
-    leave(context);
+    py_leave(context);
     return result;
 }

@@ -15,9 +15,30 @@
 
 #include <symdim/symdim.h>
 
+/* The headers of 3.12 and later let these return a constant without a reference, whatever the
+ * Py_LIMITED_API. An older interpreter then frees the constant. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+#undef Py_RETURN_RICHCOMPARE
+
+/* The facts that Python has put into a context. */
+struct py_loaded {
+    uint64_t *keys; /* one for each scope */
+    size_t count, capacity;
+    size_t floor;    /* how many of those lie below scopes of the library's */
+    uint64_t serial; /* of a set that they are known to be, or 0 */
+};
+
 struct py_context {
     PyObject ob_base;
     sd_ctx *cx;
+    struct py_loaded loaded;
+    uint64_t handle_count;
+
+    PyObject *lock, *unlock; /* the methods of a lock, which the outermost call holds */
+    uint64_t fork_count;     /* tells the process that it was made in */
     unsigned depth;          /* how many calls are under way */
     unsigned long thread;    /* whose they are */
     bool in_callback;        /* the innermost one is waiting for Python code */
@@ -25,7 +46,6 @@ struct py_context {
     struct py_handle *dead;  /* handles dropped meanwhile */
 
     struct py_rule *rules;
-    PyObject *run_rule;        /* borrowed from the innermost `scoped` */
     uint64_t rule, rule_count; /* the serial number of the running rule, or 0, and the last given */
     struct {
         PyObject *type, *value, *traceback;
@@ -36,6 +56,7 @@ struct py_context {
 enum py_kind {
     DIM = 'd',
     COND = 'c',
+    FACTS = 'A',
     TENSOR = 't',
     RESHAPE = 'p',
     MODEL = 'm',
@@ -50,6 +71,7 @@ union py_value {
     PyObject *object;
     sd_expr dim;
     sd_cond cond;
+    const struct py_handle *facts; /* NULL for none */
     sd_tensor tensor;
     sd_reshape reshape;
     sd_model *model;
@@ -67,7 +89,8 @@ struct py_handle {
     enum py_kind kind;
     union py_value value;
     uint64_t rule;   /* a model or node may be used only while the context's `rule` is this */
-    PyObject *bytes; /* what a model was read from */
+    uint64_t serial; /* from 1, within its context */
+    PyObject *keeps; /* what a model was read from, or the members of a set of facts */
     struct py_handle *next_dead;
 };
 
@@ -80,6 +103,18 @@ extern PyObject *py_failure; /* raised with an sd_error and a message */
 PyObject *py_handle(struct py_context *, enum py_kind, union py_value value);
 void py_free_dead(struct py_context *);
 
+/* ---- turns.c ---- */
+
+bool py_prepare_turns(void);
+bool py_renew_lock(struct py_context *);
+void py_free_lock(struct py_context *);
+/* Waits for the calling thread's turn, which lasts until py_leave. */
+bool py_enter(struct py_context *);
+void py_leave(struct py_context *);
+/* Lets other threads run, until py_resume. No Python object may be touched between the two. */
+void py_release(struct py_context *);
+void py_resume(struct py_context *);
+
 /* ---- call.c ---- */
 
 /* May return NULL with an exception set, or anything with an error pending in the context. */
@@ -87,12 +122,13 @@ typedef PyObject *py_body(struct py_context *, const union py_value *arguments);
 
 /* Checks and converts `arguments`, runs `body` and turns the context's error into an exception. */
 PyObject *py_call(PyObject *const *arguments, Py_ssize_t count, const char *signature, py_body *);
-/* Lets other threads run, until py_resume. No Python object may be touched between the two. */
-void py_release(struct py_context *);
-void py_resume(struct py_context *);
 
 /* ---- arguments.c ---- */
 
+/* Sets an exception, and returns false. */
+bool py_refuse(PyObject *type, const char *message);
+/* Raises RuntimeError for a model or node that cannot be used now. */
+bool py_in_reach(const struct py_handle *);
 /* Converts one argument. `*keep` may get an object that `out` points into. */
 bool py_argument(struct py_context *, char letter, PyObject *, union py_value *out,
                  PyObject **keep);
@@ -114,11 +150,17 @@ PyObject *py_from_description(struct py_context *, sd_tensor);
 PyObject *py_tuple(struct py_context *, size_t count, const void *source,
                    PyObject *(*item)(struct py_context *, const void *, size_t));
 
-/* ---- callbacks.c ---- */
+/* ---- facts.c ---- */
 
-/* Calls `function` in a new scope for facts. Rules go to run_rule(number, node) meanwhile. */
-PyObject *py_scoped(struct py_context *, PyObject *function, PyObject *run_rule);
-bool py_register_rule(struct py_context *, const char *domain, const char *op, int number);
+/* Makes `facts` all that is in force, beside what a running rule inherits. */
+bool py_load_facts(struct py_context *, const struct py_handle *facts);
+void py_unload_facts(struct py_context *, size_t kept);
+py_body py_join_facts, py_decide;
+
+/* ---- rules.c ---- */
+
+/* The operator's nodes go to run(node), which must not hold the context. */
+bool py_register_rule(struct py_context *, const char *domain, const char *op, PyObject *run);
 void py_free_rules(struct py_context *);
 
 /* ---- outputs.c: the functions that answer through pointers ---- */
@@ -126,7 +168,7 @@ void py_free_rules(struct py_context *);
 py_body py_to_int, py_symbols, py_bounds, py_cond_symbols, py_cond_evaluate;
 py_body py_reshape_in_order, py_reshape_conditions, py_reshape_order, py_reshape_groups;
 py_body py_node_ints, py_node_floats;
-py_body py_model_from_bytes, py_model_find, py_model_symbols, py_model_to_bytes;
+py_body py_model_from_bytes, py_model_output, py_model_find, py_model_symbols, py_model_to_bytes;
 
 /* ---- functions.c ---- */
 

@@ -19,6 +19,7 @@
     static PyObject *run_##name(struct py_context *context, const union py_value *a) \
     {                                                                                \
         __attribute__((unused)) sd_ctx *cx = context->cx;                            \
+        (void)a;                                                                     \
         if (slow)                                                                    \
             py_release(context);                                                     \
         __auto_type value = (call);                                                  \

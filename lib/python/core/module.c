@@ -17,6 +17,8 @@ static PyObject *new_context(PyTypeObject *type, PyObject *arguments, PyObject *
     (void)arguments;
     (void)keywords;
     struct py_context *context = (struct py_context *)PyType_GenericAlloc(type, 0);
+    if (context && !py_renew_lock(context))
+        Py_CLEAR(context);
     if (context)
         context->cx = sd_ctx_new(); /* if it is NULL, each call reports that memory ran out */
     return (PyObject *)context;
@@ -26,6 +28,8 @@ static void drop_context(struct py_context *context)
 {
     sd_ctx_free(context->cx);
     py_free_rules(context);
+    py_free_lock(context);
+    PyMem_Free(context->loaded.keys);
     free_object(context);
 }
 
@@ -47,6 +51,7 @@ PyObject *py_handle(struct py_context *context, enum py_kind kind, union py_valu
     handle->context = (struct py_context *)Py_NewRef((PyObject *)context);
     handle->kind = kind;
     handle->value = value;
+    handle->serial = ++context->handle_count;
     handle->rule = kind == MODEL ? 0 : context->rule;
     return (PyObject *)handle;
 }
@@ -54,7 +59,7 @@ PyObject *py_handle(struct py_context *context, enum py_kind kind, union py_valu
 static void free_handle(struct py_handle *handle)
 {
     free_value(handle->kind, handle->value);
-    Py_XDECREF(handle->bytes);
+    Py_XDECREF(handle->keeps);
     Py_DECREF(handle->context);
     free_object(handle);
 }
@@ -95,6 +100,8 @@ static bool make_types(void)
     py_handle_type = new_type("symdim._core.Handle", sizeof(struct py_handle),
                               Py_TPFLAGS_DISALLOW_INSTANTIATION, handle);
     if (!py_handle_type)
+        return false;
+    if (!py_prepare_turns())
         return false;
     py_failure = PyErr_NewException("symdim._core.Failure", NULL, NULL);
     return py_failure != NULL;

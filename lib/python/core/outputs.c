@@ -68,7 +68,7 @@ PyObject *py_symbols(struct py_context *context, const union py_value *in)
 PyObject *py_bounds(struct py_context *context, const union py_value *in)
 {
     sd_expr sides[2] = {SD_POISON, SD_POISON};
-    sd_bounds(context->cx, in[0].dim, &sides[0], &sides[1]);
+    sd_bounds(context->cx, in[1].dim, &sides[0], &sides[1]);
     return py_from_shape(context, (sd_shape){2, sides});
 }
 
@@ -92,23 +92,23 @@ PyObject *py_cond_evaluate(struct py_context *context, const union py_value *in)
 
 PyObject *py_reshape_in_order(struct py_context *context, const union py_value *in)
 {
-    const int64_t *axes = in[1].list.at;
+    const int64_t *axes = in[2].list.at;
     int order[SD_MAX_RANK];
-    if (in[1].list.count != (size_t)in[0].shape.rank || in[1].list.count > SD_MAX_RANK) {
+    if (in[2].list.count != (size_t)in[1].shape.rank || in[2].list.count > SD_MAX_RANK) {
         sd_fail(context->cx, SD_ERR_ARGUMENT, "the order must name each axis of the input once");
         return NULL;
     }
-    for (size_t i = 0; i < in[1].list.count; i++)
+    for (size_t i = 0; i < in[2].list.count; i++)
         order[i] = (int)Py_MAX(INT_MIN, Py_MIN(axes[i], INT_MAX));
     return py_from_reshape(context,
-                           sd_reshape_in_order(context->cx, in[0].shape, order, in[2].shape));
+                           sd_reshape_in_order(context->cx, in[1].shape, order, in[3].shape));
 }
 
 PyObject *py_reshape_conditions(struct py_context *context, const union py_value *in)
 {
-    size_t count = sd_reshape_conditions(context->cx, in[0].reshape, NULL, 0);
+    size_t count = sd_reshape_conditions(context->cx, in[1].reshape, NULL, 0);
     sd_cond *conds = new_list(context, count, sizeof(sd_cond));
-    count = sd_reshape_conditions(context->cx, in[0].reshape, conds, count);
+    count = sd_reshape_conditions(context->cx, in[1].reshape, conds, count);
     PyObject *tuple = py_tuple(context, count, conds, cond_at);
     PyMem_Free((void *)conds);
     return tuple;
@@ -117,17 +117,17 @@ PyObject *py_reshape_conditions(struct py_context *context, const union py_value
 PyObject *py_reshape_order(struct py_context *context, const union py_value *in)
 {
     int order[SD_MAX_RANK];
-    sd_reshape_order(context->cx, in[0].reshape, order);
-    return from_axes(context, sd_reshape_input(context->cx, in[0].reshape), order);
+    sd_reshape_order(context->cx, in[1].reshape, order);
+    return from_axes(context, sd_reshape_input(context->cx, in[1].reshape), order);
 }
 
 PyObject *py_reshape_groups(struct py_context *context, const union py_value *in)
 {
     int inputs[SD_MAX_RANK], outputs[SD_MAX_RANK];
-    int count = sd_reshape_groups(context->cx, in[0].reshape, inputs, outputs);
+    int count = sd_reshape_groups(context->cx, in[1].reshape, inputs, outputs);
     return Py_BuildValue(
-        "iNN", count, from_axes(context, sd_reshape_input(context->cx, in[0].reshape), inputs),
-        from_axes(context, sd_reshape_output(context->cx, in[0].reshape), outputs));
+        "iNN", count, from_axes(context, sd_reshape_input(context->cx, in[1].reshape), inputs),
+        from_axes(context, sd_reshape_output(context->cx, in[1].reshape), outputs));
 }
 
 /* ---- Nodes and models ---- */
@@ -153,8 +153,16 @@ PyObject *py_model_from_bytes(struct py_context *context, const union py_value *
         py_from_model(context, sd_model_from_bytes(context->cx, PyBytes_AsString(bytes),
                                                    (size_t)PyBytes_Size(bytes)));
     if (model && model != Py_None)
-        ((struct py_handle *)model)->bytes = Py_NewRef(bytes);
+        ((struct py_handle *)model)->keeps = Py_NewRef(bytes);
     return model;
+}
+
+PyObject *py_model_output(struct py_context *context, const union py_value *in)
+{
+    (void)context;
+    size_t index = 0;
+    sd_model_output(in[0].model, (size_t)in[1].integer, &index);
+    return PyLong_FromSize_t(index);
 }
 
 PyObject *py_model_find(struct py_context *context, const union py_value *in)
@@ -177,7 +185,7 @@ PyObject *py_model_to_bytes(struct py_context *context, const union py_value *in
 {
     size_t size = 0;
     py_release(context);
-    const char *bytes = sd_model_to_bytes(in[0].model, (unsigned)in[1].small, &size);
+    const char *bytes = sd_model_to_bytes(in[1].model, (unsigned)in[2].small, &size);
     py_resume(context);
     return bytes ? PyBytes_FromStringAndSize(bytes, (Py_ssize_t)size) : NULL;
 }

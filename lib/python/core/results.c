@@ -43,7 +43,7 @@ PyObject *py_from_text(struct py_context *context, const char *text)
 {
     (void)context;
     if (!text)
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "surrogateescape");
 }
 
@@ -71,7 +71,7 @@ static PyObject *dim_at(struct py_context *context, const void *dims, size_t ind
 PyObject *py_from_shape(struct py_context *context, sd_shape shape)
 {
     if (shape.rank == SD_NO_RANK)
-        Py_RETURN_NONE;
+        return Py_NewRef(Py_None);
     return py_tuple(context, (size_t)shape.rank, shape.dims, dim_at);
 }
 

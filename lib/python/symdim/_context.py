@@ -5,28 +5,16 @@ from __future__ import annotations
 import os
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 from . import _core
+from ._blocks import Setting
 from ._errors import BY_CODE
-
-if TYPE_CHECKING:
-    from ._rules import Rules
 
 P = ParamSpec("P")
 T = TypeVar("T")
-RuleRunner = Callable[[int, _core.Handle], bytes | None]
-
-
-class Fact(NamedTuple):
-    """A condition, or all that holds in a model's runs."""
-
-    handle: _core.Handle
-    add: Callable[[_core.Context, _core.Handle], None] = _core.assume
-    symbols: Callable[[_core.Context, _core.Handle], tuple[_core.Handle, ...]] = _core.cond_symbols
+Facts: TypeAlias = "_core.Handle | None"  # a sequence of conditions and models
 
 
 class Context:
@@ -36,21 +24,20 @@ class Context:
     default context that lasts as long as the process.
     """
 
-    __slots__ = ("__weakref__", "_core", "_lock", "_rule_keys", "_rules", "_token")
+    __slots__ = ("__weakref__", "_core", "_rules", "_served", "_token")
 
     def __init__(self) -> None:
         self._core = _core.Context()
-        self._lock = threading.RLock()
-        self._rules: Rules = {}  # for this context only
-        self._rule_keys: list[tuple[str, str]] = []  # the operators that Python serves, by number
+        self._rules: Mapping[tuple[str, str], Callable[[Any], Any]] = {}  # for this context only
+        self._served: set[tuple[str, str]] = set()  # the operators that go to Python
         self._token: bytes | None = None  # names it in pickles
 
     def __enter__(self) -> Context:
-        _entered.set((*_entered.get(), self))
+        entered.push(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        _entered.set(_entered.get()[:-1])
+        entered.pop()
 
     def __reduce__(self) -> tuple[object, ...]:
         with _tokens_lock:
@@ -62,43 +49,32 @@ class Context:
         self, function: Callable[Concatenate[_core.Context, P], T], *args: P.args, **_: P.kwargs
     ) -> T:
         try:
-            with self._lock:
-                return function(self._core, *args, **_)
+            return function(self._core, *args, **_)
         except _core.Failure as failure:
             code, message = failure.args
         raise BY_CODE[code - 1](message)
 
-    def _scoped(
-        self, facts: Iterable[Fact], question: Callable[[], T], run_rule: RuleRunner | None = None
-    ) -> T:
-        """Answers `question` under `facts`, with other threads kept out meanwhile."""
-
-        def run() -> T:
-            for fact in facts:
-                self._call(fact.add, fact.handle)
-            return question()
-
-        answer: T = self._call(_core.scoped, run, run_rule)
-        return answer
-
-    def _facts(self) -> list[Fact]:
+    def _facts(self) -> Facts:
         """What `assuming` has stated of this context, in this thread or task."""
-        return [fact for context, fact in _assumed.get() if context is self]
+        return assumed.get().get(self)
+
+    def _join(self, parts: Iterable[Facts]) -> Facts:
+        return self._call(_core.join_facts, tuple(parts))
 
     def _ask(
-        self, function: Callable[Concatenate[_core.Context, P], T], *args: P.args, **_: P.kwargs
+        self,
+        function: Callable[Concatenate[_core.Context, Facts, P], T],
+        *args: P.args,
+        **_: P.kwargs,
     ) -> T:
         """Like `_call`, under the facts."""
-        return self._scoped(self._facts(), lambda: self._call(function, *args, **_))
+        return self._call(function, self._facts(), *args, **_)
 
-    @contextmanager
-    def _assuming(self, facts: Iterable[Fact]) -> Iterator[None]:
-        token = _assumed.set((*_assumed.get(), *((self, fact) for fact in facts)))
-        try:
-            self._scoped(self._facts(), lambda: None)  # a contradiction is reported here
-            yield
-        finally:
-            _assumed.reset(token)
+    def _assumed_with(self, more: Iterable[Facts]) -> Mapping[Context, Facts]:
+        """The value of `assumed` with more facts. A contradiction is reported here."""
+        facts = self._join((self._facts(), *more))
+        self._call(_core.check_facts, facts)
+        return {**assumed.get(), self: facts}
 
 
 def _find_context(token: bytes) -> Context:
@@ -110,15 +86,15 @@ def _find_context(token: bytes) -> Context:
     return context
 
 
-def current() -> Context:
-    entered = _entered.get()
-    return entered[-1] if entered else _default
+def _renew_tokens_lock() -> None:
+    global _tokens_lock  # noqa: PLW0603
+    _tokens_lock = threading.RLock()
 
 
-# No fact stays in a context between calls. Each question adds those of its own thread or task anew,
-# so that one's assumptions never reach another's proofs.
-_assumed: ContextVar[tuple[tuple[Context, Fact], ...]] = ContextVar("assumed", default=())
-_entered: ContextVar[tuple[Context, ...]] = ContextVar("entered", default=())
 _tokens_lock = threading.RLock()
+os.register_at_fork(after_in_child=_renew_tokens_lock)
 _by_token: weakref.WeakValueDictionary[bytes, Context] = weakref.WeakValueDictionary()
-_default = _find_context(b"default")
+
+assumed: Setting[Mapping[Context, Facts]] = Setting("assumed", {})
+entered = Setting("entered", _find_context(b"default"))
+current = entered.get

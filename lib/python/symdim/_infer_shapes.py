@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, TypedDict, TypeVar, overload
+from typing import TYPE_CHECKING, Any, SupportsInt, TypedDict, TypeVar, overload
 
 from ._model import Model, Ranges
 from ._source import Buffer, Path, Proto
@@ -20,55 +20,82 @@ ProtoT = TypeVar("ProtoT", bound=Proto)
 
 
 class Options(TypedDict, total=False):
-    """The keywords of `Model`."""
+    """The keywords of `infer_shapes`."""
 
+    output: Path | None
+    overwrite: bool
     sizes: Mapping[str, DimLike] | None
     ranges: Ranges | None
     assume: CondLike | Iterable[CondLike]
     rules: Rules | None
+    trust_declared: bool
+    check_type: bool
+    strict_mode: bool
+    data_prop: bool
+    int_max: int
+    auto_merge: bool
+    guess_output_rank: bool
+    verbose: int
+
+
+ONNX_FLAGS = ("check_type", "strict_mode", "data_prop")
+ONNXRUNTIME_FLAGS = ("int_max", "auto_merge", "guess_output_rank", "verbose")
+
+
+def _own_options(arguments: tuple[object, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+    """The arguments after the model, by name and without the peers' flags."""
+    options = {k: v for k, v in keywords.items() if k not in ONNX_FLAGS + ONNXRUNTIME_FLAGS}
+    if arguments and not isinstance(arguments[0], SupportsInt):
+        if "output" in options:
+            raise TypeError("infer_shapes() got multiple values for argument 'output'")
+        options["output"], arguments = arguments[0], arguments[1:]
+    if len(arguments) > len(ONNXRUNTIME_FLAGS):
+        raise TypeError(f"infer_shapes() takes at most {len(ONNXRUNTIME_FLAGS)} flags by position")
+    for flag in arguments:
+        if flag is not None and not isinstance(flag, SupportsInt):
+            raise TypeError(f"a flag of infer_shapes() is a bool or an int, not {flag!r}")
+    return options
 
 
 @overload
 def infer_shapes(
-    model: ProtoT,
-    output: Path | None = None,
-    *,
-    overwrite: bool = False,
-    **options: Unpack[Options],
+    model: ProtoT, *flags: Path | int | None, **options: Unpack[Options]
 ) -> ProtoT: ...
 @overload
-def infer_shapes(
-    model: Buffer,
-    output: Path | None = None,
-    *,
-    overwrite: bool = False,
-    **options: Unpack[Options],
-) -> bytes: ...
+def infer_shapes(model: Buffer, *flags: Path | int | None, **options: Unpack[Options]) -> bytes: ...
 @overload
+def infer_shapes(model: Path, *flags: Path | int | None, **options: Unpack[Options]) -> Model: ...
+@overload
+def infer_shapes(*, in_mp: ProtoT, **options: Unpack[Options]) -> ProtoT: ...
 def infer_shapes(
-    model: Path, output: Path | None = None, *, overwrite: bool = False, **options: Unpack[Options]
-) -> Model: ...
-def infer_shapes(
-    model: Proto | Buffer | Path,
-    output: Path | None = None,
-    *,
-    overwrite: bool = False,
+    model: Proto | Buffer | Path | None = None,
+    *flags: Path | int | None,
+    in_mp: Proto | None = None,
     **options: Unpack[Options],
 ) -> Proto | bytes | Model:
     """Annotates every tensor of a model, and writes the result to `output` if that is given.
 
     A ModelProto gives a new ModelProto, and bytes give bytes. A path gives a `Model`, so that no
-    weights are loaded. `overwrite` is as for `Model.save`, and the other keywords as for `Model`.
+    weights are loaded. `output` may come second. `overwrite` is as for `Model.save`, and the other
+    keywords as for `Model`.
+
+    The flags of onnx's and onnxruntime's infer_shapes are taken by keyword or position, and change
+    nothing. `in_mp` is onnxruntime's name for `model`.
     """
-    inferred = Model(model, **options)
+    source = in_mp if model is None else model
+    if source is None or (model is not None and in_mp is not None):
+        raise TypeError("infer_shapes() takes one model: a ModelProto, bytes or a path")
+    own = _own_options(flags, dict(options))
+    output, overwrite = own.pop("output", None), own.pop("overwrite", False)
+    inferred = Model(source, **own)
     if output is not None:
         inferred.save(output, overwrite=overwrite)
-    if isinstance(model, str | os.PathLike):
+    if isinstance(source, str | os.PathLike):
         return inferred
     serialized = inferred.to_bytes(overwrite=overwrite)
-    if not isinstance(model, Proto):
+    if not isinstance(source, Proto):
         return serialized
     del inferred  # it holds two copies of the weights
-    annotated = type(model)()
+    annotated = type(source)()
     annotated.ParseFromString(serialized)
     return annotated

@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from types import MappingProxyType
 from typing import TypeAlias, TypeVar
 
 from . import _core
 from ._algebra import symbol
-from ._context import Context, Fact
+from ._blocks import Block
+from ._context import Context, assumed, entered
 from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, dim_handle, to_dims
 from ._errors import ArgumentError
 from ._prove import Proof, as_facts, decide, one_or_more
-from ._rules import Rules, with_rules
+from ._rules import Rules, install_rules
 from ._source import Buffer, Bytes, File, Path, Proto
 from ._tensor import ASSUMES, REQUIRES, UNKNOWNS, WARNINGS, Note, Tensor, to_notes, to_tensor
 
 T = TypeVar("T")
 Ranges: TypeAlias = "Mapping[str, tuple[int | None, int | None]]"
-INPUT, OUTPUT = 1, 2  # of sd_model_tensor_role
+INPUT = 1  # of sd_model_tensor_role
 
 
 class Model:
@@ -31,7 +32,8 @@ class Model:
     `sizes` gives values to input dims, each named as in the model or as "INPUT[AXIS]". `ranges`
     gives (low, high) bounds, of which either may be None; a dim is otherwise at least 1. `assume`
     adds facts. These three go by name, so their dims may come from any context. `rules` maps
-    (domain, op) to a rule for this model only.
+    (domain, op) to a rule for this model only. `trust_declared` takes the shapes that the file
+    declares as assumptions, wherever inference knows less.
 
     Raises ImpossibleError if the model runs at no size, or not at the sizes given.
     """
@@ -44,43 +46,51 @@ class Model:
         ranges: Ranges | None = None,
         assume: CondLike | Iterable[CondLike] = (),
         rules: Rules | None = None,
+        trust_declared: bool = False,
     ) -> None:
         self._source = File(source) if isinstance(source, str | os.PathLike) else Bytes(source)
         self._ranges = dict(ranges or {})
         self._assume = one_or_more(assume)
         self._rules = dict(rules or {})
+        self._trust_declared = bool(trust_declared)
         self._infer(dict(sizes or {}))
 
     def _infer(self, sizes: dict[str, DimLike]) -> None:
         context = self._context = Context()
         context._rules = self._rules
-        with context:
+        with Block(lambda: [(entered, context)]):
             bounded = [(symbol(name, low=low), high) for name, (low, high) in self._ranges.items()]
         facts: list[CondLike] = [dim <= high for dim, high in bounded if high is not None]
         facts += (each.to(context) if isinstance(each, Cond) else each for each in self._assume)
-        self._facts = as_facts(context, facts)
+        self._facts = context._join(as_facts(context, facts))
         self._sizes = sizes
         self._tensors: Mapping[str, Tensor] | None = None
         self._handle = self._source.open(context)
         for name, size in sizes.items():
             value = dim_handle(context, size.to(context) if isinstance(size, Dim) else size)
             self._ask(_core.model_set, name, value)
+        self._read(_core.model_trust_declared, self._trust_declared)
         self._ask(_core.model_infer)
 
-    def _in_scope(self, question: Callable[[], T]) -> T:
+    def _read(self, function: Callable[..., T], *args: object) -> T:
         self._source.check()
-        return with_rules(self._context, self._facts, question)
+        return self._context._call(function, self._handle, *args)
 
     def _ask(self, function: Callable[..., T], *args: object) -> T:
-        return self._in_scope(lambda: self._context._call(function, self._handle, *args))
+        """Like `_read`, for a function that may infer: under the model's facts and rules."""
+        self._source.check()
+        install_rules(self._context)
+        return self._context._call(function, self._facts, self._handle, *args)
 
-    def _read_tensors(self, role: int | None = None) -> dict[str, Tensor]:
+    def _indices(self) -> range:
+        return range(self._read(_core.model_tensor_count))
+
+    def _read_tensors(self, indices: Iterable[int]) -> dict[str, Tensor]:
         call, handle = self._context._call, self._handle
         found: dict[str, Tensor] = {}
-        for index in range(call(_core.model_tensor_count, handle)):
-            if role is None or call(_core.model_tensor_role, handle, index) & role:
-                tensor = to_tensor(self._context, call(_core.model_tensor, handle, index))
-                found.setdefault(call(_core.model_tensor_name, handle, index), tensor)
+        for index in indices:
+            tensor = to_tensor(self._context, call(_core.model_tensor, handle, index))
+            found.setdefault(call(_core.model_tensor_name, handle, index), tensor)
         return found
 
     def _notes(self, topic: int) -> tuple[Note, ...]:
@@ -98,23 +108,27 @@ class Model:
     def tensors(self) -> Mapping[str, Tensor]:
         """Every named value, those of the main graph first."""
         if self._tensors is None:
-            self._tensors = MappingProxyType(self._in_scope(self._read_tensors))
+            self._tensors = MappingProxyType(self._read_tensors(self._indices()))
         return self._tensors
 
     @property
     def inputs(self) -> dict[str, Tensor]:
         """The main graph's inputs, without initializers."""
-        return self._in_scope(lambda: self._read_tensors(INPUT))
+        call, handle = self._context._call, self._handle
+        return self._read_tensors(
+            each for each in self._indices() if call(_core.model_tensor_role, handle, each) & INPUT
+        )
 
     @property
     def outputs(self) -> dict[str, Tensor]:
-        """The main graph's outputs, in the order that they are computed."""
-        return self._in_scope(lambda: self._read_tensors(OUTPUT))
+        """The main graph's outputs, in the graph's order."""
+        positions = range(self._read(_core.model_output_count))
+        return self._read_tensors(self._read(_core.model_output, each) for each in positions)
 
     @property
     def symbols(self) -> dict[str, Dim]:
         """The symbols in the inputs' shapes, by name."""
-        found = to_dims(self._context, self._ask(_core.model_symbols))
+        found = to_dims(self._context, self._read(_core.model_symbols))
         return {str(each.name): each for each in found}
 
     @property
@@ -143,25 +157,22 @@ class Model:
         other._infer({**self._sizes, **(sizes or {}), **named})
         return other
 
-    def _all_facts(self) -> list[Fact]:
-        return [*self._facts, Fact(self._handle, _core.model_assume, _core.model_symbols)]
-
-    @contextmanager
-    def assuming(self) -> Iterator[None]:
+    def assuming(self) -> AbstractContextManager[None]:
         """Inside a `with` block, names are the model's, and what holds in its runs is a fact."""
-        with self._context, self._context._assuming(self._all_facts()):
-            yield
+        context, facts = self._context, (self._facts, self._handle)
+        return Block(lambda: [(entered, context), (assumed, context._assumed_with(facts))])
 
     def prove(self, claim: CondLike, *, budget: int | None = None) -> Proof:
         """Decides whether a claim holds in every successful run. Text may hold TENSOR[AXIS]."""
         context = self._context
         self._source.check()
+        facts = context._join((self._facts, self._handle, context._facts()))
         if isinstance(claim, str):
-            handle = self._ask(_core.model_parse_cond, claim)
+            handle = context._call(_core.model_parse_cond, facts, self._handle, claim)
         else:
             handle = cond_handle(context, claim)
-        proof = decide(Cond(context, handle), self._all_facts() + context._facts(), budget)
-        return replace(proof, has_unknown=bool(self._ask(_core.model_has_unknown, handle)))
+        proof = decide(context, facts, handle, budget)
+        return replace(proof, has_unknown=bool(self._read(_core.model_has_unknown, handle)))
 
     def explain(self, name: str, axis: int | None = None) -> tuple[Note, ...]:
         """The steps that made one dim, the latest first; with no axis, why the rank is unknown."""
@@ -169,7 +180,7 @@ class Model:
         if axis is None and shape is not None:
             raise ArgumentError(f"{name!r} has a known rank: name one of its axes")
         axis = -1 if axis is None or shape is None else range(len(shape))[axis]
-        rows = self._ask(_core.model_explain, self._ask(_core.model_find, name), axis)
+        rows = self._ask(_core.model_explain, self._read(_core.model_find, name), axis)
         return to_notes(self._context, rows)
 
     def check(self) -> tuple[Note, ...]:

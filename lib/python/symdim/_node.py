@@ -10,7 +10,7 @@ from typing import SupportsFloat, SupportsIndex, TypeAlias
 from . import _core
 from ._context import Context
 from ._dims import context_of
-from ._rules import with_rules
+from ._rules import install_rules
 from ._tensor import (
     ASSUMES,
     REQUIRES,
@@ -73,10 +73,8 @@ def infer_node(
     def notes(topic: int) -> tuple[Note, ...]:
         return to_notes(context, context._call(_core.node_notes, node, topic))
 
-    def infer() -> Inference:
-        context._call(_core.node_infer, node)
-        handles = (context._call(_core.node_output, node, index) for index in range(outputs))
-        tensors = tuple(to_tensor(context, handle) for handle in handles)
-        return Inference(tensors, notes(REQUIRES), notes(ASSUMES), notes(UNKNOWNS))
-
-    return with_rules(context, context._facts(), infer)
+    install_rules(context)
+    context._ask(_core.node_infer, node)
+    handles = (context._call(_core.node_output, node, index) for index in range(outputs))
+    tensors = tuple(to_tensor(context, handle) for handle in handles)
+    return Inference(tensors, notes(REQUIRES), notes(ASSUMES), notes(UNKNOWNS))

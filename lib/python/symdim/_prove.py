@@ -9,8 +9,9 @@ from typing import Literal
 
 from . import _core
 from ._algebra import dim
-from ._context import Context, Fact
-from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, context_of, to_dims
+from ._blocks import Block
+from ._context import Context, Facts, assumed
+from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, context_of
 from ._errors import ArgumentError, UndecidedError
 
 Verdict = Literal["unknown", "proved", "refuted"]
@@ -37,8 +38,8 @@ def one_or_more(conds: CondLike | Iterable[CondLike]) -> tuple[CondLike, ...]:
     return (conds,) if isinstance(conds, Cond | str | bool) else tuple(conds)
 
 
-def as_facts(context: Context, conds: Iterable[CondLike]) -> list[Fact]:
-    return [Fact(cond_handle(context, each)) for each in conds]
+def as_facts(context: Context, conds: Iterable[CondLike]) -> list[Facts]:
+    return [cond_handle(context, each) for each in conds]
 
 
 def assuming(*facts: CondLike) -> AbstractContextManager[None]:
@@ -47,31 +48,15 @@ def assuming(*facts: CondLike) -> AbstractContextManager[None]:
     Proofs, bounds, `simplify`, reshapes, `infer_node` and the truth of conditions use them.
     """
     context = context_of(facts)
-    return context._assuming(as_facts(context, facts))
+    handles = as_facts(context, facts)
+    return Block(lambda: [(assumed, context._assumed_with(handles))])
 
 
-def decide(claim: Cond, facts: list[Fact], budget: int | None) -> Proof:
-    context = claim.context
+def decide(context: Context, facts: Facts, claim: _core.Handle, budget: int | None) -> Proof:
     if budget is not None and budget < 1:
         raise ArgumentError("a budget is at least 1 step")
-
-    def value(symbol: Dim) -> int:
-        return int(Dim(context, context._call(_core.counterexample, symbol._handle)))
-
-    def question() -> Proof:
-        try:
-            context._call(_core.set_budget, budget or 0)
-            verdict = VERDICTS[context._call(_core.prove, claim._handle)]
-        finally:
-            context._call(_core.set_budget, 0)
-        if verdict != "refuted":
-            return Proof(verdict)
-        symbols = claim.symbols
-        for fact in facts:
-            symbols += to_dims(context, context._call(fact.symbols, fact.handle))
-        return Proof(verdict, {str(symbol.name): value(symbol) for symbol in symbols})
-
-    return context._scoped(facts, question)
+    verdict, sizes = context._call(_core.decide, facts, claim, budget or 0)
+    return Proof(VERDICTS[verdict], sizes)
 
 
 def prove(
@@ -80,8 +65,10 @@ def prove(
     """Decides whether `claim` holds at all sizes that satisfy the facts, within `budget` steps."""
     facts = one_or_more(assume)
     context = context_of((claim, *facts))
-    given = context._facts() + as_facts(context, facts)
-    return decide(Cond(context, cond_handle(context, claim)), given, budget)
+    given = context._facts()
+    if facts:
+        given = context._join((given, *as_facts(context, facts)))
+    return decide(context, given, cond_handle(context, claim), budget)
 
 
 def simplify(value: DimLike) -> Dim:

@@ -21,9 +21,9 @@ DIALECTS: tuple[str, ...] = tuple(
 
 
 def _dialect_number(name: str) -> int:
-    if name not in DIALECTS:
+    if not isinstance(name, str) or name.lower() not in DIALECTS:
         raise ArgumentError(f"there is no dialect {name!r}; they are {', '.join(DIALECTS)}")
-    return DIALECTS.index(name)
+    return DIALECTS.index(name.lower())
 
 
 class Reshape(Owned):
@@ -39,8 +39,7 @@ class Reshape(Owned):
         return f"Reshape(shape={self.shape}, requires={self.requires})"
 
     def _ask(self, function: Callable[..., T], *args: object) -> T:
-        context = self._context
-        return context._scoped(self._facts, lambda: context._call(function, self._handle, *args))
+        return self._context._call(function, self._facts, self._handle, *args)
 
     @property
     def shape(self) -> Shape:
@@ -119,7 +118,7 @@ def reshape(
     number = _dialect_number(dialect)
     context, (dims, entries, operands) = _in_one_context(shape, spec, operand)
     if order is not None:
-        if dialect != "ngraph" or operand is not None:
+        if DIALECTS[number] != "ngraph" or operand is not None:
             raise ArgumentError("an order goes with the ngraph dialect, and with no operand")
         axes = tuple(map(operator.index, order))
         handle = context._ask(_core.reshape_in_order, dims, axes, entries)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from . import _core
-from ._context import Context, Fact
+from ._blocks import Block
+from ._context import Context, entered
 from ._dims import CondLike, Dim, Owned, cond_handle
 from ._errors import ImpossibleError
 from ._tensor import Tensor, tensor_handle, to_tensor
 
-T = TypeVar("T")
 Rule: TypeAlias = "Callable[[Node], Tensor | Iterable[Tensor | None] | None]"
 Rules: TypeAlias = "Mapping[tuple[str, str], Rule]"
 RuleT = TypeVar("RuleT", bound=Rule)
@@ -89,7 +91,7 @@ def rule(domain: str, op: str) -> Callable[[RuleT], RuleT]:
 
 def _run(function: Rule, node: Node) -> None:
     context = node.context
-    with context:
+    with Block(lambda: [(entered, context)]):
         result = function(node)
         outputs = [result] if result is None or isinstance(result, Tensor) else list(result)
     for index, output in enumerate(outputs):
@@ -98,21 +100,21 @@ def _run(function: Rule, node: Node) -> None:
             context._call(_core.node_set_output, node._handle, index, handle)
 
 
-def with_rules(context: Context, facts: list[Fact], infer: Callable[[], T]) -> T:
-    """Calls `infer` under `facts`, with the registered rules and the context's own in force."""
+def _answer(
+    owner: weakref.ref[Context], key: tuple[str, str], handle: _core.Handle
+) -> bytes | None:
+    """Runs an operator's rule, and gives the reason if it rejects the node."""
+    context = owner()
+    assert context is not None  # it is making the call
+    try:
+        _run(context._rules.get(key) or _registered[key], Node(context, handle))
+    except ImpossibleError as error:
+        return str(error).replace("\0", " ").encode(errors="replace")
+    return None
 
-    def run_rule(number: int, handle: _core.Handle) -> bytes | None:
-        key = context._rule_keys[number]
-        try:
-            _run(context._rules.get(key) or _registered[key], Node(context, handle))
-        except ImpossibleError as error:
-            return str(error).replace("\0", " ").encode(errors="replace")
-        return None
 
-    def register_and_infer() -> T:
-        for domain, op in {*_registered, *context._rules} - {*context._rule_keys}:
-            context._call(_core.register_rule, domain, op, len(context._rule_keys))
-            context._rule_keys.append((domain, op))
-        return infer()
-
-    return context._scoped(facts, register_and_infer, run_rule)
+def install_rules(context: Context) -> None:
+    """Puts the registered rules and the context's own in force."""
+    for key in {*_registered, *context._rules} - context._served:
+        context._call(_core.register_rule, *key, partial(_answer, weakref.ref(context), key))
+        context._served.add(key)

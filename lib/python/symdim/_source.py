@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import weakref
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from . import _core
@@ -45,9 +44,8 @@ class File:
 
     def __init__(self, path: Path) -> None:
         self._path = os.path.join(os.getcwd(), path)
-        self._descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        weakref.finalize(self, os.close, self._descriptor)
-        self._stamp = self._stamp_of(os.fstat(self._descriptor))
+        os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))  # for the usual exceptions
+        self._stamp = self._stamp_of(os.stat(path))
 
     @staticmethod
     def _stamp_of(status: os.stat_result) -> tuple[int, ...]:
@@ -65,4 +63,9 @@ class File:
 
     def check(self) -> None:
         """A file that was renamed, replaced or removed is still whole; one written to is not."""
-        self._compare(os.fstat(self._descriptor))
+        try:
+            status = os.stat(self._path)
+        except OSError:
+            return
+        if (status.st_dev, status.st_ino) == self._stamp[:2]:
+            self._compare(status)
