@@ -88,9 +88,22 @@ struct node {
     struct term terms[]; /* then a name, two operands or a monomial's atoms */
 };
 
+/* Whether `e` is an integer below 2^30 in magnitude. Poison is not. */
+static inline bool expr_is_small_int(sd_expr e)
+{
+    return e & 1;
+}
+
+/* Whether `e` has no node: it is a small integer, or poison. */
 static inline bool expr_is_inline(sd_expr e)
 {
-    return e & 1 || !e;
+    return expr_is_small_int(e) || !e;
+}
+
+/* Whether one symbol was made after another. Every symbol is newer than poison. */
+static inline bool symbol_is_newer(sd_expr a, sd_expr b)
+{
+    return a > b;
 }
 
 static inline struct node *expr_node(const sd_ctx *cx, sd_expr e)

@@ -58,7 +58,7 @@ sd_expr newest_hidden_symbol(sd_ctx *cx, sd_expr e)
     expr_list symbols = expr_symbols(cx, e);
     sd_expr newest = SD_POISON;
     for (size_t i = 0; i < symbols.count; i++)
-        if (expr_flags(cx, symbols.at[i]) & HAS_HIDDEN && symbols.at[i] > newest)
+        if (expr_flags(cx, symbols.at[i]) & HAS_HIDDEN && symbol_is_newer(symbols.at[i], newest))
             newest = symbols.at[i];
     vec_free(cx, &symbols);
     return newest;

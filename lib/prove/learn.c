@@ -134,7 +134,7 @@ static bool is_better(const sd_ctx *cx, struct candidate a, struct candidate b)
 {
     if (a.merit != b.merit || !a.merit)
         return a.merit > b.merit;
-    return expr_kind(cx, a.atom) == NODE_SYMBOL ? a.atom > b.atom
+    return expr_kind(cx, a.atom) == NODE_SYMBOL ? symbol_is_newer(a.atom, b.atom)
                                                 : monomial_compare(cx, a.atom, b.atom) > 0;
 }
 
