@@ -18,7 +18,7 @@ LIBS := -lgmp -lm
 
 # Each layer depends only on those before it.
 LAYERS := base expr prove shape ops infer onnx
-LIB_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(LAYERS:%=lib/%/*.c)))
+LIB_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(LAYERS:%=lib/%/*.c) $(LAYERS:%=lib/%/*/*.c)))
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard symdim/*.c))
 
 # Compiling waits for `setup` where that is a goal too, as in `make -j setup test`.

@@ -13,7 +13,7 @@ struct view {
     mp_limb_t limb;
 };
 
-static mpz_srcptr view_of(struct view *view, num a)
+static mpz_srcptr as_mpz(struct view *view, num a)
 {
     if (num_is_small(a)) {
         view->limb = (mp_limb_t)num_abs(a);
@@ -58,7 +58,7 @@ num num_big_operation(sd_ctx *cx, enum num_operation operation, num a, num b)
     if (failed(cx))
         return 1;
     struct view left, right;
-    apply[operation](cx->big, view_of(&left, a), view_of(&right, b));
+    apply[operation](cx->big, as_mpz(&left, a), as_mpz(&right, b));
     return take_result(cx);
 }
 
@@ -67,14 +67,14 @@ int num_big_compare(num a, num b)
     if (!num_is_finite(a) || !num_is_finite(b))
         return (a > b) - (a < b);
     struct view left, right;
-    int order = mpz_cmp(view_of(&left, a), view_of(&right, b));
+    int order = mpz_cmp(as_mpz(&left, a), as_mpz(&right, b));
     return (order > 0) - (order < 0);
 }
 
 uint64_t num_big_hash(num a)
 {
     struct view view;
-    mpz_srcptr integer = view_of(&view, a);
+    mpz_srcptr integer = as_mpz(&view, a);
     return hash_bytes(a < 0, mpz_limbs_read(integer), mpz_size(integer) * sizeof(mp_limb_t));
 }
 
@@ -102,13 +102,13 @@ num num_lcm(sd_ctx *cx, num a, num b)
 size_t num_bits(num a)
 {
     struct view view;
-    return a ? mpz_sizeinbase(view_of(&view, a), 2) : 0;
+    return a ? mpz_sizeinbase(as_mpz(&view, a), 2) : 0;
 }
 
 bool num_to_int(num a, int64_t *value)
 {
     struct view view;
-    if (!num_is_small(a) && !mpz_fits_slong_p(view_of(&view, a)))
+    if (!num_is_small(a) && !mpz_fits_slong_p(as_mpz(&view, a)))
         return false;
     *value = num_is_small(a) ? a : mpz_get_si(view.integer);
     return true;
@@ -131,7 +131,7 @@ num num_parse(sd_ctx *cx, struct slice digits)
 void num_print(sd_ctx *cx, buffer *out, num a)
 {
     struct view view;
-    mpz_srcptr integer = view_of(&view, a);
+    mpz_srcptr integer = as_mpz(&view, a);
     if (vec_reserve(cx, out, mpz_sizeinbase(integer, 10) + 2))
         out->count += strlen(mpz_get_str(out->at + out->count, 10, integer));
 }

@@ -32,7 +32,7 @@ static uint32_t capacity_for(sd_ctx *cx, size_t count)
     return capacity;
 }
 
-static void place(struct table *table, struct slot slot)
+static void place_slot(struct table *table, struct slot slot)
 {
     uint32_t mask = table->capacity - 1, at = slot.hash & mask;
     while (table->slots[at].id)
@@ -53,7 +53,7 @@ bool table_reserve(sd_ctx *cx, struct table *table, size_t count)
         return false;
     for (uint32_t i = 0; i < table->capacity; i++)
         if (table->slots[i].id)
-            place(&grown, table->slots[i]);
+            place_slot(&grown, table->slots[i]);
     heap_free(cx, table->slots);
     *table = grown;
     return true;
@@ -63,7 +63,7 @@ bool table_insert(sd_ctx *cx, struct table *table, uint64_t hash, uint32_t id)
 {
     if (!table_reserve(cx, table, table->count + 1))
         return false;
-    place(table, (struct slot){(uint32_t)hash, id});
+    place_slot(table, (struct slot){(uint32_t)hash, id});
     table->count++;
     return true;
 }
@@ -75,7 +75,7 @@ void table_free(sd_ctx *cx, struct table *table)
 }
 
 /* The key's entry, or the empty one where it belongs. */
-static struct entry *locate(const struct map *map, uint64_t key)
+static struct entry *entry_for(const struct map *map, uint64_t key)
 {
     uint32_t mask = map->capacity - 1, at = (uint32_t)hash_mix(0, key) & mask;
     while (map->entries[at].key && map->entries[at].key != key)
@@ -87,7 +87,7 @@ uint64_t *map_find(const struct map *map, uint64_t key)
 {
     if (!map->count)
         return NULL;
-    struct entry *entry = locate(map, key);
+    struct entry *entry = entry_for(map, key);
     return entry->key ? &entry->value : NULL;
 }
 
@@ -99,7 +99,7 @@ static bool map_grow(sd_ctx *cx, struct map *map)
         return false;
     for (uint32_t i = 0; i < map->capacity; i++)
         if (map->entries[i].key)
-            *locate(&grown, map->entries[i].key) = map->entries[i];
+            *entry_for(&grown, map->entries[i].key) = map->entries[i];
     heap_free(cx, map->entries);
     *map = grown;
     return true;
@@ -109,7 +109,7 @@ bool map_put(sd_ctx *cx, struct map *map, uint64_t key, uint64_t value)
 {
     if (map->count >= map->capacity / 2 && !map_grow(cx, map))
         return false;
-    struct entry *entry = locate(map, key);
+    struct entry *entry = entry_for(map, key);
     map->count += key && !entry->key;
     *entry = (struct entry){key, value};
     return true;

@@ -73,7 +73,7 @@ static sd_cond connect(sd_ctx *cx, sd_relation relation, sd_cond first, sd_cond 
     return NULL;
 }
 
-static sd_cond join(sd_ctx *cx, sd_relation relation, sd_cond a, sd_cond b)
+static sd_cond join_conds(sd_ctx *cx, sd_relation relation, sd_cond a, sd_cond b)
 {
     if (!cond_usable(cx, a) || !cond_usable(cx, b))
         return NULL;
@@ -88,12 +88,12 @@ static sd_cond join(sd_ctx *cx, sd_relation relation, sd_cond a, sd_cond b)
 
 sd_cond sd_and(sd_ctx *cx, sd_cond a, sd_cond b)
 {
-    return join(cx, SD_AND, a, b);
+    return join_conds(cx, SD_AND, a, b);
 }
 
 sd_cond sd_or(sd_ctx *cx, sd_cond a, sd_cond b)
 {
-    return join(cx, SD_OR, a, b);
+    return join_conds(cx, SD_OR, a, b);
 }
 
 sd_cond sd_not(sd_ctx *cx, sd_cond a)
@@ -176,5 +176,5 @@ sd_cond cond_map_dims(sd_ctx *cx, sd_cond cond, sd_expr (*change)(void *, sd_exp
     sd_cond first = cond_map_dims(cx, cond->first, change, data);
     if (cond->relation == SD_NOT)
         return sd_not(cx, first);
-    return join(cx, cond->relation, first, cond_map_dims(cx, cond->second, change, data));
+    return join_conds(cx, cond->relation, first, cond_map_dims(cx, cond->second, change, data));
 }

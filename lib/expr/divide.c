@@ -23,7 +23,7 @@ static sd_expr monomial_quotient(sd_ctx *cx, sd_expr a, sd_expr b)
 }
 
 /* Term `index`, where the constant term comes last. */
-static struct term term_at(struct poly poly, uint32_t index)
+static struct term term_or_constant(struct poly poly, uint32_t index)
 {
     return index < poly.count ? poly.terms[index] : (struct term){poly.constant, ONE};
 }
@@ -34,7 +34,7 @@ static sd_expr divide_terms(sd_ctx *cx, sd_expr e, struct term divisor, uint32_t
     struct poly poly = expr_poly(cx, e);
     struct sum sum = sum_start(cx);
     for (uint32_t i = 0; i <= poly.count && limit; i++) {
-        struct term term = term_at(poly, i);
+        struct term term = term_or_constant(poly, i);
         sd_expr monomial = monomial_quotient(cx, term.monomial, divisor.monomial);
         num coefficient = monomial ? num_floordiv(cx, term.coefficient, divisor.coefficient) : 0;
         if (coefficient) {
@@ -46,10 +46,10 @@ static sd_expr divide_terms(sd_ctx *cx, sd_expr e, struct term divisor, uint32_t
 }
 
 /* With `exact`, stops at a first term that cannot be reduced, since the remainder will keep it. */
-static struct division divide(sd_ctx *cx, sd_expr a, sd_expr b, bool exact)
+static struct division long_division(sd_ctx *cx, sd_expr a, sd_expr b, bool exact)
 {
     struct poly divisor = expr_poly(cx, b);
-    struct term leading = term_at(divisor, 0);
+    struct term leading = term_or_constant(divisor, 0);
     if (divisor.count + (divisor.constant != 0) == 1) {
         sd_expr quotient = divide_terms(cx, a, leading, UINT32_MAX);
         return (struct division){quotient, sd_sub(cx, a, sd_mul(cx, quotient, b))};
@@ -59,7 +59,7 @@ static struct division divide(sd_ctx *cx, sd_expr a, sd_expr b, bool exact)
     int steps = expr_poly(cx, a).count > MAX_QUOTIENT_STEPS ? 0 : MAX_QUOTIENT_STEPS;
     for (; steps && rest != ZERO && !failed(cx); steps--) {
         struct poly poly = expr_poly(cx, rest);
-        if (exact && !monomial_quotient(cx, term_at(poly, 0).monomial, leading.monomial))
+        if (exact && !monomial_quotient(cx, term_or_constant(poly, 0).monomial, leading.monomial))
             break;
         sd_expr step = divide_terms(cx, rest, leading, 1);
         if (step == ZERO)
@@ -77,7 +77,7 @@ struct division poly_divide(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!expr_usable(cx, a) || !expr_usable(cx, b))
         return (struct division){SD_POISON, SD_POISON};
-    return divide(cx, a, b, false);
+    return long_division(cx, a, b, false);
 }
 
 sd_expr poly_quotient(sd_ctx *cx, sd_expr a, sd_expr b)
@@ -86,7 +86,7 @@ sd_expr poly_quotient(sd_ctx *cx, sd_expr a, sd_expr b)
         return SD_POISON;
     if (a == b || b == ONE)
         return a == b ? ONE : a;
-    struct division division = divide(cx, a, b, true);
+    struct division division = long_division(cx, a, b, true);
     return division.remainder == ZERO ? division.quotient : SD_POISON;
 }
 

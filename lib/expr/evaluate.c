@@ -71,7 +71,7 @@ static struct map bind(sd_ctx *cx, size_t count, const sd_expr *symbols, const i
     return point;
 }
 
-static bool finish(sd_ctx *cx, struct map *point, bool defined)
+static bool report_evaluation(sd_ctx *cx, struct map *point, bool defined)
 {
     map_free(cx, point);
     return defined || fail(cx, SD_ERR_ZERO_DIVISION, "division by zero");
@@ -84,7 +84,7 @@ bool sd_evaluate(sd_ctx *cx, sd_expr e, size_t count, const sd_expr *symbols, co
         return false;
     struct map point = bind(cx, count, symbols, values);
     num value = 0;
-    return finish(cx, &point, expr_evaluate(cx, e, &point, &value)) &&
+    return report_evaluation(cx, &point, expr_evaluate(cx, e, &point, &value)) &&
            (num_to_int(value, result) || fail(cx, SD_ERR_LIMIT, "the value does not fit 64 bits"));
 }
 
@@ -94,5 +94,5 @@ bool sd_cond_evaluate(sd_ctx *cx, sd_cond cond, size_t count, const sd_expr *sym
     if (!cond_usable(cx, cond))
         return false;
     struct map point = bind(cx, count, symbols, values);
-    return finish(cx, &point, cond_evaluate(cx, cond, &point, holds));
+    return report_evaluation(cx, &point, cond_evaluate(cx, cond, &point, holds));
 }

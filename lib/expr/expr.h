@@ -215,7 +215,7 @@ static inline sd_expr expr_num(sd_ctx *cx, num value)
     return intern_sum(cx, (struct poly){expr_poly(cx, ZERO).terms, 0, value});
 }
 
-/* ---- order.c ---- */
+/* ---- compare.c ---- */
 
 int monomial_compare_fully(const sd_ctx *cx, sd_expr a, sd_expr b);
 

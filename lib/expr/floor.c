@@ -72,7 +72,7 @@ static num unit_modulo(sd_ctx *cx, num coefficient, sd_expr b)
 }
 
 /* (S + P//Q) // b = (S*Q + P) // (Q*b), for Q > 0 and b > 0. */
-static sd_expr flatten(sd_ctx *cx, sd_expr a, sd_expr b)
+static sd_expr merge_floors(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     struct poly poly = expr_poly(cx, a);
     for (uint32_t i = poly.count; i--;) {
@@ -91,7 +91,7 @@ static sd_expr flatten(sd_ctx *cx, sd_expr a, sd_expr b)
 
 /* a = b*quotient + remainder. A constant b > 0 leaves coefficients in (-b/2, b/2] and a constant
  * term in [0, b). */
-static struct division reduce(sd_ctx *cx, sd_expr a, sd_expr b)
+static struct division split_off_quotient(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!expr_is_constant(cx, b))
         return poly_divide(cx, a, b);
@@ -109,7 +109,7 @@ static struct division reduce(sd_ctx *cx, sd_expr a, sd_expr b)
 /* (b*T + R) // b = T + R//b, for b != 0. */
 static sd_expr take_whole_part(sd_ctx *cx, sd_expr a, sd_expr b)
 {
-    struct division parts = reduce(cx, a, b);
+    struct division parts = split_off_quotient(cx, a, b);
     if (parts.quotient == ZERO)
         return SD_POISON;
     if (parts.remainder == ZERO)
@@ -121,7 +121,7 @@ static sd_expr take_whole_part(sd_ctx *cx, sd_expr a, sd_expr b)
  * spellings of a ceiling. */
 static sd_expr reflect(sd_ctx *cx, sd_expr a, sd_expr b)
 {
-    struct division mirror = reduce(cx, expr_offset(cx, sd_sub(cx, b, a), -1), b);
+    struct division mirror = split_off_quotient(cx, expr_offset(cx, sd_sub(cx, b, a), -1), b);
     if (failed(cx) || expr_compare(cx, mirror.remainder, a) >= 0)
         return SD_POISON;
     return expr_combine(cx, -1, mirror.quotient, -1, sd_floordiv(cx, mirror.remainder, b));
@@ -142,13 +142,13 @@ static sd_expr divide_by_positive(sd_ctx *cx, sd_expr a, sd_expr b)
     result = result ? result : cancel_content(cx, a, b, true);
     result = result ? result : cancel_factor(cx, a, b);
     result = result ? result : floor_by_bounds(cx, a, b, DECLARED_BOUNDS);
-    result = result ? result : flatten(cx, a, b);
+    result = result ? result : merge_floors(cx, a, b);
     result = result ? result : take_whole_part(cx, a, b);
     result = result ? result : reflect(cx, a, b);
     return result ? result : intern_atom(cx, NODE_DIV, a, b, HAS_DIV);
 }
 
-static sd_expr divide(sd_ctx *cx, sd_expr a, sd_expr b)
+static sd_expr canonical_floor(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     struct range range = expr_range(cx, b, DECLARED_BOUNDS);
     if (range.low > 0)
@@ -173,7 +173,7 @@ sd_expr sd_floordiv(sd_ctx *cx, sd_expr a, sd_expr b)
     sd_expr result = (sd_expr)map_get(&cx->quotients, pair);
     if (result)
         return result;
-    result = divide(cx, a, b);
+    result = canonical_floor(cx, a, b);
     return !failed(cx) && map_put(cx, &cx->quotients, pair, result) ? result : SD_POISON;
 }
 

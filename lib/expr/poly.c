@@ -189,7 +189,7 @@ static sd_expr unexpanded_product(sd_ctx *cx, sd_expr a, sd_expr b)
     return expr_scale(cx, num_mul(cx, j, k), atom);
 }
 
-static sd_expr multiply(sd_ctx *cx, sd_expr a, sd_expr b)
+static sd_expr canonical_product(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!expr_usable(cx, a) || !expr_usable(cx, b))
         return SD_POISON;
@@ -211,7 +211,7 @@ sd_expr sd_mul(sd_ctx *cx, sd_expr a, sd_expr b)
         return SD_POISON;
     struct cached_result *slot = slot_for(cx->products, a, b);
     if (!is_cached(cx, slot, a, b))
-        *slot = (struct cached_result){a, b, multiply(cx, a, b)};
+        *slot = (struct cached_result){a, b, canonical_product(cx, a, b)};
     return slot->result;
 }
 

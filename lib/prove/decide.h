@@ -3,7 +3,7 @@
 #define PROVE_DECIDE_H
 
 #include "prove/facts.h"
-#include "prove/linear.h"
+#include "prove/linear/linear.h"
 
 enum {
     BRIEF_BUDGET = 40000,     /* the steps that `holds` gives a claim */
@@ -18,7 +18,7 @@ static inline int64_t steps_of(uint64_t budget)
     return budget < INT64_MAX / 16 ? (int64_t)budget : INT64_MAX / 16;
 }
 
-/* ---- decide.c ---- */
+/* ---- search/passes.c ---- */
 
 /* Whether the facts are shown, within `budget` steps, to imply that `claim` is true wherever it is
  * defined. Running out of steps is no error. */
@@ -36,10 +36,10 @@ struct query {
 /* UNDECIDED on failure. Passing a limit is no failure. */
 enum outcome satisfy(sd_ctx *cx, struct query *query);
 
-/* ---- fold.c ---- */
+/* ---- collapse.c ---- */
 
 /* The condition with each dim as sd_simplify gives it, at the cost of some of *steps. */
-sd_cond fold_cond(sd_ctx *cx, sd_cond cond, int64_t *steps);
+sd_cond collapse_cond(sd_ctx *cx, sd_cond cond, int64_t *steps);
 
 /* ---- prove.c ---- */
 

@@ -1,7 +1,8 @@
 /* The facts of a context, and the quick reasoning that is done with them.
  *
  * Facts are kept twice: as they were given, for the decision procedure and for checking
- * counterexamples, and digested into bounds, congruences and rewrites, for `simplify`. */
+ * counterexamples, and digested into bounds, congruences and rewrites, for `simplify`. The files
+ * are in facts/. */
 #ifndef PROVE_FACTS_H
 #define PROVE_FACTS_H
 
@@ -9,7 +10,7 @@
 
 #include <symdim/prove.h>
 
-/* ---- facts.c: the store ---- */
+/* ---- store.c ---- */
 
 /* multiplier*atom == image, where the image does not hold the atom. */
 struct rewrite {

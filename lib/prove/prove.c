@@ -5,6 +5,7 @@
 enum {
     CHECKED_FACTS = 128,  /* that a new fact is checked against; a proof checks more */
     FIRST_SHARE = 16,     /* of the budget, for the first search */
+    COLLAPSED_SHARE = 4,  /* of what is left, for the goal with its floors collapsed */
     STEPS_PER_FACT = 2000 /* so that many easy facts cannot stop a refutation */
 };
 
@@ -111,8 +112,8 @@ static enum outcome satisfy_within(sd_ctx *cx, struct query query, int64_t *step
     return outcome;
 }
 
-/* A goal that is not settled soon is tried with its floors folded one by one, which is far cheaper
- * than splitting on them all together. */
+/* A goal that is not settled soon is tried with its floors collapsed one by one, which is far
+ * cheaper than splitting on them all together. */
 static enum outcome search(sd_ctx *cx, struct query *query)
 {
     enum outcome outcome = satisfy_within(cx, *query, &query->steps, FIRST_SHARE);
@@ -120,9 +121,10 @@ static enum outcome search(sd_ctx *cx, struct query *query)
         return outcome;
     int64_t kept = query->steps / 2;
     query->steps -= kept;
-    struct query folded = {fold_cond(cx, query->goal, &query->steps), NULL, RELATED_FACTS};
+    struct query collapsed = {collapse_cond(cx, query->goal, &query->steps), NULL, RELATED_FACTS};
     query->steps += kept;
-    if (folded.goal != query->goal && satisfy_within(cx, folded, &query->steps, 4) == INFEASIBLE)
+    if (collapsed.goal != query->goal &&
+        satisfy_within(cx, collapsed, &query->steps, COLLAPSED_SHARE) == INFEASIBLE)
         return INFEASIBLE;
     return satisfy(cx, query);
 }

@@ -1,5 +1,5 @@
 /* The two linear solvers, against trying every point of a box. */
-#include "prove/linear.h"
+#include "prove/linear/linear.h"
 #include "support/random.h"
 #include "support/test.h"
 

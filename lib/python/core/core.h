@@ -133,7 +133,7 @@ bool py_in_reach(const struct py_handle *);
 bool py_argument(struct py_context *, char letter, PyObject *, union py_value *out,
                  PyObject **keep);
 
-/* ---- results.c: each gives None for a poison value ---- */
+/* ---- returns.c: each gives None for a poison value ---- */
 
 PyObject *py_from_text(struct py_context *, const char *);
 PyObject *py_from_dim(struct py_context *, sd_expr);

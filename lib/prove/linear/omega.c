@@ -1,8 +1,13 @@
 /* Pugh's Omega test, which decides linear constraints over the integers by eliminating one column
  * at a time. Values are chosen on the way back. */
-#include "prove/linear.h"
+#include "prove/linear/linear.h"
 
-enum { MAX_ELIMINATIONS = 1024, MAX_SHADOW_ROWS = 1024, FEW_PAIRS = 24, INEXACT_COST = 48 };
+enum {
+    MAX_ELIMINATIONS = 1024, /* along one path */
+    MAX_SHADOW_ROWS = 1024,  /* that one of them may make */
+    FEW_PAIRS = 24,          /* of bounds; with more, slicing is considered */
+    INEXACT_COST = 48        /* of a shadow that is not exact, in rows */
+};
 
 /* How a column is bounded from below (side 0) and from above (side 1). */
 struct usage {
@@ -18,7 +23,7 @@ struct omega {
     int depth;
 };
 
-static enum outcome solve(struct omega *omega, struct system system);
+static enum outcome eliminate_all(struct omega *omega, struct system system);
 
 /* The rows that lack `column`, with room for `more`. */
 static struct system rows_without(struct work *work, struct system system, uint32_t column,
@@ -56,7 +61,7 @@ static enum outcome eliminate_equality(struct omega *omega, struct system system
         if (coefficient)
             system_add(work, &next, row_combine(work, 1, system.at[i].row, -coefficient, shift));
     }
-    enum outcome outcome = solve(omega, next);
+    enum outcome outcome = eliminate_all(omega, next);
     num *value = &omega->values[pivot.column];
     if (outcome == FEASIBLE)
         *value = num_sub(work->cx, *value, row_value(work->cx, shift, omega->values));
@@ -80,7 +85,7 @@ static const struct row *easiest_equality(struct system system)
 }
 
 /* Whether every integer point of the real shadow has one above it. */
-static bool is_exact(struct usage usage)
+static bool shadow_is_exact(struct usage usage)
 {
     return usage.largest[0] <= 1 || usage.largest[1] <= 1;
 }
@@ -102,7 +107,7 @@ static uint32_t cheapest_column(struct omega *omega, struct system system)
     for (uint32_t column = 0; column < omega->columns; column++) {
         struct usage usage = omega->usage[column];
         size_t cost = (size_t)usage.rows[0] * usage.rows[1];
-        if (!is_exact(usage))
+        if (!shadow_is_exact(usage))
             cost += INEXACT_COST + num_bits(num_min(usage.largest[0], usage.largest[1]));
         if ((usage.rows[0] || usage.rows[1]) && cost <= least) {
             best = column;
@@ -113,7 +118,7 @@ static uint32_t cheapest_column(struct omega *omega, struct system system)
 }
 
 /* Gives `column` the value nearest to 0 that the rows allow, if they allow any. */
-static bool extend(struct omega *omega, struct system system, uint32_t column)
+static bool choose_value(struct omega *omega, struct system system, uint32_t column)
 {
     sd_ctx *cx = omega->work->cx;
     num low = -NUM_INFINITY, high = NUM_INFINITY;
@@ -153,7 +158,7 @@ static enum outcome solve_shadow(struct omega *omega, struct system system, uint
             system_add(work, &shadow, row);
         }
     }
-    return solve(omega, shadow);
+    return eliminate_all(omega, shadow);
 }
 
 /* Solves the system with `row` equal to each of 0 to count - 1. */
@@ -166,7 +171,7 @@ static enum outcome solve_slices(struct omega *omega, struct system system, cons
         struct arena mark = work->arena;
         struct system slice = rows_without(work, system, UINT32_MAX, 1);
         system_add(work, &slice, row_equality(work, row, -value));
-        outcome = solve(omega, slice);
+        outcome = eliminate_all(omega, slice);
         arena_release(work->cx, &work->arena, mark);
     }
     return outcome;
@@ -184,7 +189,7 @@ static num splinters_of(sd_ctx *cx, const struct row *row, uint32_t column, stru
 static const struct row *narrowest_row(struct work *work, struct system system, num *count)
 {
     const struct row *best = NULL;
-    for (size_t i = 0; i < system.count && spend(work, i / 4); i++) {
+    for (size_t i = 0; i < system.count && spend(work, i / COMPARISONS_PER_STEP); i++) {
         for (size_t j = 0; j < i; j++) {
             const struct row *a = system.at[i].row, *b = system.at[j].row;
             if (system.at[i].direction != system.at[j].direction || row_alignment(a, b) >= 0)
@@ -235,15 +240,15 @@ static enum outcome eliminate_column(struct omega *omega, struct system system)
     if (pairs > MAX_SHADOW_ROWS)
         return UNDECIDED;
     enum outcome outcome = solve_shadow(omega, system, column, pairs, false);
-    if (outcome != FEASIBLE || extend(omega, system, column))
+    if (outcome != FEASIBLE || choose_value(omega, system, column))
         return outcome;
     outcome = solve_shadow(omega, system, column, pairs, true);
     if (outcome == INFEASIBLE)
         return solve_splinters(omega, system, column, usage);
-    return outcome == FEASIBLE && extend(omega, system, column) ? FEASIBLE : UNDECIDED;
+    return outcome == FEASIBLE && choose_value(omega, system, column) ? FEASIBLE : UNDECIDED;
 }
 
-static enum outcome solve(struct omega *omega, struct system system)
+static enum outcome eliminate_all(struct omega *omega, struct system system)
 {
     if (!spend(omega->work, omega->columns) || omega->depth == MAX_ELIMINATIONS)
         return UNDECIDED;
@@ -267,7 +272,7 @@ enum outcome solve_in_integers(struct work *work, const row_list *rows, size_t c
     struct arena mark = work->arena, numbers = cx->numbers;
     struct omega omega = {work, columns, values,
                           arena_alloc(cx, &work->arena, columns * sizeof(struct usage))};
-    enum outcome outcome = solve(&omega, system_of(work, rows));
+    enum outcome outcome = eliminate_all(&omega, system_of(work, rows));
     if (outcome != FEASIBLE)
         memset(values, 0, columns * sizeof *values);
     bool all_small = true;

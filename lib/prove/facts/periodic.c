@@ -39,7 +39,8 @@ static struct growth growth_of(sd_ctx *cx, sd_expr e)
     return total;
 }
 
-static bool value_at(sd_ctx *cx, sd_expr e, sd_expr symbol, num size, struct map *point, num *value)
+static bool value_at_residue(sd_ctx *cx, sd_expr e, sd_expr symbol, num size, struct map *point,
+                             num *value)
 {
     map_clear(point);
     return map_put(cx, point, symbol, (uint64_t)size) && expr_evaluate(cx, e, point, value);
@@ -60,9 +61,9 @@ static num jump_of(sd_ctx *cx, sd_expr e, sd_expr symbol, struct growth growth, 
 {
     struct map point = {0};
     num low = symbol_low(cx, symbol), jump = growth.rise, value = 0;
-    bool defined = value_at(cx, e, symbol, low, &point, first);
+    bool defined = value_at_residue(cx, e, symbol, low, &point, first);
     for (num offset = 1; defined && jump != 1 && offset < growth.step; offset++) {
-        defined = value_at(cx, e, symbol, num_add(cx, low, offset), &point, &value);
+        defined = value_at_residue(cx, e, symbol, num_add(cx, low, offset), &point, &value);
         jump = num_gcd(cx, jump, num_sub(cx, value, *first));
     }
     map_free(cx, &point);
@@ -89,7 +90,7 @@ sd_expr as_one_floor(sd_ctx *cx, sd_expr e)
     bool fits = true;
     for (num offset = 0; fits && offset < period; offset++) {
         num size = num_add(cx, low, offset);
-        fits = value_at(cx, e, symbol, size, &point, &value);
+        fits = value_at_residue(cx, e, symbol, size, &point, &value);
         num jumps = num_floordiv(cx, num_sub(cx, value, first), jump);
         num excess = num_sub(cx, num_mul(cx, q, jumps), num_mul(cx, p, size));
         window = (struct range){num_min(window.low, excess), num_max(window.high, excess)};
@@ -142,7 +143,7 @@ static num keep_periodic(sd_ctx *cx, cond_list *facts, sd_expr symbol, num perio
     return period;
 }
 
-static bool true_at(sd_ctx *cx, sd_cond cond, struct map *point)
+static bool true_at_residue(sd_ctx *cx, sd_cond cond, struct map *point)
 {
     bool truth = false;
     return cond_evaluate(cx, cond, point, &truth) && truth;
@@ -158,7 +159,7 @@ sd_expr first_residue(sd_ctx *cx, sd_cond cond, num *low)
     *low = expr_range(cx, symbol, ALL_FACTS).low;
     for (; period-- && !failed(cx); *low = num_add(cx, *low, 1)) {
         map_clear(&point);
-        if (map_put(cx, &point, symbol, (uint64_t)*low) && true_at(cx, cond, &point))
+        if (map_put(cx, &point, symbol, (uint64_t)*low) && true_at_residue(cx, cond, &point))
             break;
     }
     map_free(cx, &point);
@@ -182,10 +183,10 @@ enum truth solve_periodic(sd_ctx *cx, sd_cond cond, struct residue_class *class)
         map_clear(&point);
         map_put(cx, &point, symbol, (uint64_t)num_add(cx, low, offset));
         size_t met = 0;
-        while (met < facts.count && true_at(cx, facts.at[met], &point))
+        while (met < facts.count && true_at_residue(cx, facts.at[met], &point))
             met++;
         allowed += met == facts.count;
-        if (met == facts.count && true_at(cx, cond, &point)) {
+        if (met == facts.count && true_at_residue(cx, cond, &point)) {
             first = passed++ ? first : offset;
             modulus = num_gcd(cx, modulus, offset - first);
         }

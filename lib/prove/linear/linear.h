@@ -1,9 +1,12 @@
 /* Linear constraints on numbered columns, and two ways to solve them. Nothing here knows of dims.
  */
-#ifndef PROVE_LINEAR_H
-#define PROVE_LINEAR_H
+#ifndef PROVE_LINEAR_LINEAR_H
+#define PROVE_LINEAR_LINEAR_H
 
 #include "base/num.h"
+
+/* How many of the operations that cost less than arithmetic make a step. */
+enum { COMPARISONS_PER_STEP = 4, MOVES_PER_STEP = 8 };
 
 /* Scratch memory and the steps that are left. A step is about one operation on a small integer. */
 struct work {

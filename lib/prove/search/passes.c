@@ -1,7 +1,7 @@
 /* The order in which the methods are tried, and what each may spend. */
 #include "prove/decide.h"
 
-#include "prove/problem.h"
+#include "prove/search/problem.h"
 
 enum {
     FIRST_STEPS = 100000, /* that each pass may take in the first round */
@@ -20,8 +20,8 @@ struct pass {
 static const struct pass passes[] = {
     /* These settle nearly all that the ONNX pass asks. */
     {.tactics = {NO_PRODUCTS, .persistent = true}},
-    {4, .tactics = {.branchings = 1, .values = 1}},
-    {64, 256, .for_point = true},
+    {.random_points = 4, .tactics = {.branchings = 1, .values = 1}},
+    {.random_points = 64, .small_points = 256, .for_point = true},
     {.tactics = {NEAR_MONOMIALS}},
     /* Each of these is quick where it works. */
     {.tactics = {KNOWN_MONOMIALS, .branchings = 1, .values = 1}},
@@ -30,7 +30,7 @@ static const struct pass passes[] = {
     {.tactics = {.branchings = 2, .values = 2, .persistent = true}, .for_point = true},
     /* The same again, wider. */
     {.tactics = {HIGHER_DEGREE, .branchings = 2, .values = 1, .as_written = true}},
-    {2048, 8192, .for_point = true},
+    {.random_points = 2048, .small_points = 8192, .for_point = true},
     {.tactics = {.branchings = 2, .values = 16, .persistent = true}, .for_point = true},
     {.tactics = {.branchings = 3, .values = 1024, .persistent = true}, .for_point = true},
     {.tactics = {KNOWN_MONOMIALS, .cofactors = 2}},

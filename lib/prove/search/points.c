@@ -1,11 +1,15 @@
 /* Trying points: exact evaluation, guesses, and shrinking. */
-#include "prove/problem.h"
+#include "prove/search/problem.h"
 
 enum {
     MAX_LITERALS = 64,
     MAX_CHARGED_WEIGHT = 4096, /* a tree's size overstates the work on shared nodes */
-    SHRINK_ROUNDS = 8,
-    SHRINK_SCAN = 32
+    COMPARISON_STEPS = 4,
+    NODE_STEPS = 2, /* to evaluate one */
+    VALUE_STEPS = 2,
+    GUESS_STEPS = 8,   /* to check a variable's value, and to draw one */
+    SHRINK_ROUNDS = 8, /* over all the variables */
+    SHRINK_SCAN = 32   /* the plainest values, which are tried one by one */
 };
 
 static size_t steps_to_evaluate(const sd_ctx *cx, sd_cond cond)
@@ -14,7 +18,8 @@ static size_t steps_to_evaluate(const sd_ctx *cx, sd_cond cond)
         return steps_to_evaluate(cx, cond->first) +
                (cond->second ? steps_to_evaluate(cx, cond->second) : 0);
     size_t weight = (size_t)expr_weight(cx, cond->left) + expr_weight(cx, cond->right);
-    return 4 + 2 * (weight < MAX_CHARGED_WEIGHT ? weight : MAX_CHARGED_WEIGHT);
+    return COMPARISON_STEPS +
+           NODE_STEPS * (weight < MAX_CHARGED_WEIGHT ? weight : MAX_CHARGED_WEIGHT);
 }
 
 bool true_at_point(struct problem *p, sd_cond cond, bool negated)
@@ -32,14 +37,15 @@ bool true_at_point(struct problem *p, sd_cond cond, bool negated)
 bool is_witness(struct problem *p)
 {
     sd_ctx *cx = p->work.cx;
-    bool allowed = spend(&p->work, 2 * p->variables.count + p->point.capacity / 8);
+    bool allowed =
+        spend(&p->work, VALUE_STEPS * p->variables.count + p->point.capacity / MOVES_PER_STEP);
     map_clear(&p->point);
     p->point_cost = 1;
     for (size_t i = 0; i < p->variables.count; i++) {
         const struct variable *variable = &p->variables.at[i];
         allowed &= num_compare(variable->value, symbol_low(cx, variable->symbol)) >= 0;
         map_put(cx, &p->point, variable->symbol, (uint64_t)variable->value);
-        size_t words = num_is_small(variable->value) ? 0 : num_bits(variable->value) / 64 + 1;
+        size_t words = num_words(variable->value);
         p->point_cost += words * words;
     }
     allowed = allowed && true_at_point(p, p->goal, false);
@@ -107,24 +113,32 @@ static num random_literal(struct problem *p, const struct literals *literals)
 
 enum guess { TINY, SMALL, ANY_SIZE, LITERAL, MULTIPLE, PRODUCT, QUOTIENT, HUGE, GUESS_KINDS };
 
+/* How many random bits go into each kind. Those near a literal miss it by a tiny amount. */
+enum { TINY_BITS = 2, MULTIPLE_BITS = 3, SMALL_BITS = 5, ANY_BITS = 24, HUGE_BITS = 40 };
+
+static num random_bits(struct problem *p, num bits)
+{
+    return random_below(p, (uint64_t)1 << bits);
+}
+
 static num random_distance(struct problem *p, const struct literals *literals, enum guess guess)
 {
     sd_ctx *cx = p->work.cx;
-    if (guess <= ANY_SIZE)
-        return random_below(p, (uint64_t)1 << (guess == TINY    ? 2
-                                               : guess == SMALL ? 5
-                                                                : 1 + random_below(p, 24)));
+    if (guess == ANY_SIZE)
+        return random_bits(p, 1 + random_below(p, ANY_BITS));
+    if (guess < ANY_SIZE)
+        return random_bits(p, guess == TINY ? TINY_BITS : SMALL_BITS);
     num value = random_literal(p, literals);
     if (guess == MULTIPLE)
-        value = num_mul(cx, value, 1 + random_below(p, 8));
+        value = num_mul(cx, value, 1 + random_bits(p, MULTIPLE_BITS));
     else if (guess == PRODUCT)
         value = num_mul(cx, value, random_literal(p, literals));
     else if (guess == QUOTIENT)
         value = num_floordiv(cx, value, random_literal(p, literals));
     else if (guess == HUGE)
-        value = num_add(cx, num_mul(cx, value, random_below(p, (uint64_t)1 << 40)),
-                        random_below(p, 1 << 20));
-    return num_add(cx, value, random_below(p, 4) - 2);
+        value = num_add(cx, num_mul(cx, value, random_bits(p, HUGE_BITS)),
+                        random_bits(p, HUGE_BITS / 2));
+    return num_add(cx, value, random_bits(p, TINY_BITS) - (1 << TINY_BITS) / 2);
 }
 
 /* Moves the variable `distance` from its plainest value, as far as its bounds and its congruence
@@ -143,7 +157,8 @@ bool try_random_points(struct problem *p, size_t count)
     sd_ctx *cx = p->work.cx;
     struct literals literals = {0};
     find_literals(p, &literals);
-    for (size_t round = 0; round < count && spend(&p->work, 8 * p->variables.count); round++) {
+    for (size_t round = 0; round < count && spend(&p->work, GUESS_STEPS * p->variables.count);
+         round++) {
         struct arena mark = cx->numbers;
         /* Every other point has values of one kind. */
         for (size_t i = 0; i < p->variables.count; i++) {

@@ -3,11 +3,11 @@
  * Each monomial is a column of a linear problem, whose rows hold at every such point. If the rows
  * have no solution there is no point. If they have one, its symbols are tried in the conditions as
  * they were written; when that fails, something that the solution breaks is added or split on. */
-#ifndef PROVE_PROBLEM_H
-#define PROVE_PROBLEM_H
+#ifndef PROVE_SEARCH_PROBLEM_H
+#define PROVE_SEARCH_PROBLEM_H
 
 #include "prove/facts.h"
-#include "prove/linear.h"
+#include "prove/linear/linear.h"
 
 /* What arithmetic on dims costs for each term. */
 enum { DIM_STEPS = 24 };
@@ -109,7 +109,7 @@ void add_bounds(struct problem *p, uint32_t column);
 /* Adds that `cond` is defined, and true unless `negated`. A part of the goal is simplified. */
 void add_cond(struct problem *p, sd_cond cond, bool negated, bool of_goal);
 
-/* ---- search.c ---- */
+/* ---- explore.c ---- */
 
 /* Searches the current branch. FEASIBLE leaves the point in the variables. */
 enum outcome explore(struct problem *p);

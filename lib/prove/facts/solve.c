@@ -2,7 +2,12 @@
  * (n - 400)//320 + 1 >= 1 becomes n >= 400, and min(seq, 512) == seq becomes seq <= 512. */
 #include "prove/facts.h"
 
-enum { MAX_SOLVING_STEPS = 48, MAX_COMPARED_CASES = 6, MAX_CORNERS = 3, MAX_TANGLE_WEIGHT = 128 };
+enum {
+    MAX_SOLVING_STEPS = 48, /* rewrites of one comparison */
+    MAX_COMPARED_CASES = 6, /* operands of a connective that are checked against each other */
+    MAX_CORNERS = 3,        /* extrema that as_one_bound tries */
+    MAX_TANGLE_WEIGHT = 128 /* comparisons in a condition that it takes */
+};
 
 struct solver {
     sd_ctx *cx;
@@ -54,7 +59,7 @@ static sd_expr remainder_in(sd_ctx *cx, sd_expr e, num *sign)
 }
 
 /* `e <relation> 0` as it is, for SD_EQ, SD_NE or SD_GE, unless it is decided residue by residue. */
-static sd_cond finish(sd_ctx *cx, sd_expr e, sd_relation relation)
+static sd_cond compare_to_zero(sd_ctx *cx, sd_expr e, sd_relation relation)
 {
     struct residue_class class;
     enum truth truth = solve_periodic(cx, sd_compare(cx, e, relation, ZERO), &class);
@@ -141,7 +146,7 @@ static sd_cond solve_nonnegative(struct solver *solver, sd_expr e)
             return solve_nonnegative(solver, expr_offset(cx, core, -strict));
     }
     sd_cond opened = open_inequality(solver, e);
-    return opened ? opened : finish(cx, e, range.high ? SD_GE : SD_EQ);
+    return opened ? opened : compare_to_zero(cx, e, range.high ? SD_GE : SD_EQ);
 }
 
 /* Takes the deepest atom out of e == 0, or returns NULL. */
@@ -195,7 +200,7 @@ static sd_cond solve_zero(struct solver *solver, sd_expr e)
     if (expr_flags(cx, e) & HAS_POS && (!range.low || !range.high))
         return solve_nonnegative(solver, range.low ? e : expr_negate(cx, e));
     sd_cond opened = open_equality(solver, factors->parts[0]);
-    return opened ? opened : finish(cx, factors->parts[0], SD_EQ);
+    return opened ? opened : compare_to_zero(cx, factors->parts[0], SD_EQ);
 }
 
 static sd_cond solve_nonzero(struct solver *solver, sd_expr e)
@@ -206,7 +211,7 @@ static sd_cond solve_nonzero(struct solver *solver, sd_expr e)
         return solve_nonnegative(solver, expr_combine(cx, range.low >= 0 ? 1 : -1, e, -1, ONE));
     sd_cond zero = solve_zero(solver, e);
     return !zero || cond_is_comparison(zero) ? sd_not(cx, zero)
-                                             : finish(cx, simplify(cx, e), SD_NE);
+                                             : compare_to_zero(cx, simplify(cx, e), SD_NE);
 }
 
 static sd_cond solve_comparison(sd_ctx *cx, sd_cond cond, bool negated)
@@ -234,14 +239,14 @@ static sd_cond push_inward(sd_ctx *cx, sd_cond cond, bool negated)
     return (both ? sd_and : sd_or)(cx, first, push_inward(cx, cond->second, negated));
 }
 
-static void flatten(sd_ctx *cx, sd_cond cond, sd_relation connective, cond_list *parts)
+static void list_operands(sd_ctx *cx, sd_cond cond, sd_relation connective, cond_list *parts)
 {
     if (cond->relation != connective) {
         (void)vec_push(cx, parts, cond);
         return;
     }
-    flatten(cx, cond->first, connective, parts);
-    flatten(cx, cond->second, connective, parts);
+    list_operands(cx, cond->first, connective, parts);
+    list_operands(cx, cond->second, connective, parts);
 }
 
 /* Drops, last first, each case of an `or` that the others cover, and each part of an `and` that
@@ -254,7 +259,7 @@ static sd_cond prune(sd_ctx *cx, sd_cond cond)
     bool any = cond->relation == SD_OR;
     sd_cond (*join)(sd_ctx *, sd_cond, sd_cond) = any ? sd_or : sd_and;
     cond_list parts = {0};
-    flatten(cx, cond, cond->relation, &parts);
+    list_operands(cx, cond, cond->relation, &parts);
     sd_cond later = cond_of(!any);
     for (size_t i = parts.count; i--;) {
         sd_cond part = prune(cx, parts.at[i]), others = later;
@@ -308,12 +313,17 @@ static sd_cond as_one_bound(sd_ctx *cx, sd_cond cond)
     if (!cond || (cond->flags & (HAS_POS | HAS_PARTIAL | HAS_HIDDEN)) != HAS_POS ||
         cond->weight > MAX_TANGLE_WEIGHT)
         return cond;
+    static const struct side {
+        sd_relation relation;
+        num bound;
+    } sides[] = {{SD_LE, -1}, {SD_GE, 0}, {SD_LE, 1}, {SD_GE, -1}, {SD_LE, 0}, {SD_GE, 1}};
     expr_list corners = {0};
     collect_cond_corners(cx, cond, &corners);
     sd_cond found = cond;
-    for (size_t i = 0; i < 6 * corners.count && found == cond; i++) {
-        sd_cond guess = sd_compare(cx, corners.at[i / 6], i % 2 ? SD_GE : SD_LE,
-                                   expr_num(cx, (num)(i % 3) - 1));
+    for (size_t i = 0; i < COUNT_OF(sides) * corners.count && found == cond; i++) {
+        struct side side = sides[i % COUNT_OF(sides)];
+        sd_cond guess = sd_compare(cx, corners.at[i / COUNT_OF(sides)], side.relation,
+                                   expr_num(cx, side.bound));
         if (holds(cx, sd_or(cx, sd_not(cx, cond), guess)) &&
             holds(cx, sd_or(cx, sd_not(cx, guess), cond)))
             found = push_inward(cx, guess, false);

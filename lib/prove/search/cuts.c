@@ -1,5 +1,5 @@
 /* Splitting on the value of a factor, which makes its products linear or bounds them. */
-#include "prove/problem.h"
+#include "prove/search/problem.h"
 
 /* A factor of a product, and a value to try for it. */
 struct factor {

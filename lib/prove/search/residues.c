@@ -1,5 +1,5 @@
 /* The residues of a product's factors fix its own, which settles n*(n + 1) % 2 == 0. */
-#include "prove/problem.h"
+#include "prove/search/problem.h"
 
 enum { MAX_RESIDUE_CASES = 4096, MAX_RESIDUE_FACTORS = 12 };
 

@@ -3,7 +3,7 @@
  * Each inequality becomes an equation with a slack column of its own, which is at least 0. The
  * original columns are free, so each is solved for and dropped with its row. Then every row gives
  * one slack, its basic one, in terms of slacks that are taken to be 0. */
-#include "prove/linear.h"
+#include "prove/linear/linear.h"
 
 enum { NO_SLACK = 0 };
 

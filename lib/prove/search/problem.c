@@ -2,8 +2,9 @@
  *
  * Only a comparison that is evaluated in the current branch is ever added, so all its atoms are
  * defined there and none of its divisors is zero. */
-#include "prove/problem.h"
+#include "prove/search/problem.h"
 
+/* What a new column costs, and each pair of cells in a product of rows. */
 enum { COLUMN_STEPS = 16, MULTIPLY_STEPS = 4 };
 
 struct branch branch_enter(const struct problem *p)

@@ -1,8 +1,13 @@
 /* What links a product's column to those of its factors: two rows that are at least 0 have a
  * product that is, and so is any square. */
-#include "prove/problem.h"
+#include "prove/search/problem.h"
 
-enum { MAX_FACTOR_COLUMNS = 64, MAX_FACTOR_CELLS = 16, MAX_PRODUCTS = 512, MAX_SQUARES = 8 };
+enum {
+    MAX_FACTOR_COLUMNS = 64, /* active columns, beyond which no factor gets one */
+    MAX_FACTOR_CELLS = 16,   /* in a row that is multiplied */
+    MAX_PRODUCTS = 512,
+    MAX_SQUARES = 8 /* that are completed in one row */
+};
 
 sd_expr monomial_without(sd_ctx *cx, sd_expr monomial, unsigned index)
 {
@@ -118,7 +123,7 @@ struct multiplier {
     row_list products;
 };
 
-static void multiply(struct multiplier *m, const struct row *a, const struct row *b)
+static void add_product_row(struct multiplier *m, const struct row *a, const struct row *b)
 {
     struct problem *p = m->p;
     if (!spend(&p->work, 2) || row_degree(p, a) + row_degree(p, b) != m->degree ||
@@ -139,10 +144,10 @@ static void multiply_all(struct multiplier *m, struct system base, bool equaliti
             continue;
         for (size_t j = 0; equalities && j < m->columns; j++)
             if (degree_at(p, p->active.at[j]) < m->degree)
-                multiply(m, row, row_single(&p->work, 1, p->active.at[j], 0));
+                add_product_row(m, row, row_single(&p->work, 1, p->active.at[j], 0));
         for (size_t j = 0; !equalities && j <= i; j++)
             if (!base.at[j].row->equality)
-                multiply(m, row, base.at[j].row);
+                add_product_row(m, row, base.at[j].row);
     }
 }
 

@@ -3,9 +3,14 @@
  * (a + b)//d - a//d - b//d is 0 or 1, though no one of the floors is bounded. Such a form appears
  * if remainders are taken to be 0 and their symbols eliminated: what is left is d times it. This
  * only chooses where to split, so it need not be exact. */
-#include "prove/problem.h"
+#include "prove/search/problem.h"
 
-enum { MAX_RELATIONS = 16, MAX_RELATION_CELLS = 24, MAX_COFACTORS = 12, COFACTOR_VALUES = 3 };
+enum {
+    MAX_RELATIONS = 16,      /* rows that are searched for cofactors */
+    MAX_RELATION_CELLS = 24, /* terms in one */
+    MAX_COFACTORS = 12,
+    COFACTOR_VALUES = 3 /* that a cut tries one by one */
+};
 
 /* Dims that are 0, or small beside their products. */
 struct relations {

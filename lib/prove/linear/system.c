@@ -1,5 +1,5 @@
 /* Sets of integer rows, kept tight and free of repeats. */
-#include "prove/linear.h"
+#include "prove/linear/linear.h"
 
 struct system system_start(struct work *work, size_t capacity)
 {
@@ -36,7 +36,7 @@ static const struct row *meet(struct work *work, const struct row *row, const st
 void system_add(struct work *work, struct system *system, const struct row *row)
 {
     num content = row_content(work->cx, row, 0);
-    if (!spend(work, row->count + system->count / 4) || !system->at)
+    if (!spend(work, row->count + system->count / COMPARISONS_PER_STEP) || !system->at)
         return;
     if (content > 1 && row->equality && num_mod(work->cx, row->constant, content))
         row = &row_false;

@@ -82,6 +82,9 @@ static bool learn_congruence(sd_ctx *cx, sd_cond fact)
     return true;
 }
 
+/* The merits of a rewrite. Each outweighs all those before it. */
+enum { USABLE = 1, ONLY_ADDS = 2, REMOVES_OPERATOR = 4, NO_MULTIPLIER = 8, REMOVES_UNKNOWN = 16 };
+
 /* A way to read e == 0 as multiplier*atom == image. */
 struct candidate {
     sd_expr atom;
@@ -113,8 +116,8 @@ static int merit_of(sd_ctx *cx, sd_expr atom, struct rewrite rewrite)
     if (!hidden && expr_kind(cx, atom) == NODE_DIV && unit &&
         expr_poly(cx, rewrite.image).count > 1 && expr_flags(cx, rewrite.image) & HAS_DIV)
         return 0;
-    return 1 + 8 * (hidden && symbol && unit) + 4 * unit + 2 * !symbol +
-           !has_negative_term(cx, rewrite.image);
+    return USABLE | (hidden && symbol && unit ? REMOVES_UNKNOWN : 0) | (unit ? NO_MULTIPLIER : 0) |
+           (symbol ? 0 : REMOVES_OPERATOR) | (has_negative_term(cx, rewrite.image) ? 0 : ONLY_ADDS);
 }
 
 static struct candidate consider(sd_ctx *cx, sd_expr e, sd_expr atom)

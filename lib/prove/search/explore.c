@@ -1,11 +1,11 @@
 /* Case splits, guided by the solutions of the rows: only what a solution breaks is looked at. */
-#include "prove/problem.h"
+#include "prove/search/problem.h"
 
 enum { MAX_SPLITS = 1024, MAX_MULTIPLIED_FACTS = 16 };
 
 static const size_t no_choice = SIZE_MAX;
 
-static void settle(struct problem *p, size_t index)
+static void settle_choice(struct problem *p, size_t index)
 {
     if (vec_push(p->work.cx, &p->settled, (uint32_t)index))
         p->choices.at[index].settled = true;
@@ -17,7 +17,7 @@ static bool row_holds(const struct problem *p, const struct row *row)
     return row->equality ? !value : value >= 0;
 }
 
-static bool is_broken(struct problem *p, const struct choice *choice)
+static bool choice_is_broken(struct problem *p, const struct choice *choice)
 {
     if (choice->kind != CHOICE_ROWS)
         return !true_at_point(p, choice->cond, choice->negated);
@@ -33,8 +33,8 @@ static bool add_facts(struct problem *p, size_t count, bool only_broken)
 {
     size_t before = p->settled.count;
     for (size_t i = 0; i < count && i < p->facts.count && spend(&p->work, 1); i++) {
-        if (!p->choices.at[i].settled && (!only_broken || is_broken(p, &p->choices.at[i]))) {
-            settle(p, i);
+        if (!p->choices.at[i].settled && (!only_broken || choice_is_broken(p, &p->choices.at[i]))) {
+            settle_choice(p, i);
             add_cond(p, p->facts.at[i], false, false);
         }
     }
@@ -44,7 +44,7 @@ static bool add_facts(struct problem *p, size_t count, bool only_broken)
 static size_t open_choice(struct problem *p, bool only_broken)
 {
     for (size_t i = p->facts.count; i < p->choices.count && spend(&p->work, 1); i++)
-        if (!p->choices.at[i].settled && (!only_broken || is_broken(p, &p->choices.at[i])))
+        if (!p->choices.at[i].settled && (!only_broken || choice_is_broken(p, &p->choices.at[i])))
             return i;
     return no_choice;
 }
@@ -59,11 +59,11 @@ bool explore_case(struct problem *p, struct branch branch, enum outcome *outcome
            (found == UNDECIDED && p->tactics.persistent && !exhausted(&p->work));
 }
 
-static enum outcome split(struct problem *p, size_t index)
+static enum outcome split_on_choice(struct problem *p, size_t index)
 {
     struct choice choice = p->choices.at[index];
     enum outcome outcome = INFEASIBLE;
-    settle(p, index);
+    settle_choice(p, index);
     for (int i = 0; i < 2; i++) {
         struct branch branch = branch_enter(p);
         if (choice.kind == CHOICE_ROWS) {
@@ -90,7 +90,7 @@ static enum outcome explore_products(struct problem *p)
                 return INFEASIBLE;
         size_t choice = open_choice(p, false);
         if (choice != no_choice)
-            return split(p, choice);
+            return split_on_choice(p, choice);
     }
     if (p->tactics.residues)
         return split_residues(p);
@@ -127,7 +127,7 @@ static enum outcome solve_and_split(struct problem *p)
     size_t choice = open_choice(p, true);
     if (exhausted(&p->work))
         return UNDECIDED;
-    return choice == no_choice ? explore_products(p) : split(p, choice);
+    return choice == no_choice ? explore_products(p) : split_on_choice(p, choice);
 }
 
 enum outcome explore(struct problem *p)

@@ -1,15 +1,16 @@
 /* Arithmetic on sparse rows. Rows never change once they are finished. */
-#include "prove/linear.h"
+#include "prove/linear/linear.h"
 
-enum { ROW_STEPS = 4, BIG_STEPS = 40 };
+/* What a new row costs, and an operation on a big number. */
+enum { ROW_STEPS = 4, BIG_STEPS = 40, WORD_PRODUCTS_PER_STEP = 4 };
 
 const struct row row_true = {0}, row_false = {-1};
 
 /* Multiplying and dividing take time quadratic in the number of words. */
 static size_t steps_for(num value)
 {
-    size_t words = num_is_small(value) ? 0 : num_bits(value) / 64 + 1;
-    return words ? BIG_STEPS + words * words / 4 : 1;
+    size_t words = num_words(value);
+    return words ? BIG_STEPS + words * words / WORD_PRODUCTS_PER_STEP : 1;
 }
 
 struct row *row_start(struct work *work, size_t capacity, num constant)
@@ -23,7 +24,7 @@ struct row *row_start(struct work *work, size_t capacity, num constant)
     return row;
 }
 
-static void append(struct work *work, struct row *row, num value, uint32_t column)
+static void append_cell(struct work *work, struct row *row, num value, uint32_t column)
 {
     work->steps -= (int64_t)steps_for(value);
     if (value)
@@ -32,7 +33,7 @@ static void append(struct work *work, struct row *row, num value, uint32_t colum
 
 const struct row *row_finish(struct work *work, struct row *row)
 {
-    if (!row || !spend(work, (size_t)row->count * row->count / 8))
+    if (!row || !spend(work, (size_t)row->count * row->count / MOVES_PER_STEP))
         return &row_true;
     uint32_t count = row->count;
     for (uint32_t i = 1; i < count; i++) {
@@ -47,7 +48,7 @@ const struct row *row_finish(struct work *work, struct row *row)
         struct cell cell = row->cells[i++];
         for (; i < count && row->cells[i].column == cell.column; i++)
             cell.value = num_add(work->cx, cell.value, row->cells[i].value);
-        append(work, row, cell.value, cell.column);
+        append_cell(work, row, cell.value, cell.column);
     }
     return row;
 }
@@ -57,13 +58,13 @@ const struct row *row_single(struct work *work, num value, uint32_t column, num 
     struct row *row = row_start(work, 1, constant);
     if (!row)
         return &row_true;
-    append(work, row, value, column);
+    append_cell(work, row, value, column);
     return row;
 }
 
 /* The cells of j*a + k*b, with the given constant. */
-static const struct row *merge(struct work *work, num j, const struct row *a, num k,
-                               const struct row *b, num constant, bool equality)
+static const struct row *merge_cells(struct work *work, num j, const struct row *a, num k,
+                                     const struct row *b, num constant, bool equality)
 {
     sd_ctx *cx = work->cx;
     struct row *row = row_start(work, a->count + b->count, constant);
@@ -77,7 +78,7 @@ static const struct row *merge(struct work *work, num j, const struct row *a, nu
         num value = left <= right ? num_mul(cx, j, x++->value) : 0;
         if (right <= left)
             value = num_add(cx, value, num_mul(cx, k, y++->value));
-        append(work, row, value, left < right ? left : right);
+        append_cell(work, row, value, left < right ? left : right);
     }
     return row;
 }
@@ -87,19 +88,19 @@ const struct row *row_combine(struct work *work, num j, const struct row *a, num
 {
     sd_ctx *cx = work->cx;
     num constant = num_add(cx, num_mul(cx, j, a->constant), num_mul(cx, k, b->constant));
-    return merge(work, j, a, k, b, constant, a->equality);
+    return merge_cells(work, j, a, k, b, constant, a->equality);
 }
 
 const struct row *row_affine(struct work *work, num factor, const struct row *row, num offset)
 {
     num constant = num_add(work->cx, num_mul(work->cx, factor, row->constant), offset);
-    return merge(work, factor, row, 1, &row_true, constant, false);
+    return merge_cells(work, factor, row, 1, &row_true, constant, false);
 }
 
 const struct row *row_equality(struct work *work, const struct row *row, num offset)
 {
     num constant = num_add(work->cx, row->constant, offset);
-    return merge(work, 1, row, 1, &row_true, constant, true);
+    return merge_cells(work, 1, row, 1, &row_true, constant, true);
 }
 
 const struct row *row_divide(struct work *work, const struct row *row, num divisor)
@@ -112,7 +113,7 @@ const struct row *row_divide(struct work *work, const struct row *row, num divis
         return &row_true;
     quotient->equality = row->equality;
     FOR_CELLS (cell, row)
-        append(work, quotient, num_floordiv(work->cx, cell->value, divisor), cell->column);
+        append_cell(work, quotient, num_floordiv(work->cx, cell->value, divisor), cell->column);
     return quotient;
 }
 

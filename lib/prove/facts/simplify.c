@@ -4,6 +4,8 @@
 
 /* Rewrites may lead in a circle. Stopping early loses nothing but simplicity. */
 enum { MAX_REWRITE_DEPTH = 16 };
+/* A factor with no prime up to this moves to a quotient whole. */
+enum { LARGEST_SHARED_PRIME = 7 };
 
 static sd_expr fold(sd_ctx *cx, sd_expr e);
 
@@ -108,9 +110,9 @@ static num share_coefficient(sd_ctx *cx, num coefficient, sd_expr monomial, num 
             const struct congruence *class = quotient_of(cx, monomial_atoms(cx, monomial)[i]);
             num room = class ? num_floordiv(cx, class->modulus, shares[i]) : 1;
             num common = num_gcd(cx, room, coefficient), prime = 2;
-            while (prime < 8 && num_mod(cx, common, prime))
+            while (prime <= LARGEST_SHARED_PRIME && num_mod(cx, common, prime))
                 prime++;
-            common = prime < 8 ? prime : common;
+            common = prime <= LARGEST_SHARED_PRIME ? prime : common;
             shares[i] = num_mul(cx, shares[i], common);
             coefficient = num_floordiv(cx, coefficient, common);
             moved |= common != 1;

@@ -1,0 +1,167 @@
+/* Simplifying with the decision procedure: innermost first, each floor and positive part is asked
+ * whether the facts leave it any choice. */
+#include "prove/decide.h"
+
+/* One question may take 1/QUESTION_SHARE of the budget. */
+enum { QUESTION_SHARE = 32, MAX_PEELED_TERMS = 16, MAX_COLLAPSE_DEPTH = 2 * MAX_DEPTH };
+
+struct collapse {
+    sd_ctx *cx;
+    struct map images; /* of atoms */
+    int64_t steps;
+    int depth;
+};
+
+static sd_expr collapse(struct collapse *walk, sd_expr e);
+
+static enum outcome ask(struct collapse *walk, sd_cond goal, struct map *point)
+{
+    int64_t share = budget_of(walk->cx) / QUESTION_SHARE;
+    if (walk->steps < share)
+        return UNDECIDED;
+    struct query query = {goal, NULL, NEAR_FACTS, share, point};
+    enum outcome outcome = satisfy(walk->cx, &query);
+    walk->steps -= share - query.steps + 1;
+    return outcome;
+}
+
+/* Whether the comparison is defined and true, so that a change never hides a division by zero. */
+static bool is_certain(struct collapse *walk, sd_expr left, sd_relation relation, sd_expr right)
+{
+    sd_ctx *cx = walk->cx;
+    sd_cond claim = sd_compare(cx, left, relation, right), defined = sd_defined(cx, claim);
+    return (defined == &cond_true || ask(walk, sd_not(cx, defined), NULL) == INFEASIBLE) &&
+           (quick_truth(cx, claim) == ALWAYS || ask(walk, sd_not(cx, claim), NULL) == INFEASIBLE);
+}
+
+/* The one value that `e` can have, or poison. */
+static sd_expr only_value(struct collapse *walk, sd_expr e)
+{
+    sd_ctx *cx = walk->cx;
+    if (expr_is_constant(cx, e))
+        return e;
+    struct map point = {0};
+    num value = 0;
+    bool found = ask(walk, sd_compare(cx, e, SD_EQ, e), &point) == FEASIBLE &&
+                 expr_evaluate(cx, e, &point, &value);
+    map_free(cx, &point);
+    return found && is_certain(walk, e, SD_EQ, expr_num(cx, value)) ? expr_num(cx, value)
+                                                                    : SD_POISON;
+}
+
+/* The greatest divisor of `b` that plainly divides the term. */
+static sd_expr common_factor(sd_ctx *cx, struct term term, sd_expr b)
+{
+    const struct factors *factors = expr_factors(cx, b);
+    num scale = factors->count ? factors->scale : expr_constant(cx, b);
+    sd_expr common = ONE;
+    for (uint32_t i = 0; i < factors->count; i++) {
+        sd_expr more = sd_mul(cx, common, factors->parts[i]);
+        if (poly_quotient(cx, term.monomial, expr_poly(cx, more).terms[0].monomial))
+            common = more;
+    }
+    return expr_scale(cx, num_gcd(cx, scale, term.coefficient), common);
+}
+
+static sd_expr collapse_floor(struct collapse *walk, sd_expr a, sd_expr b);
+
+/* a // (f*g) = (T + R//f) // g for a = f*T + R and f, g > 0. If R//f has one value, as when R is
+ * the low digit of an index, R drops out. Returns poison where that does not apply. */
+static sd_expr drop_low_digits(struct collapse *walk, sd_expr a, sd_expr b, sd_expr f)
+{
+    sd_ctx *cx = walk->cx;
+    sd_expr g = f == ONE || f == b ? SD_POISON : poly_quotient(cx, b, f);
+    if (!g || !is_certain(walk, f, SD_GT, ZERO) || !is_certain(walk, g, SD_GT, ZERO))
+        return SD_POISON;
+    /* Flooring a negative coefficient would leave most of its term in R. */
+    struct poly poly = expr_poly(cx, a);
+    struct sum whole = sum_start(cx);
+    FOR_TERMS (term, poly)
+        if (!num_mod(cx, term->coefficient, expr_content(cx, f, expr_constant(cx, f))))
+            sum_add(&whole, term->coefficient, term->monomial);
+    sd_expr high = poly_divide(cx, sum_finish(&whole), f).quotient;
+    sd_expr carry = only_value(walk, sd_floordiv(cx, sd_sub(cx, a, sd_mul(cx, high, f)), f));
+    return carry ? collapse_floor(walk, sd_add(cx, high, carry), g) : SD_POISON;
+}
+
+static sd_expr collapse_floor(struct collapse *walk, sd_expr a, sd_expr b)
+{
+    sd_ctx *cx = walk->cx;
+    if (!is_certain(walk, b, SD_NE, ZERO))
+        return sd_floordiv(cx, a, b);
+    sd_expr floor = expr_divide_nonzero(cx, a, b);
+    if (expr_kind(cx, floor) != NODE_DIV || atom_operand(cx, floor, 0) != a)
+        return collapse(walk, floor);
+    sd_expr simpler = only_value(walk, floor);
+    struct poly poly = expr_poly(cx, a);
+    for (uint32_t i = 0; !simpler && i < poly.count && i < MAX_PEELED_TERMS; i++)
+        simpler = drop_low_digits(walk, a, b, common_factor(cx, poly.terms[i], b));
+    return simpler ? simpler : floor;
+}
+
+static sd_expr collapse_operator(struct collapse *walk, sd_expr atom)
+{
+    sd_ctx *cx = walk->cx;
+    sd_expr a = collapse(walk, atom_operand(cx, atom, 0));
+    sd_expr b = collapse(walk, atom_operand(cx, atom, 1));
+    if (expr_kind(cx, atom) == NODE_DIV)
+        return b == ZERO ? atom : collapse_floor(walk, a, b);
+    if (expr_kind(cx, atom) == NODE_POS && is_certain(walk, a, SD_GE, ZERO))
+        return a;
+    if (expr_kind(cx, atom) == NODE_POS && is_certain(walk, a, SD_LE, ZERO))
+        return ZERO;
+    return atom_rebuild(cx, atom, a, b);
+}
+
+static sd_expr collapse_atom(void *data, sd_expr atom)
+{
+    struct collapse *walk = data;
+    sd_ctx *cx = walk->cx;
+    sd_expr image = (sd_expr)map_get(&walk->images, atom);
+    if (image || expr_kind(cx, atom) == NODE_SYMBOL || walk->depth == MAX_COLLAPSE_DEPTH)
+        return image ? image : atom;
+    /* A change that leads back here finds the atom as it is. */
+    map_put(cx, &walk->images, atom, atom);
+    walk->depth++;
+    image = collapse_operator(walk, atom);
+    walk->depth--;
+    return map_put(cx, &walk->images, atom, image) ? image : SD_POISON;
+}
+
+static sd_expr collapse(struct collapse *walk, sd_expr e)
+{
+    return expr_map_atoms(walk->cx, e, collapse_atom, walk);
+}
+
+static sd_expr collapse_fully(void *data, sd_expr e)
+{
+    struct collapse *walk = data;
+    sd_ctx *cx = walk->cx;
+    sd_expr simple = simplify(cx, e);
+    if (!simple || !expr_depth(cx, simple))
+        return simple;
+    sd_expr simpler = simplify(cx, collapse(walk, simple));
+    if (!recover(cx, SD_ERR_LIMIT))
+        return simpler;
+    map_clear(&walk->images);
+    return simple;
+}
+
+sd_expr sd_simplify(sd_ctx *cx, sd_expr e)
+{
+    if (!expr_usable(cx, e))
+        return SD_POISON;
+    struct collapse walk = {cx, .steps = budget_of(cx)};
+    e = collapse_fully(&walk, e);
+    map_free(cx, &walk.images);
+    return e;
+}
+
+sd_cond collapse_cond(sd_ctx *cx, sd_cond cond, int64_t *steps)
+{
+    struct collapse walk = {cx, .steps = *steps};
+    cond = cond_map_dims(cx, cond, collapse_fully, &walk);
+    map_free(cx, &walk.images);
+    *steps = walk.steps;
+    return cond;
+}
