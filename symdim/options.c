@@ -30,15 +30,20 @@ static bool is_option(const char *word)
     return !strncmp(word, "--", 2) || !strcmp(word, "-o") || !strcmp(word, "-h");
 }
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* Makes "batch = 2" into "batch=2", in place. */
 static void close_up(char *text)
 {
     char *equals = strrchr(text, '='), *end = equals;
     if (!equals)
         return;
-    while (end > text && end[-1] == ' ')
-        end--;
-    const char *value = equals + 1 + strspn(equals + 1, " ");
+    while (end > text &&
+           (end[-1] == ' ' || (end - text > 1 && !strncmp(end - 2, NO_BREAK_SPACE, 2))))
+        end -= end[-1] == ' ' ? 1 : 2;
+    const char *value = equals + 1;
+    while (*value == ' ' || !strncmp(value, NO_BREAK_SPACE, 2))
+        value += *value == ' ' ? 1 : 2;
     *end = '=';
     memmove(end + 1, value, strlen(value) + 1);
 }
@@ -104,7 +109,7 @@ const char *option(const struct arguments *arguments, const char *name)
 static bool parse_bound(sd_ctx *cx, const char *text, sd_expr *bound)
 {
     int64_t value;
-    if (!text[strspn(text, " ")])
+    if (!text[strspn(text, " " NO_BREAK_SPACE)])
         return true;
     *bound = sd_parse(cx, text);
     return sd_to_int(cx, *bound, &value) || complain(cx, "a bound must be an integer of 64 bits");

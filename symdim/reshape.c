@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_SPECS = 1000 };
 
@@ -49,7 +50,7 @@ static sd_dialect dialect_named(sd_ctx *cx, const char *name)
 {
     char known[512] = "";
     for (sd_dialect dialect = 0; sd_dialect_name(dialect); dialect++) {
-        if (!strcmp(name, sd_dialect_name(dialect)))
+        if (!strcasecmp(name, sd_dialect_name(dialect)))
             return dialect;
         size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s", dialect % 7 ? " " : "\n  ",

@@ -13,7 +13,7 @@ $(BUILD)/obj/test/%.o: test/%.c | $(SETUP)
 
 $(SUITES): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	@mkdir -p $(@D)
-	$(LINK) $^ $$(pkg-config --libs check) $(LIBS) -o $@
+	$(LINK) $^ $$(pkg-config --libs check) $(LIBS) -pthread -o $@
 
 test-library: $(SUITES)
 	@status=0; for suite in $^; do $$suite || status=1; done; exit $$status

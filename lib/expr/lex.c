@@ -27,11 +27,56 @@ static const char *skip_word(const char *at, const char *end)
     return at;
 }
 
-static const char *skip_digits(const char *at, const char *end)
+static const char *skip_digits(const struct lexer *lexer, const char *at, const char *end)
 {
     while (at < end && is_digit(*at))
-        at++;
+        at += lexer->typed && end - at > 2 && at[1] == '_' && is_digit(at[2]) ? 2 : 1;
     return at;
+}
+
+/* What people type or paste in place of Python's signs, in UTF-8. */
+static const struct synonym {
+    const char *typed, *meaning;
+} synonyms[] = {
+    {"&&", "and"},
+    {"||", "or"},
+    {u8"\u2212", "-"},
+    {u8"\u2013", "-"},
+    {u8"\u00d7", "*"},
+    {u8"\u2265", ">="},
+    {u8"\u2264", "<="},
+    {u8"\u2260", "!="},
+    /* No-break, thin and zero-width spaces, and a byte order mark. */
+    {u8"\u00a0", " "},
+    {u8"\u202f", " "},
+    {u8"\u2009", " "},
+    {u8"\u200b", " "},
+    {u8"\ufeff", " "},
+};
+
+static const struct synonym *synonym_at(const struct lexer *lexer, const char *at, const char *end)
+{
+    if (!lexer->typed || at == end || !(*at & 0x80 || *at == '&' || *at == '|'))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        size_t size = strlen(synonyms[i].typed);
+        if (size <= (size_t)(end - at) && !memcmp(at, synonyms[i].typed, size))
+            return &synonyms[i];
+    }
+    return NULL;
+}
+
+static const char *skip_spaces(const struct lexer *lexer, const char *at, const char *end)
+{
+    for (;;) {
+        const struct synonym *synonym = synonym_at(lexer, at, end);
+        if (synonym && *synonym->meaning == ' ')
+            at += strlen(synonym->typed);
+        else if (at < end && is_among(*at, " \t\r\n"))
+            at++;
+        else
+            return at;
+    }
 }
 
 bool name_is_plain(struct slice name)
@@ -74,18 +119,21 @@ void lexer_advance(struct lexer *lexer)
 {
     const char *at = lexer->token.at + lexer->token.size;
     const char *end = lexer->source.at + lexer->source.size, *stop;
-    while (at < end && is_among(*at, " \t\r\n"))
-        at++;
+    at = skip_spaces(lexer, at, end);
+    const struct synonym *synonym = failed(lexer->cx) ? NULL : synonym_at(lexer, at, end);
     if (at == end || failed(lexer->cx)) {
         lexer->kind = TOKEN_END;
         stop = at;
+    } else if (synonym) {
+        lexer->kind = TOKEN_SIGN;
+        stop = at + strlen(synonym->typed);
     } else if (is_digit(*at)) {
         lexer->kind = TOKEN_NUMBER;
-        stop = skip_digits(at, end);
-        stop = stop < end && *stop == '.' ? skip_digits(stop + 1, end) : stop;
+        stop = skip_digits(lexer, at, end);
+        stop = stop < end && *stop == '.' ? skip_digits(lexer, stop + 1, end) : stop;
     } else if (*at == '?') {
         lexer->kind = TOKEN_SIGN;
-        stop = skip_digits(at + 1, end);
+        stop = skip_digits(lexer, at + 1, end);
     } else if (is_letter(*at)) {
         lexer->kind = TOKEN_WORD;
         stop = skip_word(at, end);
@@ -97,20 +145,21 @@ void lexer_advance(struct lexer *lexer)
         stop = skip_sign(at, end);
     }
     lexer->token = (struct slice){at, (size_t)(stop - at)};
+    lexer->meaning = synonym ? slice_of(synonym->meaning) : lexer->token;
 }
 
-struct lexer lexer_start(sd_ctx *cx, struct slice source)
+struct lexer lexer_start(sd_ctx *cx, struct slice source, bool typed)
 {
     if (source.size > MAX_TEXT)
         record_error(cx, SD_ERR_LIMIT, "the text passes the limit of %d bytes", MAX_TEXT);
-    struct lexer lexer = {cx, source, {source.at, 0}, TOKEN_END, failed(cx)};
+    struct lexer lexer = {cx, source, {source.at, 0}, .typed = typed, .located = failed(cx)};
     lexer_advance(&lexer);
     return lexer;
 }
 
 bool lexer_accept(struct lexer *lexer, const char *text)
 {
-    if (lexer->kind == TOKEN_END || !slice_is(lexer->token, text))
+    if (lexer->kind == TOKEN_END || !slice_is(lexer->meaning, text))
         return false;
     lexer_advance(lexer);
     return true;

@@ -1,15 +1,9 @@
-/* A recursive-descent parser for dims and conditions in Python syntax.
+/* An operator-precedence parser for dims and conditions in Python syntax. What is still open waits
+ * on the heap, so that deep text needs no deep stack.
  *
  * Exporters also write SymPy's, where / is exact and only floor and ceiling round, so a dim is
  * carried as a fraction. */
 #include "expr/syntax.h"
-
-struct parser {
-    struct lexer lexer;
-    const struct resolver *resolver;
-    int nesting;
-    sd_expr guard; /* see struct sd_condition */
-};
 
 /* A condition if `cond` is set, and otherwise a dim. */
 struct value {
@@ -18,13 +12,48 @@ struct value {
     sd_cond cond;
 };
 
-static struct value parse_disjunction(struct parser *p);
-static struct value parse_signed(struct parser *p);
+/* Brackets, and then operators from the loosest to the tightest. */
+enum level { GROUP, CALL, INDEX, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER };
+
+/* An operator or a bracket that waits for what follows it. */
+struct pending {
+    enum level level;
+    int variant; /* as in `infixes`; the factor of a sign; the arguments that a call has so far */
+    const char *at;
+    struct value left;
+    sd_expr outer_guard; /* of a bracket */
+    union {
+        struct sum wholes; /* a sum's whole terms, gathered apart so that it is interned once */
+        const struct function *function;
+        struct slice name; /* that is indexed */
+    };
+};
+
+struct parser {
+    struct lexer lexer;
+    const struct resolver *resolver;
+    int nesting;
+    sd_expr guard; /* see struct sd_condition */
+    VEC(struct pending) stack;
+};
 
 static void reject(struct parser *p, const char *at, const char *problem)
 {
     record_error(p->lexer.cx, SD_ERR_SYNTAX, "%s", problem);
     lexer_locate_error(&p->lexer, at);
+}
+
+static const char *hint_for(struct slice token)
+{
+    static const char *const hints[][2] = {
+        {"=", " (equality is ==)"}, {"^", " (a power is **)"}, {"!", " (negation is 'not')"},
+        {"&", " (write 'and')"},    {"|", " (write 'or')"},
+    };
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (slice_is(token, hints[i][0]))
+            return hints[i][1];
+    bool is_odd = token.size && (strchr(".:?", *token.at) || *token.at & 0x80);
+    return is_odd ? " (put an odd name in quotes)" : "";
 }
 
 static void reject_token(struct parser *p, const char *wanted)
@@ -35,9 +64,7 @@ static void reject_token(struct parser *p, const char *wanted)
         return;
     token.size = token.size < 20 ? token.size : 20;
     const char *found = token.size ? format(cx, "'%s'", printable(cx, token)) : "the end";
-    const char *hint = slice_is(token, "=") ? " (equality is ==)" : "";
-    if (token.size && (strchr(".:?", *token.at) || *token.at & 0x80))
-        hint = " (put an odd name in quotes)";
+    const char *hint = hint_for(p->lexer.meaning);
     reject(p, token.at, format(cx, "expected %s, found %s%s", wanted, found, hint));
 }
 
@@ -108,16 +135,20 @@ static struct fraction add(sd_ctx *cx, struct fraction a, num sign, struct fract
 static struct fraction parse_number(struct parser *p)
 {
     sd_ctx *cx = p->lexer.cx;
-    struct slice digits = p->lexer.token;
-    const char *end = digits.at + digits.size, *point = memchr(digits.at, '.', digits.size);
-    digits.size = point ? (size_t)(point - digits.at) : digits.size;
-    num top = num_parse(cx, digits), bottom = 1;
-    for (const char *at = point ? point + 1 : end; at < end && !failed(cx); at++) {
-        top = num_add(cx, num_mul(cx, top, 10), *at - '0');
-        bottom = num_mul(cx, bottom, 10);
+    struct slice token = p->lexer.token;
+    buffer digits = {0};
+    num bottom = 1;
+    bool past_point = false;
+    for (size_t i = 0; i < token.size && !failed(cx); i++) {
+        past_point |= token.at[i] == '.';
+        if (token.at[i] != '.' && token.at[i] != '_' && vec_push(cx, &digits, token.at[i]) &&
+            past_point)
+            bottom = num_mul(cx, bottom, 10);
     }
+    num numerator = failed(cx) ? 0 : num_parse(cx, (struct slice){digits.at, digits.count});
+    vec_free(cx, &digits);
     lexer_advance(&p->lexer);
-    return (struct fraction){expr_num(cx, top), expr_num(cx, bottom)};
+    return (struct fraction){expr_num(cx, numerator), expr_num(cx, bottom)};
 }
 
 static sd_expr absolute(sd_ctx *cx, sd_expr e, sd_expr unused)
@@ -146,60 +177,83 @@ static const struct function {
     {"CeilDiv", DIVISION, sd_ceildiv},
 };
 
-static sd_expr parse_arguments(struct parser *p, const struct function *function)
+static const struct function *find_function(struct parser *p, struct slice name)
 {
-    sd_ctx *cx = p->lexer.cx;
-    struct value first = parse_disjunction(p);
-    if (function->form == ROUNDING)
-        return function->apply(cx, as_fraction(p, first).top, first.dim.bottom);
-    sd_expr result = as_dim(p, first);
-    if (function->form == SINGLE)
-        return function->apply(cx, result, ZERO);
-    expect(p, ",");
-    do {
-        sd_expr next = as_dim(p, parse_disjunction(p));
-        result = function->apply(cx, result, function->form == MANY ? next : divisor(p, next));
-    } while (function->form == MANY && lexer_accept(&p->lexer, ","));
-    return result;
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (slice_is(name, functions[i].name))
+            return &functions[i];
+    record_error(p->lexer.cx, SD_ERR_SYNTAX, "unknown function %s; min and max are known",
+                 printable(p->lexer.cx, name));
+    return NULL;
 }
 
-static sd_expr parse_call(struct parser *p, struct slice name)
+/* ---- The stack ---- */
+
+static bool is_bracket(enum level level)
 {
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        if (slice_is(name, functions[i].name)) {
-            sd_expr result = parse_arguments(p, &functions[i]);
-            expect(p, ")");
-            return result;
-        }
-    }
-    return fail(p->lexer.cx, SD_ERR_SYNTAX, "unknown function %s; min and max are known",
-                printable(p->lexer.cx, name));
+    return level < OR;
 }
 
-static sd_expr parse_name(struct parser *p)
+static bool nests(enum level level)
+{
+    return is_bracket(level) || level >= SIGN;
+}
+
+static struct pending *top(struct parser *p)
+{
+    return p->stack.count ? &p->stack.at[p->stack.count - 1] : NULL;
+}
+
+static void push(struct parser *p, struct pending pending)
 {
     sd_ctx *cx = p->lexer.cx;
+    if (nests(pending.level) && p->nesting == MAX_NESTING)
+        record_error(cx, SD_ERR_LIMIT, "the text nests more than %d deep", MAX_NESTING);
+    lexer_locate_error(&p->lexer, pending.at);
+    pending.outer_guard = p->guard;
+    if (failed(cx) || !vec_push(cx, &p->stack, pending))
+        return;
+    p->nesting += nests(pending.level);
+    p->guard = is_bracket(pending.level) ? ONE : p->guard;
+}
+
+static struct pending pop(struct parser *p)
+{
+    struct pending pending = p->stack.at[--p->stack.count];
+    p->nesting -= nests(pending.level);
+    return pending;
+}
+
+/* ---- Operands ---- */
+
+static sd_expr resolve(struct parser *p, struct slice name, const int64_t *axis)
+{
+    if (failed(p->lexer.cx))
+        return SD_POISON;
+    return p->resolver ? p->resolver->resolve(p->resolver->data, name, axis)
+                       : expr_symbol(p->lexer.cx, name, 1);
+}
+
+/* Returns false if the name opens a call or an index instead. */
+static bool parse_name(struct parser *p, struct value *value)
+{
     struct slice name = lexer_name(&p->lexer);
     lexer_advance(&p->lexer);
     if (lexer_accept(&p->lexer, "(")) {
-        if (!slice_is(name, "name") || p->lexer.kind != TOKEN_QUOTED)
-            return parse_call(p, name);
+        if (!slice_is(name, "name") || p->lexer.kind != TOKEN_QUOTED) {
+            push(p, (struct pending){CALL, 0, value->start, .function = find_function(p, name)});
+            return false;
+        }
         name = lexer_name(&p->lexer);
         lexer_advance(&p->lexer);
         expect(p, ")");
     }
-    if (!p->resolver)
-        return expr_symbol(cx, name, 1);
-    int64_t axis = 0;
-    bool indexed = lexer_accept(&p->lexer, "[");
-    if (indexed) {
-        struct value index = parse_disjunction(p);
-        if (!sd_to_int(cx, as_dim(p, index), &axis))
-            reject(p, index.start, "an axis must be an integer");
-        expect(p, "]");
+    if (p->resolver && lexer_accept(&p->lexer, "[")) {
+        push(p, (struct pending){INDEX, 0, value->start, .name = name});
+        return false;
     }
-    return failed(cx) ? SD_POISON
-                      : p->resolver->resolve(p->resolver->data, name, indexed ? &axis : NULL);
+    value->dim = whole(resolve(p, name, NULL));
+    return true;
 }
 
 static bool at_name(const struct lexer *lexer)
@@ -210,178 +264,275 @@ static bool at_name(const struct lexer *lexer)
     return !slice_is(word, "and") && !slice_is(word, "or") && !slice_is(word, "not");
 }
 
-static struct value parse_primary(struct parser *p)
+/* Returns false if what comes next only opens a bracket. */
+static bool parse_primary(struct parser *p, struct value *value)
 {
-    struct value value = {p->lexer.token.at, whole(SD_POISON), NULL};
-    const char *start = value.start;
     if (p->lexer.kind == TOKEN_NUMBER) {
-        value.dim = parse_number(p);
+        value->dim = parse_number(p);
     } else if (lexer_accept(&p->lexer, "True") || lexer_accept(&p->lexer, "False")) {
-        value.cond = cond_of(*start == 'T');
+        value->cond = cond_of(*value->start == 'T');
     } else if (slice_is(p->lexer.token, "None") || slice_is(p->lexer.token, "?")) {
         /* As a name, it would make [None, None] a square. */
-        reject(p, start, "give each unknown size a name, such as n");
+        reject(p, value->start, "give each unknown size a name, such as n");
     } else if (at_name(&p->lexer)) {
-        value.dim = whole(parse_name(p));
-    } else if (lexer_accept(&p->lexer, "(")) {
-        value = parse_disjunction(p);
-        expect(p, ")");
-    } else if (!p->resolver && (value.dim.top = expr_find_hidden(p->lexer.cx, p->lexer.token))) {
+        return parse_name(p, value);
+    } else if (!p->resolver && (value->dim.top = expr_find_hidden(p->lexer.cx, p->lexer.token))) {
         lexer_advance(&p->lexer);
     } else {
         reject_token(p, "a number, a name or '('");
     }
-    value.start = start;
-    lexer_locate_error(&p->lexer, start);
-    return value;
+    return true;
 }
 
-static struct value parse_power(struct parser *p)
+static bool accept_prefix(struct parser *p)
 {
-    sd_ctx *cx = p->lexer.cx;
-    struct value value = parse_primary(p);
-    if (!lexer_accept(&p->lexer, "**"))
-        return value;
-    struct fraction base = as_fraction(p, value);
-    struct value exponent = parse_signed(p);
-    int64_t power = 0;
-    if (!sd_to_int(cx, as_dim(p, exponent), &power) || power < 0 || power > NUM_MAX_BITS)
-        reject(p, exponent.start, format(cx, "an exponent must be from 0 to %d", NUM_MAX_BITS));
-    for (value.dim = whole(ONE); power > 0 && !failed(cx); power /= 2) {
-        if (power % 2)
-            value.dim = multiply(cx, value.dim, base);
-        if (power > 1)
-            base = multiply(cx, base, base);
-    }
-    lexer_locate_error(&p->lexer, exponent.start);
-    return value;
+    const char *at = p->lexer.token.at;
+    if (lexer_accept(&p->lexer, "("))
+        push(p, (struct pending){GROUP, 0, at});
+    else if (lexer_accept(&p->lexer, "-"))
+        push(p, (struct pending){SIGN, -1, at});
+    else if (lexer_accept(&p->lexer, "+"))
+        push(p, (struct pending){SIGN, 1, at});
+    else if ((!top(p) || top(p)->level <= NOT) && lexer_accept(&p->lexer, "not"))
+        push(p, (struct pending){NOT, 0, at});
+    else
+        return false;
+    return true;
 }
 
-static bool descend(struct parser *p)
+/* The next number or name, with all that opens before it left on the stack. */
+static struct value parse_operand(struct parser *p)
 {
-    if (++p->nesting > MAX_NESTING) {
-        record_error(p->lexer.cx, SD_ERR_LIMIT, "the text nests more than %d deep", MAX_NESTING);
-        lexer_locate_error(&p->lexer, p->lexer.token.at);
-    }
-    return !failed(p->lexer.cx);
-}
-
-static struct value parse_signed(struct parser *p)
-{
-    const char *start = p->lexer.token.at;
-    struct value value = {start, whole(SD_POISON), NULL};
-    if (!descend(p))
-        return value;
-    if (lexer_accept(&p->lexer, "-") || lexer_accept(&p->lexer, "+")) {
-        value.dim = as_fraction(p, parse_signed(p));
-        value.dim.top = expr_scale(p->lexer.cx, *start == '-' ? -1 : 1, value.dim.top);
-    } else {
-        value = parse_power(p);
-    }
-    p->nesting--;
-    return value;
-}
-
-static struct value parse_product(struct parser *p)
-{
-    sd_ctx *cx = p->lexer.cx;
-    struct value value = parse_signed(p);
-    for (;;) {
-        const char *sign = p->lexer.token.at;
-        if (lexer_accept(&p->lexer, "*")) {
-            value.dim = multiply(cx, as_fraction(p, value), as_fraction(p, parse_signed(p)));
-        } else if (lexer_accept(&p->lexer, "/")) {
-            value.dim = divide(p, as_fraction(p, value), as_fraction(p, parse_signed(p)));
-        } else if (lexer_accept(&p->lexer, "//") || lexer_accept(&p->lexer, "%")) {
-            sd_expr top = as_dim(p, value), bottom = divisor(p, as_dim(p, parse_signed(p)));
-            value.dim = whole((*sign == '%' ? sd_mod : sd_floordiv)(cx, top, bottom));
-        } else {
-            return value;
-        }
-        lexer_locate_error(&p->lexer, sign);
-    }
-}
-
-static struct value parse_sum(struct parser *p)
-{
-    sd_ctx *cx = p->lexer.cx;
-    struct value value = parse_product(p);
-    /* Whole terms are gathered apart, so that a long sum is interned once. */
-    struct sum wholes = sum_start(cx);
-    for (const char *at = p->lexer.token.at;
-         lexer_accept(&p->lexer, "+") || lexer_accept(&p->lexer, "-"); at = p->lexer.token.at) {
-        struct fraction so_far = as_fraction(p, value), term = as_fraction(p, parse_product(p));
-        if (term.bottom == ONE)
-            sum_add(&wholes, *at == '-' ? -1 : 1, term.top);
-        else
-            value.dim = add(cx, so_far, *at == '-' ? -1 : 1, term);
-    }
-    sd_expr total = sum_finish(&wholes);
-    if (total != ZERO)
-        value.dim = add(cx, value.dim, 1, whole(total));
+    struct value value;
+    do
+        value = (struct value){p->lexer.token.at, whole(SD_POISON), NULL};
+    while (!failed(p->lexer.cx) && (accept_prefix(p) || !parse_primary(p, &value)));
     lexer_locate_error(&p->lexer, value.start);
     return value;
 }
 
-static sd_relation accept_relation(struct parser *p)
+/* ---- Operators ---- */
+
+enum { TIMES, OVER, FLOORED, MODULO };
+
+static const struct infix {
+    const char *sign;
+    enum level level;
+    int variant;
+} infixes[] = {
+    {"+", SUM, 1},
+    {"-", SUM, -1},
+    {"*", PRODUCT, TIMES},
+    {"//", PRODUCT, FLOORED},
+    {"%", PRODUCT, MODULO},
+    {"/", PRODUCT, OVER},
+    {"**", POWER},
+    {"==", COMPARISON, SD_EQ},
+    {"!=", COMPARISON, SD_NE},
+    {"<", COMPARISON, SD_LT},
+    {"<=", COMPARISON, SD_LE},
+    {">", COMPARISON, SD_GT},
+    {">=", COMPARISON, SD_GE},
+    {"and", AND},
+    {"or", OR},
+};
+
+static const struct infix *infix_at(const struct lexer *lexer)
 {
-    static const char *const signs[] = {"==", "!=", "<", "<=", ">", ">="};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (lexer_accept(&p->lexer, signs[i]))
-            return (sd_relation)(SD_EQ + i);
-    return (sd_relation)0;
+    for (size_t i = 0; lexer->kind != TOKEN_END && i < COUNT_OF(infixes); i++)
+        if (*infixes[i].sign == *lexer->meaning.at && slice_is(lexer->meaning, infixes[i].sign))
+            return &infixes[i];
+    return NULL;
 }
 
-static struct value parse_comparison(struct parser *p)
+static struct fraction raise_to(struct parser *p, struct fraction base, struct value exponent)
 {
     sd_ctx *cx = p->lexer.cx;
-    sd_expr outer_guard = p->guard;
-    p->guard = ONE;
-    struct value left = parse_sum(p), value = left;
-    for (sd_relation relation; (relation = accept_relation(p));) {
-        sd_expr left_dim = as_dim(p, left);
-        left = parse_sum(p);
-        sd_expr right_dim = as_dim(p, left);
-        sd_cond link = cond_guarded(cx, left_dim, relation, right_dim, p->guard);
-        value.cond = value.cond ? sd_and(cx, value.cond, link) : link;
-        p->guard = ONE;
+    struct fraction result = whole(ONE);
+    int64_t power = 0;
+    if (!sd_to_int(cx, as_dim(p, exponent), &power) || power < 0 || power > NUM_MAX_BITS)
+        reject(p, exponent.start, format(cx, "an exponent must be from 0 to %d", NUM_MAX_BITS));
+    for (; power > 0 && !failed(cx); power /= 2) {
+        if (power % 2)
+            result = multiply(cx, result, base);
+        if (power > 1)
+            base = multiply(cx, base, base);
     }
-    p->guard = sd_mul(cx, outer_guard, p->guard);
+    lexer_locate_error(&p->lexer, exponent.start);
+    return result;
+}
+
+static struct fraction product(struct parser *p, struct value left, int variant, struct value right)
+{
+    sd_ctx *cx = p->lexer.cx;
+    if (variant == FLOORED || variant == MODULO) {
+        sd_expr dividend = as_dim(p, left), bottom = divisor(p, as_dim(p, right));
+        return whole((variant == MODULO ? sd_mod : sd_floordiv)(cx, dividend, bottom));
+    }
+    struct fraction a = as_fraction(p, left), b = as_fraction(p, right);
+    return variant == TIMES ? multiply(cx, a, b) : divide(p, a, b);
+}
+
+/* Sums and comparisons come in chains. This adds a link to one, which stays open. */
+static void extend_chain(struct parser *p, struct pending *chain, struct value next)
+{
+    sd_ctx *cx = p->lexer.cx;
+    if (chain->level == SUM) {
+        struct fraction term = as_fraction(p, next);
+        if (term.bottom == ONE)
+            sum_add(&chain->wholes, chain->variant, term.top);
+        else
+            chain->left.dim = add(cx, chain->left.dim, chain->variant, term);
+        return;
+    }
+    sd_expr right = as_dim(p, next);
+    sd_cond link =
+        cond_guarded(cx, chain->left.dim.top, (sd_relation)chain->variant, right, p->guard);
+    chain->left.cond = chain->left.cond ? sd_and(cx, chain->left.cond, link) : link;
+    chain->left.dim = whole(right);
+    p->guard = ONE;
+}
+
+static struct value finish_chain(struct parser *p, struct pending chain, struct value last)
+{
+    extend_chain(p, &chain, last);
+    sd_expr total = chain.level == SUM ? sum_finish(&chain.wholes) : ZERO;
+    if (total != ZERO)
+        chain.left.dim = add(p->lexer.cx, chain.left.dim, 1, whole(total));
+    lexer_locate_error(&p->lexer, chain.left.start);
+    return chain.left;
+}
+
+static struct value apply(struct parser *p, struct pending op, struct value right)
+{
+    sd_ctx *cx = p->lexer.cx;
+    struct value result = {op.left.start ? op.left.start : op.at, whole(SD_POISON), NULL};
+    if (op.level == SUM || op.level == COMPARISON) {
+        result = finish_chain(p, op, right);
+    } else if (op.level == OR || op.level == AND) {
+        sd_cond first = as_cond(p, op.left), second = as_cond(p, right);
+        result.cond = (op.level == OR ? sd_or : sd_and)(cx, first, second);
+    } else if (op.level == NOT) {
+        result.cond = sd_not(cx, as_cond(p, right));
+    } else if (op.level == PRODUCT) {
+        result.dim = product(p, op.left, op.variant, right);
+    } else if (op.level == POWER) {
+        result.dim = raise_to(p, as_fraction(p, op.left), right);
+    } else {
+        result.dim = as_fraction(p, right);
+        result.dim.top = expr_scale(cx, op.variant, result.dim.top);
+    }
+    lexer_locate_error(&p->lexer, op.at);
+    return result;
+}
+
+/* Applies the operators that bind `value` more tightly than `next` does: all, back to the last
+ * bracket, if that is NULL. Chains stay open, and a power groups to the right. */
+static struct value reduce(struct parser *p, struct value value, const struct infix *next)
+{
+    enum level level = next ? next->level : OR;
+    bool waits = level == SUM || level == COMPARISON || level == POWER;
+    while (top(p) && top(p)->level >= level + waits)
+        value = apply(p, pop(p), value);
     return value;
 }
 
-static struct value parse_negation(struct parser *p)
+static void accept_infix(struct parser *p, struct value left, const struct infix *infix)
 {
-    const char *start = p->lexer.token.at;
-    size_t count = 0;
-    while (lexer_accept(&p->lexer, "not"))
-        count++;
-    struct value value = parse_comparison(p);
-    if (count)
-        value.cond = count % 2 ? sd_not(p->lexer.cx, as_cond(p, value)) : as_cond(p, value);
-    value.start = start;
+    struct pending op = {infix->level, infix->variant, p->lexer.token.at, left};
+    if ((op.level == SUM || op.level == COMPARISON) && top(p) && top(p)->level == op.level) {
+        extend_chain(p, top(p), left);
+        top(p)->variant = op.variant;
+        lexer_locate_error(&p->lexer, left.start);
+    } else {
+        if (op.level == SUM) {
+            op.left.dim = as_fraction(p, left);
+            op.wholes = sum_start(p->lexer.cx);
+        } else if (op.level == COMPARISON) {
+            op.left.dim = whole(as_dim(p, left));
+        }
+        push(p, op);
+    }
+    lexer_advance(&p->lexer);
+}
+
+/* ---- Brackets ---- */
+
+/* Takes in an argument, and returns whether another follows. The result so far is in `left`. */
+static bool take_argument(struct parser *p, struct pending *call, struct value argument)
+{
+    sd_ctx *cx = p->lexer.cx;
+    const struct function *function = call->function;
+    sd_expr *result = &call->left.dim.top;
+    if (function->form == ROUNDING) {
+        *result = function->apply(cx, as_fraction(p, argument).top, argument.dim.bottom);
+    } else if (function->form == SINGLE) {
+        *result = function->apply(cx, as_dim(p, argument), ZERO);
+    } else if (!call->variant++) {
+        *result = as_dim(p, argument);
+        expect(p, ",");
+        return true;
+    } else {
+        sd_expr next = as_dim(p, argument);
+        *result = function->apply(cx, *result, function->form == MANY ? next : divisor(p, next));
+    }
+    return function->form == MANY && lexer_accept(&p->lexer, ",");
+}
+
+static sd_expr indexed(struct parser *p, struct slice name, struct value index)
+{
+    int64_t axis = 0;
+    if (!sd_to_int(p->lexer.cx, as_dim(p, index), &axis))
+        reject(p, index.start, "an axis must be an integer");
+    expect(p, "]");
+    return resolve(p, name, &axis);
+}
+
+/* Ends the innermost bracket, which held `inner`, or goes on to its next argument's operand. */
+static struct value leave_bracket(struct parser *p, struct value inner)
+{
+    struct pending bracket = pop(p);
+    p->guard = sd_mul(p->lexer.cx, bracket.outer_guard, p->guard);
+    if (bracket.level == CALL && take_argument(p, &bracket, inner)) {
+        push(p, bracket);
+        return parse_operand(p);
+    }
+    struct value value = {bracket.at, whole(bracket.left.dim.top), NULL};
+    if (bracket.level == INDEX)
+        value.dim.top = indexed(p, bracket.name, inner);
+    else
+        expect(p, ")");
+    if (bracket.level == GROUP)
+        value = (struct value){bracket.at, inner.dim, inner.cond};
+    lexer_locate_error(&p->lexer, bracket.at);
     return value;
 }
 
-static struct value parse_conjunction(struct parser *p)
-{
-    struct value value = parse_negation(p);
-    while (lexer_accept(&p->lexer, "and"))
-        value.cond = sd_and(p->lexer.cx, as_cond(p, value), as_cond(p, parse_negation(p)));
-    return value;
-}
+/* ---- Whole texts ---- */
 
-static struct value parse_disjunction(struct parser *p)
+/* After an error it reads no further, but still closes all that is open. */
+static struct value parse_expression(struct parser *p)
 {
-    struct value value = parse_conjunction(p);
-    while (lexer_accept(&p->lexer, "or"))
-        value.cond = sd_or(p->lexer.cx, as_cond(p, value), as_cond(p, parse_conjunction(p)));
-    return value;
+    p->guard = ONE;
+    struct value value = parse_operand(p);
+    for (;;) {
+        const struct infix *infix = failed(p->lexer.cx) ? NULL : infix_at(&p->lexer);
+        value = reduce(p, value, infix);
+        if (infix) {
+            accept_infix(p, value, infix);
+            value = parse_operand(p);
+        } else if (top(p)) {
+            value = leave_bracket(p, value);
+        } else {
+            vec_free(p->lexer.cx, &p->stack);
+            return value;
+        }
+    }
 }
 
 static struct parser start(sd_ctx *cx, struct slice text, const struct resolver *resolver)
 {
-    return (struct parser){lexer_start(cx, text), resolver, 0, ONE};
+    return (struct parser){lexer_start(cx, text, true), resolver};
 }
 
 static void expect_end(struct parser *p)
@@ -392,14 +543,14 @@ static void expect_end(struct parser *p)
 
 static struct value parse_all(struct parser *p)
 {
-    struct value value = parse_disjunction(p);
+    struct value value = parse_expression(p);
     expect_end(p);
     return value;
 }
 
 struct fraction parse_fraction(sd_ctx *cx, struct slice text, const struct resolver *resolver)
 {
-    struct parser p = start(cx, text, resolver);
+    struct parser p = {lexer_start(cx, text, false), resolver};
     struct fraction dim = as_fraction(&p, parse_all(&p));
     return failed(cx) ? whole(SD_POISON) : dim;
 }
@@ -441,12 +592,26 @@ static bool is_tuple(struct lexer lexer)
     return lexer.kind == TOKEN_END;
 }
 
+/* Moves past the start of torch.Size([2, 3]), as PyTorch prints a shape. */
+static bool accept_torch_size(struct lexer *lexer)
+{
+    struct lexer ahead = *lexer;
+    bool found = lexer_accept(&ahead, "torch") && lexer_accept(&ahead, ".") &&
+                 lexer_accept(&ahead, "Size") && lexer_accept(&ahead, "(");
+    if (found || failed(lexer->cx))
+        *lexer = ahead;
+    return found;
+}
+
 sd_shape sd_parse_shape(sd_ctx *cx, const char *text)
 {
     if (!text_usable(cx, text))
         return (sd_shape){SD_NO_RANK, NULL};
     struct parser p = start(cx, slice_of(text), NULL);
+    bool is_torch_size = accept_torch_size(&p.lexer);
     const char *close = lexer_accept(&p.lexer, "[") ? "]" : "";
+    if (!*close && is_torch_size)
+        reject_token(&p, "'['");
     if (!*close && slice_is(p.lexer.token, "(") && is_tuple(p.lexer) && lexer_accept(&p.lexer, "("))
         close = ")";
     sd_expr dims[SD_MAX_RANK];
@@ -455,11 +620,13 @@ sd_shape sd_parse_shape(sd_ctx *cx, const char *text)
         if (rank == SD_MAX_RANK)
             record_error(cx, SD_ERR_LIMIT, "a shape may have at most %d dims", SD_MAX_RANK);
         else
-            dims[rank++] = as_dim(&p, parse_disjunction(&p));
+            dims[rank++] = as_dim(&p, parse_expression(&p));
         if (!lexer_accept(&p.lexer, ",") && !slice_is(p.lexer.token, close))
             reject_token(&p, *close ? format(cx, "',' or '%s'", close) : "','");
     }
     lexer_accept(&p.lexer, close);
+    if (is_torch_size)
+        expect(&p, ")");
     expect_end(&p);
     const sd_expr *copy = arena_copy(cx, &cx->arena, dims, (size_t)rank * sizeof *dims);
     return failed(cx) ? (sd_shape){SD_NO_RANK, NULL} : (sd_shape){rank, copy};

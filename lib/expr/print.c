@@ -70,9 +70,25 @@ static void print_arguments(sd_ctx *cx, buffer *out, struct spelling call)
     print_operand(cx, out, call, 1);
 }
 
+/* The search for a spelling takes several frames for each level that has none yet, so those of a
+ * deep dim are spelled from the inside out. */
+static void spell_inner_levels(sd_ctx *cx, sd_expr e)
+{
+    enum { SHALLOW = 16 };
+    const struct memo *memo = !failed(cx) && expr_depth(cx, e) > SHALLOW ? expr_memo(cx, e) : NULL;
+    if (!memo || memo->spelling)
+        return;
+    sd_expr atom = expr_deepest_atom(cx, e);
+    for (int i = 0; i < 2; i++) {
+        spell_inner_levels(cx, atom_operand(cx, atom, i));
+        expr_spelling(cx, atom_operand(cx, atom, i));
+    }
+}
+
 /* With `unsigned_form`, leaves out the minus sign of a negative spelling. */
 static void print_dim(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form)
 {
+    spell_inner_levels(cx, e);
     struct spelling spelling = expr_spelling(cx, e);
     if (spelling.length > MAX_TEXT || out->count > MAX_TEXT)
         record_error(cx, SD_ERR_LIMIT, "the text would pass the limit of %d bytes", MAX_TEXT);

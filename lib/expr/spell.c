@@ -131,7 +131,7 @@ static void spell_terms(struct search *search)
     vec_free(cx, &terms);
 }
 
-static void spell_factors(struct search *search)
+__attribute__((noinline)) static void spell_factors(struct search *search) /* a large frame */
 {
     sd_ctx *cx = search->cx;
     const struct factors *factors = expr_factors(cx, search->e);

@@ -4,19 +4,22 @@
 
 #include "expr/cond.h"
 
-enum { MAX_NESTING = 3 * MAX_DEPTH + 16 }; /* of parentheses: enough for all that we print */
+/* Of parentheses: enough for all that we print. */
+enum { MAX_NESTING = MAX_COND_DEPTH + 3 * MAX_DEPTH + 16 };
 
 enum token_kind { TOKEN_END, TOKEN_NUMBER, TOKEN_WORD, TOKEN_QUOTED, TOKEN_SIGN };
 
 struct lexer {
     sd_ctx *cx;
     struct slice source, token;
+    struct slice meaning; /* the token, or the sign of Python's that it stands for */
     enum token_kind kind;
+    bool typed;   /* by a person, so that 1_000, && and the like are understood */
     bool located; /* the pending error has its column */
 };
 
 /* A lexer at the first token. After an error every token is TOKEN_END. */
-struct lexer lexer_start(sd_ctx *cx, struct slice source);
+struct lexer lexer_start(sd_ctx *cx, struct slice source, bool typed);
 void lexer_advance(struct lexer *lexer);
 /* Moves past the current token if it is this sign or word. */
 bool lexer_accept(struct lexer *lexer, const char *text);
@@ -41,7 +44,8 @@ struct fraction {
     sd_expr top, bottom;
 };
 
-/* With no resolver, names are symbols. */
+/* With no resolver, names are symbols. A fraction is a file's text and not a person's: there, 12_0
+ * is a name and no number. */
 struct fraction parse_fraction(sd_ctx *cx, struct slice text, const struct resolver *resolver);
 sd_cond parse_cond(sd_ctx *cx, struct slice text, const struct resolver *resolver);
 

@@ -15,6 +15,12 @@ class Reshape(CommandTest):
             ["[n//2, 2]", "requires n % 2 == 0", "[n]", "[2, n//2]"],
         )
 
+    def test_names_and_shapes_as_people_type_them(self):
+        self.assertEqual(
+            self.lines("torch.Size([n,1_000]) \u22121,10 --dialect Torch --to ONNX-AllowZero"),
+            self.lines("n,1000 -1,10 --dialect torch --to onnx-allowzero"),
+        )
+
     def test_json_has_the_last_shape_and_all_conditions(self):
         result = self.json("reshape", "n,m", "-1,m,2", "0,3,2")
         self.assertEqual(result["shape"], ["n//2", 3, 2])

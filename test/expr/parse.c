@@ -21,6 +21,12 @@ static const struct {
     {"min(n)", SD_ERR_SYNTAX, "expected ','"},
     {"1 + (a < b)", SD_ERR_SYNTAX, "column 5: expected a dim"},
     {"a \x1b", SD_ERR_SYNTAX, "found '\\x1b'"},
+    {"n^2", SD_ERR_SYNTAX, "column 2: expected an operator or the end, found '^' (a power is **)"},
+    {"min(n^2, 3)", SD_ERR_SYNTAX, "a power is **"},
+    {"1__000", SD_ERR_SYNTAX, "column 2: expected an operator"},
+    {"1_", SD_ERR_SYNTAX, "column 2: expected an operator"},
+    {"a × × b", SD_ERR_SYNTAX, "column 5: expected a number, a name or '(', found '×'\n"},
+    {"1\u00a0000", SD_ERR_SYNTAX, "column 3: expected an operator"},
     {"n**-1", SD_ERR_SYNTAX, "exponent"},
     {"n % (a - a)", SD_ERR_ZERO_DIVISION, "column 3"},
     {"9**9**9", SD_ERR_SYNTAX, "exponent"},
@@ -51,6 +57,11 @@ static const char *const shapes[][2] = {
     {"(a, min(b, 2))", "[a, min(b, 2)]"},
     {"(a + 1)*2, b", "[2*a + 2, b]"},
     {"[]", "[]"},
+    {"torch.Size([n, 3, 1_024])", "[n, 3, 1024]"},
+    {"torch.Size([])", "[]"},
+    {"torch, 2", "[torch, 2]"},
+    {"[−1,\u00a0h × w, 2 − −a, ceil(1_0.2_5)]", "[-1, h*w, a + 2, 11]"},
+    {"['a × b', 'x\u00a0y']", "[name('a × b'), name('x\u00a0y')]"},
     {" [ a ,\tb ]\r\n", "[a, b]"},
 };
 
@@ -61,6 +72,7 @@ START_TEST(shapes_read_as_people_type_them)
 END_TEST
 
 static const char *const conditions[][2] = {
+    {"a ≥ 2&&b ≤ 1_000 || a\u00a0≠\u202fb", "(a >= 2 and b <= 1000) or a != b"},
     {"1 <= a < b", "1 <= a and a < b"},
     {"not a == b or a > 2 and b > 2", "a != b or (a > 2 and b > 2)"},
     {"not (a < 2 or b < 2)", "not (a < 2 or b < 2)"},
