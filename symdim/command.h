@@ -85,6 +85,13 @@ void json_shape(struct json *json, sd_shape shape);
 /* A key with a number, or with null if that is negative. */
 void json_count(struct json *json, const char *key, long long count);
 
+/* ---- streams.c ---- */
+
+sd_model *open_model(sd_ctx *cx, const char *path);
+/* Writes the model if -o is given. Returns whether a report is to follow: not after an error, nor
+ * if the model has gone to standard output. */
+bool save_model(const struct arguments *arguments, sd_model *model, unsigned flags);
+
 /* ---- model.c and infer_json.c ---- */
 
 #define SET_FLAG                                                                      \

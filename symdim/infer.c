@@ -158,19 +158,17 @@ static enum exit_status run(const struct arguments *arguments)
 {
     sd_ctx *cx = arguments->cx;
     sd_model *model = infer_model(arguments, arguments->operands[0]);
-    const char *output = option(arguments, "output");
-    if (output)
-        sd_model_save(model, output, option(arguments, "overwrite") ? SD_OVERWRITE : 0);
-    if (!sd_status(cx) && arguments->json)
+    bool reports = save_model(arguments, model, option(arguments, "overwrite") ? SD_OVERWRITE : 0);
+    if (reports && arguments->json)
         write_inference_json(cx, model);
-    else if (!sd_status(cx))
+    else if (reports)
         print_inference(cx, model, option(arguments, "all"));
     close_model(model);
     return EXIT_DONE;
 }
 
 static const struct flag flags[] = {
-    {"output", "FILE", "write the model with every shape annotated"},
+    {"output", "FILE", "write the model with every shape annotated;\n- is standard output"},
     SET_FLAG,
     {"all", NULL, "list every tensor and every unknown"},
     {"overwrite", NULL, "also replace the names given to output dims"},

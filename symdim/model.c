@@ -56,7 +56,7 @@ sd_model *infer_model(const struct arguments *arguments, const char *path)
 {
     sd_ctx *cx = arguments->cx;
     size_t names_in_facts = sd_ctx_symbols(cx, NULL, 0);
-    sd_model *model = sd_model_open(cx, path);
+    sd_model *model = open_model(cx, path);
     for (size_t i = 0; i < arguments->setting_count && !sd_status(cx); i++) {
         if (!strcmp(arguments->settings[i].name, "set")) {
             apply_set(cx, model, arguments->settings[i].value);

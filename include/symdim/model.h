@@ -11,7 +11,8 @@ typedef struct sd_model sd_model;
 
 /* ---- Reading and inferring ---- */
 
-/* Maps a model file, which must not change while the model is open. Weights are never loaded. */
+/* Maps a model file, which must not change while the model is open. Weights are never loaded, and
+ * no file descriptor is kept. A pipe is read to its end instead. */
 SD_API sd_model *sd_model_open(sd_ctx *cx, const char *path);
 
 /* Reads a serialized model. The bytes are not copied, and must outlive the model. */
@@ -124,7 +125,8 @@ enum {
 };
 
 /* Writes the model with its shape annotations replaced and all else kept. The file appears whole or
- * not at all, and `path` may be the model's own. External data is copied beside it. */
+ * not at all, and `path` may be the model's own. External data is copied beside it; if some exists
+ * and cannot be, nothing is written. No copy is more readable than its source. */
 SD_API bool sd_model_save(sd_model *model, const char *path, unsigned flags);
 
 /* The same in memory. The bytes belong to the model, until the next call. */

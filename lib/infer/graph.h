@@ -69,7 +69,6 @@ struct graph_node {
 typedef VEC(struct port) port_list;
 
 struct graph {
-    struct slice bytes;
     struct graph *parent;
     const struct graph_node *holder; /* the parent's node that it is an attribute of */
     struct graph_node *nodes;        /* in the file's order */

@@ -1,4 +1,4 @@
-/* External data. A model names its own files, so none outside its folder is read or written. */
+/* External data. A model names its own files, so none outside its home is read or written. */
 #include "onnx/onnx.h"
 
 #include <errno.h>
@@ -7,16 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void note_location(sd_model *model, struct slice location)
+/* In a download cache, a model and its weights are links into one store. Whoever opened the model
+ * there would reach the same files, so its links may lead there too. */
+struct home home_of(sd_ctx *cx, const char *path)
 {
-    struct source *source = model->source;
-    uint64_t hash = hash_bytes(0, location.at, location.size);
-    struct probe probe = table_probe(&source->location_table, hash);
-    for (uint32_t id; (id = probe_next(&probe));)
-        if (slice_equal(source->locations.at[id - 1], location))
-            return;
-    if (vec_push(model->cx, &source->locations, location))
-        table_insert(model->cx, &source->location_table, hash, (uint32_t)source->locations.count);
+    const char *folder = real_path(cx, folder_of(cx, path)), *target = real_path(cx, path);
+    return (struct home){folder, folder && target ? folder_of(cx, target) : folder};
 }
 
 static bool is_inside(const char *path, const char *folder)
@@ -25,87 +21,196 @@ static bool is_inside(const char *path, const char *folder)
     return path && !strncmp(path, folder, length) && (path[length] == '/' || !path[length]);
 }
 
-static const char *path_in(sd_ctx *cx, const char *folder, struct slice location)
+/* The path that a location names, or NULL if it names none that starts from the folder. */
+static const char *path_in(sd_ctx *cx, struct home home, struct slice location)
 {
-    return format(cx, "%s/%.*s", folder, (int)location.size, location.at);
-}
-
-/* The real path of a location, or NULL if it is missing or leads out of the folder. */
-static const char *locate(sd_model *model, struct slice location)
-{
-    const char *folder = model->source->folder;
-    if (!folder || !location.size || location.size >= PATH_MAX || *location.at == '/' ||
+    if (!home.folder || !location.size || location.size >= PATH_MAX || *location.at == '/' ||
         memchr(location.at, '\0', location.size))
         return NULL;
-    const char *path = path_in(model->cx, folder, location);
-    if (failed(model->cx) || strstr(path + strlen(folder), "/../"))
-        return NULL;
-    path = real_path(model->cx, path);
-    return is_inside(path, folder) ? path : NULL;
+    const char *path = format(cx, "%s/%.*s", home.folder, (int)location.size, location.at);
+    return failed(cx) ? NULL : path;
 }
 
-bool read_external(sd_model *model, struct slice location, uint64_t offset, char *out, size_t size)
+/* The real path of what path_in gave, or NULL unless that is a regular file in the home. */
+static const char *locate(sd_ctx *cx, struct home home, const char *path)
 {
-    const char *path = offset < INT64_MAX ? locate(model, location) : NULL;
+    struct stat status;
+    if (!path || strstr(path + strlen(home.folder), "/../") || stat(path, &status) ||
+        !S_ISREG(status.st_mode))
+        return NULL;
+    path = real_path(cx, path);
+    return !failed(cx) && (is_inside(path, home.folder) || is_inside(path, home.store)) ? path
+                                                                                        : NULL;
+}
+
+static bool read_at(int file, char *out, size_t size, uint64_t offset)
+{
+    return offset < INT64_MAX && pread(file, out, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool is_lfs_pointer(int file)
+{
+    char start[sizeof LFS_POINTER - 1];
+    return read_at(file, start, sizeof start, 0) && !memcmp(start, LFS_POINTER, sizeof start);
+}
+
+bool read_external(sd_model *model, struct external external, char *out, size_t size)
+{
+    sd_ctx *cx = model->cx;
+    struct home home = model->source->home;
+    const char *path = locate(cx, home, path_in(cx, home, external.location));
     int file = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    bool complete = file >= 0 && pread(file, out, size, (off_t)offset) == (ssize_t)size;
-    if (file >= 0)
-        close(file);
+    if (file < 0)
+        return false;
+    bool is_pointer = is_lfs_pointer(file);
+    bool complete = !is_pointer && read_at(file, out, size, external.offset);
+    close(file);
+    if (is_pointer)
+        warn(model, format(cx, "external data '%s' is %s", printable(cx, external.location),
+                           foreign_format(slice_of(LFS_POINTER))));
     return complete;
 }
 
-/* Makes the folders on the way from `folder` to `path`, and says whether they stay inside it. */
-static bool make_way(sd_ctx *cx, const char *folder, const char *path)
+/* Where the written model goes. */
+struct destination {
+    const char *path;
+    struct home home;
+    bool replaces; /* a file */
+    path_list *made;
+};
+
+struct copy {
+    const char *from, *to;
+};
+
+static bool same_file(const char *a, const char *b)
 {
-    for (const char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/'));) {
-        const char *step = format(cx, "%.*s", (int)(slash - path), path);
-        if (failed(cx) || (mkdir(step, 0777) && errno != EEXIST) ||
-            !is_inside(real_path(cx, step), folder))
-            return fail(cx, SD_ERR_IO, "cannot make the folder %s for external data",
-                        sd_printable(cx, step));
-    }
-    return true;
+    struct stat first, second;
+    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
-/* A hard link would be quicker, but onnx refuses external data that has more than one name. */
-static void copy_file(sd_ctx *cx, const char *from, const char *to)
+static bool same_bytes(sd_ctx *cx, const char *a, const char *b)
 {
-    struct mapping data = map_file(cx, from);
-    struct stat status;
-    if (lstat(to, &status)) {
-        struct replacement file = replacement_open(cx, to);
-        replacement_copy(&file, data, 0, data.bytes.size);
-        replacement_close(&file);
-    } else {
-        struct mapping old = map_file(cx, to);
-        if (!slice_equal(old.bytes, data.bytes))
-            record_error(cx, SD_ERR_IO,
-                         "the model's external data would replace %s, which differs; write to "
-                         "another folder",
-                         sd_printable(cx, to));
-        unmap_file(old);
-    }
-    unmap_file(data);
+    struct contents first = contents_open(cx, a), second = contents_open(cx, b);
+    bool same = contents_equal(&first, &second);
+    contents_close(cx, first);
+    contents_close(cx, second);
+    return same;
 }
 
-bool carry_external_data(sd_model *model, const char *folder, const char *model_path)
+/* Something is already where the copy would go. That will do if the new model can use it. */
+static void check_occupant(sd_ctx *cx, const struct destination *out, struct copy copy)
+{
+    if (!locate(cx, out->home, copy.to))
+        record_error(cx, SD_ERR_IO,
+                     "the written model could not use %s, which is no file of its own folder; "
+                     "write to another folder",
+                     sd_printable(cx, copy.to));
+    else if (!same_file(copy.from, copy.to) && !same_bytes(cx, copy.from, copy.to))
+        record_error(cx, SD_ERR_IO,
+                     "the model's external data would replace %s, which differs; write to "
+                     "another folder",
+                     sd_printable(cx, copy.to));
+}
+
+static bool refuse_overwriting(sd_ctx *cx, const struct destination *out, const char *data)
+{
+    return same_file(data, out->path) &&
+           !fail(cx, SD_ERR_IO, "cannot write %s: it is the model's external data",
+                 sd_printable(cx, out->path));
+}
+
+/* The copy that a location needs; its `from` is NULL if there is none to make, or on failure. */
+static struct copy plan_copy(sd_model *model, const struct destination *out, struct slice location)
 {
     sd_ctx *cx = model->cx;
-    const struct source *source = model->source;
-    bool moves = !source->folder || strcmp(source->folder, folder) != 0;
-    for (size_t i = 0; i < source->locations.count && !failed(cx); i++) {
-        struct slice location = source->locations.at[i];
-        const char *from = locate(model, location),
-                   *to = from ? path_in(cx, folder, location) : NULL;
-        if (from && (!strcmp(to, model_path) || !strcmp(from, model_path)))
-            record_error(cx, SD_ERR_IO, "cannot write %s: it is the model's external data",
-                         sd_printable(cx, model_path));
-        else if (moves && !from)
+    struct home home = model->source->home;
+    const char *named = path_in(cx, home, location);
+    struct copy copy = {locate(cx, home, named), path_in(cx, out->home, location)};
+    bool stays = home.folder && !strcmp(home.folder, out->home.folder);
+    struct stat status;
+    if (!named || (stat(named, &status) && (errno == ENOENT || errno == ENOTDIR))) {
+        if (!stays)
             warn(model,
                  format(cx, "external data '%s' is not in the model's folder, so it was not copied",
                         printable(cx, location)));
-        else if (moves && make_way(cx, folder, to))
-            copy_file(cx, from, to);
+    } else if (failed(cx) || refuse_overwriting(cx, out, named)) {
+        return (struct copy){0};
+    } else if (!copy.from) {
+        if (!stays)
+            record_error(cx, SD_ERR_IO,
+                         "cannot copy the external data '%s': it is no file of the model's own "
+                         "folder; write the model to that folder, or put the data there",
+                         printable(cx, location));
+    } else if (lstat(copy.to, &status)) {
+        return copy;
+    } else {
+        check_occupant(cx, out, copy);
     }
-    return !failed(cx);
+    return (struct copy){0};
+}
+
+/* Makes the folders on the way to `path`, and fails unless they stay inside the destination. */
+static void make_way(sd_ctx *cx, const struct destination *out, const char *path)
+{
+    const char *slash = path + strlen(out->home.folder);
+    while (!failed(cx) && (slash = strchr(slash + 1, '/')) && vec_reserve(cx, out->made, 1)) {
+        const char *step = format(cx, "%.*s", (int)(slash - path), path);
+        if (!mkdir(step, 0777))
+            out->made->at[out->made->count++] = step;
+        else if (errno != EEXIST || !is_inside(real_path(cx, step), out->home.folder))
+            record_error(cx, SD_ERR_IO, "cannot make the folder %s for external data",
+                         sd_printable(cx, step));
+    }
+}
+
+/* A hard link would be quicker, but onnx refuses external data that has more than one name. */
+static void make_copy(sd_ctx *cx, const struct destination *out, struct copy copy)
+{
+    struct contents data = contents_open(cx, copy.from);
+    make_way(cx, out, copy.to);
+    (void)vec_reserve(cx, out->made, 1);
+    struct replacement file = replacement_open(cx, copy.to, &data);
+    file.syncs |= out->replaces;
+    replacement_copy(&file, data.bytes);
+    if (replacement_close(&file))
+        out->made->at[out->made->count++] = copy.to;
+    contents_close(cx, data);
+}
+
+static void carry(sd_model *model, location_list locations, const struct destination *out)
+{
+    sd_ctx *cx = model->cx;
+    VEC(struct copy) copies = {0};
+    for (size_t i = 0; i < locations.count && !failed(cx); i++) {
+        struct copy copy = plan_copy(model, out, locations.at[i]);
+        if (copy.from)
+            (void)vec_push(cx, &copies, copy);
+    }
+    for (size_t i = 0; i < copies.count && !failed(cx); i++)
+        make_copy(cx, out, copies.at[i]);
+    /* Only now does each path exist, so that any two spellings of it can be compared. */
+    for (size_t i = 0; i < locations.count && !failed(cx); i++) {
+        const char *path = path_in(cx, out->home, locations.at[i]);
+        if (path)
+            refuse_overwriting(cx, out, path);
+    }
+    vec_free(cx, &copies);
+}
+
+void carry_external_data(sd_model *model, const char *path, path_list *made)
+{
+    sd_ctx *cx = model->cx;
+    location_list locations = list_locations(model);
+    if (locations.count && path) {
+        struct destination out = {path, home_of(cx, path), !access(path, F_OK), made};
+        if (out.home.folder) /* or else the model cannot be written either, and that is the error */
+            carry(model, locations, &out);
+    } else if (locations.count) {
+        warn(model,
+             format(cx, "only the model's own file was written, without external data such as '%s'",
+                    printable(cx, locations.at[0])));
+    }
+    vec_free(cx, &locations);
 }

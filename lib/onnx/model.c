@@ -10,8 +10,8 @@ static sd_model *read_source(sd_ctx *cx, struct source source)
         model->source = arena_copy(cx, &model->arena, &source, sizeof source);
     if (!failed(cx) && read_model(model))
         return model;
-    if (source.mapped && !(model && model->source))
-        unmap_file(source.file);
+    if (!(model && model->source))
+        contents_close(cx, source.file);
     sd_model_free(model);
     return NULL;
 }
@@ -20,16 +20,17 @@ sd_model *sd_model_from_bytes(sd_ctx *cx, const void *bytes, size_t size)
 {
     if (size && !bytes)
         record_error(cx, SD_ERR_ARGUMENT, "the model's bytes are NULL");
-    return read_source(cx, (struct source){{{size ? bytes : "", size}, -1}});
+    return read_source(cx, (struct source){{{size ? bytes : "", size}, CONTENTS_BORROWED}});
 }
 
 sd_model *sd_model_open(sd_ctx *cx, const char *path)
 {
     path = path ? path : "";
-    struct source source = {map_file(cx, path), true};
+    struct source source = {contents_open(cx, path)};
     if (failed(cx))
         return NULL;
-    source.folder = real_path(cx, folder_of(cx, path));
+    if (source.file.kind == CONTENTS_MAPPED)
+        source.home = home_of(cx, path);
     sd_model *model = read_source(cx, source);
     if (!model && sd_status(cx) != SD_ERR_MEMORY)
         prefix_error(cx, "%s: ", sd_printable(cx, path));
@@ -46,10 +47,7 @@ void sd_model_free(sd_model *model)
     }
     struct source *source = model->source;
     if (source) {
-        if (source->mapped)
-            unmap_file(source->file);
-        vec_free(model->cx, &source->locations);
-        table_free(model->cx, &source->location_table);
+        contents_close(model->cx, source->file);
         vec_free(model->cx, &source->written);
     }
     model_release(model);
@@ -68,16 +66,20 @@ static void free_patchwork(sd_ctx *cx, struct patchwork *patchwork)
     vec_free(cx, &patchwork->fresh);
 }
 
-/* A device or a pipe has no folder for external data. */
-static void bring_external_data(sd_model *model, const char *path)
+static void write_file(sd_model *model, const char *path, const struct patchwork *patchwork)
 {
-    sd_ctx *cx = model->cx;
+    struct replacement file = replacement_open(model->cx, path, &model->source->file);
+    for (size_t i = 0; i < patchwork->patches.count; i++)
+        (patchwork->patches.at[i].source ? replacement_copy
+                                         : replacement_write)(&file, bytes_of(patchwork, i));
+    replacement_close(&file);
+}
+
+/* A device or a pipe has no folder for external data. */
+static bool has_folder(const char *path)
+{
     struct stat status;
-    const char *folder = real_path(cx, folder_of(cx, path)), *target = real_path(cx, path);
-    const char *slash = strrchr(path, '/');
-    if (folder && (stat(path, &status) || S_ISREG(status.st_mode)))
-        carry_external_data(
-            model, folder, target ? target : format(cx, "%s/%s", folder, slash ? slash + 1 : path));
+    return stat(path, &status) || S_ISREG(status.st_mode);
 }
 
 bool sd_model_save(sd_model *model, const char *path, unsigned flags)
@@ -86,19 +88,17 @@ bool sd_model_save(sd_model *model, const char *path, unsigned flags)
         return false;
     sd_ctx *cx = model->cx;
     struct patchwork patchwork = {0};
+    path_list made = {0};
     path = path ? path : "";
-    if (write_model(model, flags, &patchwork) && model->source->locations.count)
-        bring_external_data(model, path);
-    struct replacement file = replacement_open(cx, path);
-    for (size_t i = 0; i < patchwork.patches.count && !failed(cx); i++) {
-        struct patch patch = patchwork.patches.at[i];
-        if (patch.source)
-            replacement_copy(&file, model->source->file, patch.offset, patch.size);
-        else
-            replacement_write(&file, bytes_of(&patchwork, i));
+    if (write_model(model, flags, &patchwork)) {
+        carry_external_data(model, has_folder(path) ? path : NULL, &made);
+        write_file(model, path, &patchwork);
     }
+    while (failed(cx) && made.count)
+        remove(made.at[--made.count]);
+    vec_free(cx, &made);
     free_patchwork(cx, &patchwork);
-    return replacement_close(&file);
+    return !failed(cx);
 }
 
 const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size)
@@ -114,6 +114,8 @@ const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size)
         for (size_t i = 0; i < patchwork.patches.count; i++)
             buffer_append(cx, written, bytes_of(&patchwork, i).at, patchwork.patches.at[i].size);
     free_patchwork(cx, &patchwork);
+    if (model->source->home.folder)
+        carry_external_data(model, NULL, NULL);
     if (failed(cx))
         return NULL;
     *size = written->count;

@@ -1,87 +1,21 @@
-/* Reading and writing ONNX files. The numbers are those of the fields in onnx.proto. */
+/* Reading and writing ONNX files. */
 #ifndef ONNX_ONNX_H
 #define ONNX_ONNX_H
 
 #include "infer/model.h"
-#include "onnx/wire.h"
+#include "onnx/file.h"
+#include "onnx/schema.h"
 
-#include <stdio.h>
-
-enum { MODEL_GRAPH = 7, MODEL_OPSET = 8, MODEL_FUNCTION = 25 };
-enum { OPSET_DOMAIN = 1, OPSET_VERSION = 2 };
-enum {
-    GRAPH_NODE = 1,
-    GRAPH_INITIALIZER = 5,
-    GRAPH_INPUT = 11,
-    GRAPH_OUTPUT = 12,
-    GRAPH_VALUE_INFO = 13,
-    GRAPH_SPARSE_INITIALIZER = 15
-};
-enum {
-    NODE_INPUT = 1,
-    NODE_OUTPUT = 2,
-    NODE_NAME = 3,
-    NODE_OP_TYPE = 4,
-    NODE_ATTRIBUTE = 5,
-    NODE_DOMAIN = 7,
-    NODE_OVERLOAD = 8
-};
-enum {
-    ATTR_NAME = 1,
-    ATTR_FLOAT = 2,
-    ATTR_INT = 3,
-    ATTR_STRING = 4,
-    ATTR_TENSOR = 5,
-    ATTR_GRAPH = 6,
-    ATTR_FLOATS = 7,
-    ATTR_INTS = 8,
-    ATTR_STRINGS = 9,
-    ATTR_TENSORS = 10,
-    ATTR_TYPE_PROTO = 14,
-    ATTR_TYPE = 20,
-    ATTR_REFERENCE = 21,
-    ATTR_SPARSE_TENSOR = 22
-};
-enum {
-    FUNCTION_NAME = 1,
-    FUNCTION_INPUT = 4,
-    FUNCTION_OUTPUT = 5,
-    FUNCTION_NODE = 7,
-    FUNCTION_OPSET = 9,
-    FUNCTION_DOMAIN = 10,
-    FUNCTION_DEFAULT = 11,
-    FUNCTION_OVERLOAD = 13
-};
-enum { INFO_NAME = 1, INFO_TYPE = 2 };
-enum {
-    TYPE_TENSOR = 1,
-    TYPE_SEQUENCE = 4,
-    TYPE_MAP = 5,
-    TYPE_SPARSE_TENSOR = 8,
-    TYPE_OPTIONAL = 9
-};
-enum {
-    TENSOR_TYPE_ELEMENT = 1,
-    TENSOR_TYPE_SHAPE = 2,
-    SHAPE_DIM = 1,
-    DIM_VALUE = 1,
-    DIM_PARAM = 2
-};
-enum { CONTAINER_ITEM = 1, MAP_KEY = 1, MAP_ITEM = 2 };
-
-/* A file's bytes. Only a large file stays open; any other has a descriptor of -1. */
-struct mapping {
-    struct slice bytes;
-    int descriptor;
+/* Where a model file's external data may be. Both are real paths, or NULL if there is no file. */
+struct home {
+    const char *folder; /* that its locations start from */
+    const char *store;  /* that the file is really in, which differs if it is a link */
 };
 
 /* Where a model's bytes are. */
 struct source {
-    struct mapping file; /* or the caller's memory, unless `mapped` */
-    bool mapped;
-    const char *folder;          /* absolute; NULL for bytes from memory */
-    VEC(struct slice) locations; /* of its external data, each once */
-    struct table location_table;
+    struct contents file;
+    struct home home;
     buffer written; /* what sd_model_to_bytes gave last */
 };
 
@@ -90,6 +24,7 @@ struct reader {
     struct wire wire;
     sd_model *model;
     const struct function *function; /* whose body is being read, or NULL */
+    uint64_t ir_version;
     struct table operation_table, opset_table, function_table;
     VEC(struct opset) opsets;
     VEC(struct function *) functions;
@@ -111,10 +46,10 @@ const struct operation *find_operation(struct reader *reader, struct slice domai
 
 /* ---- read_graph.c ---- */
 
-/* Reads the nodes, in fields of `number`, of a graph whose inputs and initializers are defined. */
-void read_nodes(struct reader *reader, struct graph *graph, uint32_t number);
+/* Reads the nodes, in fields of `tag`, of a graph whose inputs and initializers are defined. */
+void read_nodes(struct reader *reader, struct graph *graph, struct message bytes, uint32_t tag);
 void read_subgraphs(struct reader *reader, struct graph *graph);
-void read_graph(struct reader *reader, struct graph *graph);
+void read_graph(struct reader *reader, struct graph *graph, struct message bytes);
 
 /* Passing a weight maps the pages around its header, which would add up. This lets go of those
  * between *released and the field, now and then. */
@@ -122,26 +57,70 @@ void release_behind(const sd_model *model, struct field field, const char **rele
 
 /* ---- read_attribute.c ---- */
 
-/* A graph attribute is left with its bytes in `strings`, to be read once its parent has been. */
+/* Its name always points into its bytes. A graph attribute is left with those in `strings`, to be
+ * read once its parent has been. */
 struct attribute read_attribute(struct reader *reader, struct slice bytes);
 
 /* ---- read_tensor.c ---- */
 
+/* Where a tensor's elements are, if they are outside the model's file. */
+struct external {
+    bool used;
+    struct slice location;
+    uint64_t offset;
+};
+
+/* Takes in a field of a TensorProto, if it is about that. */
+void read_external_field(const struct wire *wire, struct field field, struct external *external);
 /* Looks at the elements only if they are few. Never NULL. */
-sd_tensor read_tensor(struct reader *reader, struct slice bytes, struct slice *name);
-sd_tensor read_sparse_tensor(struct reader *reader, struct slice bytes, struct slice *name);
-/* Whether a field of a TypeProto gives the kind of type, and which. */
-bool container_of_field(uint32_t number, sd_container *container);
+sd_tensor read_tensor(struct reader *reader, struct message bytes, struct slice *name);
+sd_tensor read_sparse_tensor(struct reader *reader, struct message bytes, struct slice *name);
+sd_dtype dtype_of(struct field field);
+
+/* ---- read_type.c ---- */
+
+/* Of the fields of a TypeProto that give a kind of type, the one that counts. */
+struct type_body {
+    uint32_t tag; /* 0 if there is none */
+    sd_container container;
+    struct message bytes;
+};
+
+bool is_type_body(uint32_t tag);
+struct type_body type_body(const struct wire *wire, struct message type);
 /* A TypeProto; NULL if it says nothing that we know of. */
-const struct declaration *read_type(struct reader *reader, struct slice bytes, int depth);
+const struct declaration *read_type(struct reader *reader, struct message bytes, int depth);
+/* Fails if a shape, at that place in the file, would have too many dims. */
+bool check_rank(const struct wire *wire, const char *at, size_t rank);
+
+/* ---- foreign.c ---- */
+
+/* How a pointer of Git LFS starts, which stands for a file that was not downloaded. */
+#define LFS_POINTER "version https://git-lfs"
+
+/* What bytes that are no model seem to be instead, and what to do; NULL if that is not clear. */
+const char *foreign_format(struct slice bytes);
+
+/* ---- locations.c ---- */
+
+typedef VEC(struct slice) location_list;
+
+/* The files of all the model's external data, each once, for the caller to free. */
+location_list list_locations(sd_model *model);
 
 /* ---- external.c ---- */
 
-void note_location(sd_model *model, struct slice location);
-/* Returns false, with no error, unless the bytes are there and inside the model's folder. */
-bool read_external(sd_model *model, struct slice location, uint64_t offset, char *out, size_t size);
-/* Copies the model's external data to another folder. */
-bool carry_external_data(sd_model *model, const char *folder, const char *model_path);
+/* That of a model file, which need not exist yet. */
+struct home home_of(sd_ctx *cx, const char *path);
+/* Returns false, with no error, unless the bytes are there and in the model's home. */
+bool read_external(sd_model *model, struct external external, char *out, size_t size);
+
+/* The files and folders that a save has made so far. */
+typedef VEC(const char *) path_list;
+
+/* Copies the model's external data to where a model file at `path` will look for it. With a `path`
+ * of NULL, for a model that goes to no folder, it only warns. */
+void carry_external_data(sd_model *model, const char *path, path_list *made);
 
 /* ---- write.c ---- */
 
@@ -162,32 +141,7 @@ bool write_model(sd_model *model, unsigned flags, struct patchwork *out);
 /* ---- write_type.c ---- */
 
 /* Appends the fields of a TypeProto that declares `wanted`, keeping all else that `old` holds. */
-void write_type(const struct wire *wire, buffer *out, struct slice old,
+void write_type(const struct wire *wire, buffer *out, struct message old,
                 const struct declaration *wanted);
-
-/* ---- file.c ---- */
-
-/* Maps a regular file. There are no bytes for an empty one, or on failure. */
-struct mapping map_file(sd_ctx *cx, const char *path);
-void unmap_file(struct mapping mapping);
-/* Lets go of the pages of a mapped range; they are read again if they are needed. */
-void release_pages(struct slice bytes);
-/* The absolute path, with no links, of a file that exists; NULL, and no error, if it does not. */
-const char *real_path(sd_ctx *cx, const char *path);
-/* All of a path but its last part. */
-const char *folder_of(sd_ctx *cx, const char *path);
-
-/* A file that replaces another only once it is complete. */
-struct replacement {
-    sd_ctx *cx;
-    const char *path, *temporary;
-    FILE *stream;
-};
-
-struct replacement replacement_open(sd_ctx *cx, const char *path);
-void replacement_write(struct replacement *file, struct slice bytes);
-void replacement_copy(struct replacement *file, struct mapping from, size_t offset, size_t size);
-/* Puts the file in place, or removes it if an error is pending. */
-bool replacement_close(struct replacement *file);
 
 #endif

@@ -3,38 +3,44 @@
 
 enum { MAX_ENTRIES = 1 << 30 };
 
-/* Writers may leave out a value that is zero, and then only the type field tells the kind. */
-static struct attribute empty_of_type(struct slice name, uint64_t type)
-{
-    enum { FLOAT = 1, INT = 2, STRING = 3, FLOATS = 6, INTS = 7, STRINGS = 8 };
-    static const int64_t zero_int;
-    static const float zero_float;
-    static const struct slice no_text = {"", 0};
-    if (type == INT || type == INTS)
-        return (struct attribute){name, ATTRIBUTE_INTS, type == INT, .ints = &zero_int};
-    if (type == FLOAT || type == FLOATS)
-        return (struct attribute){name, ATTRIBUTE_FLOATS, type == FLOAT, .floats = &zero_float};
-    if (type == STRING || type == STRINGS)
-        return (struct attribute){name, ATTRIBUTE_STRINGS, type == STRING, .strings = &no_text};
-    return (struct attribute){name};
-}
+/* The field that holds the value, by AttributeType. */
+static const uint32_t value_tags[] = {0,
+                                      ATTR_FLOAT,
+                                      ATTR_INT,
+                                      ATTR_STRING,
+                                      ATTR_TENSOR,
+                                      ATTR_GRAPH,
+                                      ATTR_FLOATS,
+                                      ATTR_INTS,
+                                      ATTR_STRINGS,
+                                      ATTR_TENSORS,
+                                      ATTR_GRAPHS,
+                                      ATTR_SPARSE_TENSOR,
+                                      ATTR_SPARSE_TENSORS,
+                                      ATTR_TYPE_PROTO,
+                                      ATTR_TYPE_PROTOS};
 
-static void read_numbers(struct reader *reader, struct field field, bool floats)
+/* The tag of the value that a field is or belongs to, if rules can use one of its kind; else 0. */
+static uint32_t value_tag_of(struct field field)
 {
-    sd_ctx *cx = reader->wire.cx;
-    union {
-        uint32_t bits;
-        float value;
-    } narrow;
-    for (uint64_t bits; !failed(cx) && wire_next_number(&reader->wire, &field,
-                                                        floats ? sizeof(float) : 0, &bits);) {
-        narrow.bits = (uint32_t)bits;
-        (void)(floats ? vec_push(cx, &reader->floats, narrow.value)
-                      : vec_push(cx, &reader->ints, (int64_t)bits));
+    switch (field.tag) {
+    case ATTR_FLOAT:
+    case ATTR_INT:
+    case ATTR_STRING:
+    case ATTR_STRINGS:
+    case ATTR_TENSOR:
+    case ATTR_GRAPH:
+    case ATTR_SPARSE_TENSOR:
+    case ATTR_TYPE_PROTO:
+        return field.tag;
+    default:
+        return wire_in_list(field, ATTR_INTS)     ? ATTR_INTS
+               : wire_in_list(field, ATTR_FLOATS) ? ATTR_FLOATS
+                                                  : 0;
     }
 }
 
-static sd_tensor type_as_tensor(struct reader *reader, struct slice bytes)
+static sd_tensor type_as_tensor(struct reader *reader, struct message bytes)
 {
     sd_ctx *cx = reader->wire.cx;
     const struct declaration *declared = read_type(reader, bytes, 0), *tensor = innermost(declared);
@@ -56,71 +62,102 @@ static const void *keep(struct reader *reader, struct attribute *attribute,
     return arena_copy(reader->wire.cx, &reader->model->arena, items, count * size);
 }
 
+static void push_number(struct reader *reader, bool is_float, uint64_t bits)
+{
+    union {
+        uint32_t bits;
+        float value;
+    } narrow = {(uint32_t)bits};
+    (void)(is_float ? vec_push(reader->wire.cx, &reader->floats, narrow.value)
+                    : vec_push(reader->wire.cx, &reader->ints, (int64_t)bits));
+}
+
+static void read_numbers(struct reader *reader, struct attribute *attribute, struct message bytes,
+                         uint32_t tag, struct field last)
+{
+    bool floats = tag == ATTR_FLOAT || tag == ATTR_FLOATS;
+    reader->ints.count = reader->floats.count = 0;
+    struct field field;
+    if (tag == ATTR_INT || tag == ATTR_FLOAT)
+        push_number(reader, floats,
+                    floats ? wire_little_endian(last.data.at, last.data.size) : last.value);
+    else
+        FOR_FIELDS (&reader->wire, bytes, field)
+            for (uint64_t bits;
+                 !failed(reader->wire.cx) && wire_next_number(&reader->wire, &field, tag, &bits);)
+                push_number(reader, floats, bits);
+    if (floats)
+        attribute->floats = keep(reader, attribute, ATTRIBUTE_FLOATS, reader->floats.at,
+                                 reader->floats.count, sizeof(float));
+    else
+        attribute->ints = keep(reader, attribute, ATTRIBUTE_INTS, reader->ints.at,
+                               reader->ints.count, sizeof(int64_t));
+}
+
+static void read_strings(struct reader *reader, struct attribute *attribute, struct message bytes)
+{
+    reader->strings.count = 0;
+    struct field field;
+    FOR_FIELDS (&reader->wire, bytes, field)
+        if (field.tag == ATTR_STRINGS)
+            (void)vec_push(reader->wire.cx, &reader->strings, field.data);
+    attribute->strings = keep(reader, attribute, ATTRIBUTE_STRINGS, reader->strings.at,
+                              reader->strings.count, sizeof(struct slice));
+}
+
+static sd_tensor read_description(struct reader *reader, struct message bytes, uint32_t tag)
+{
+    struct slice unused;
+    struct message value = wire_merge(&reader->wire, bytes, tag);
+    return tag == ATTR_TENSOR          ? read_tensor(reader, value, &unused)
+           : tag == ATTR_SPARSE_TENSOR ? read_sparse_tensor(reader, value, &unused)
+                                       : type_as_tensor(reader, value);
+}
+
+/* `last` is the last field of the value, or has a tag of 0 if the writer left out a zero. */
+static struct attribute read_value(struct reader *reader, struct slice name, struct message bytes,
+                                   uint32_t tag, struct field last)
+{
+    struct attribute attribute = {name};
+    if (tag == ATTR_INT || tag == ATTR_INTS || tag == ATTR_FLOAT || tag == ATTR_FLOATS)
+        read_numbers(reader, &attribute, bytes, tag, last);
+    else if (tag == ATTR_STRINGS)
+        read_strings(reader, &attribute, bytes);
+    else if (tag == ATTR_STRING || tag == ATTR_REFERENCE)
+        attribute.strings =
+            keep(reader, &attribute, tag == ATTR_STRING ? ATTRIBUTE_STRINGS : ATTRIBUTE_REFERENCE,
+                 &last.data, 1, sizeof last.data);
+    else if (last.tag == ATTR_GRAPH)
+        attribute.strings =
+            keep(reader, &attribute, ATTRIBUTE_GRAPH, &bytes.bytes, 1, sizeof bytes.bytes);
+    else if (last.tag)
+        attribute = (struct attribute){name, ATTRIBUTE_TENSOR, 1,
+                                       .tensor = read_description(reader, bytes, tag)};
+    return attribute;
+}
+
 struct attribute read_attribute(struct reader *reader, struct slice bytes)
 {
-    struct attribute attribute = {{"", 0}};
-    struct slice unused, graph = {0}, reference = {0};
-    sd_tensor tensor = NULL;
-    uint64_t type = 0;
-    reader->ints.count = reader->floats.count = reader->strings.count = 0;
-    struct field field;
-    FOR_FIELDS (&reader->wire, bytes, field) {
-        switch (field.number) {
-        case ATTR_NAME:
-            attribute.name = field.data;
-            break;
-        case ATTR_INT:
-        case ATTR_INTS:
-        case ATTR_FLOAT:
-        case ATTR_FLOATS:
-            read_numbers(reader, field, field.number == ATTR_FLOAT || field.number == ATTR_FLOATS);
-            break;
-        case ATTR_STRING:
-        case ATTR_STRINGS:
-            (void)vec_push(reader->wire.cx, &reader->strings, field.data);
-            break;
-        case ATTR_TENSOR:
-            tensor = read_tensor(reader, field.data, &unused);
-            break;
-        case ATTR_TENSORS: /* no rule takes such a list, but it may have external data */
-            read_tensor(reader, field.data, &unused);
-            break;
-        case ATTR_SPARSE_TENSOR:
-            tensor = read_sparse_tensor(reader, field.data, &unused);
-            break;
-        case ATTR_TYPE_PROTO:
-            tensor = type_as_tensor(reader, field.data);
-            break;
-        case ATTR_GRAPH:
-            graph = field.data;
-            break;
-        case ATTR_REFERENCE:
-            reference = field.data;
-            break;
-        case ATTR_TYPE:
-            type = field.value;
-            break;
-        default:
-            break;
-        }
+    struct message message = {bytes};
+    struct slice name = {bytes.at, 0};
+    struct field field, last = {.data = {"", 0}}, reference = {0};
+    uint32_t stated = 0;
+    FOR_FIELDS (&reader->wire, message, field) {
+        if (field.tag == ATTR_NAME)
+            name = field.data;
+        else if (field.tag == ATTR_TYPE && (uint32_t)field.value < COUNT_OF(value_tags))
+            stated = value_tags[(uint32_t)field.value];
+        else if (field.tag == ATTR_REFERENCE)
+            reference = field;
+        else if (value_tag_of(field) && (field.data.size || field.tag == value_tag_of(field)))
+            last = field; /* an empty packed list says nothing */
     }
-    if (reference.size)
-        attribute.strings =
-            keep(reader, &attribute, ATTRIBUTE_REFERENCE, &reference, 1, sizeof reference);
-    else if (graph.at)
-        attribute.strings = keep(reader, &attribute, ATTRIBUTE_GRAPH, &graph, 1, sizeof graph);
-    else if (tensor)
-        attribute = (struct attribute){attribute.name, ATTRIBUTE_TENSOR, 1, .tensor = tensor};
-    else if (reader->ints.count)
-        attribute.ints = keep(reader, &attribute, ATTRIBUTE_INTS, reader->ints.at,
-                              reader->ints.count, sizeof(int64_t));
-    else if (reader->floats.count)
-        attribute.floats = keep(reader, &attribute, ATTRIBUTE_FLOATS, reader->floats.at,
-                                reader->floats.count, sizeof(float));
-    else if (reader->strings.count)
-        attribute.strings = keep(reader, &attribute, ATTRIBUTE_STRINGS, reader->strings.at,
-                                 reader->strings.count, sizeof graph);
-    else
-        attribute = empty_of_type(attribute.name, type);
-    return attribute;
+    if (reference.data.size)
+        return read_value(reader, name, message, ATTR_REFERENCE, reference);
+    /* Among values of several kinds, the type chooses. */
+    if (stated && value_tag_of(last) != stated)
+        FOR_FIELDS (&reader->wire, message, field)
+            if (value_tag_of(field) == stated)
+                last = field;
+    return read_value(reader, name, message, last.tag ? value_tag_of(last) : stated, last);
 }

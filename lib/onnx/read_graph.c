@@ -1,7 +1,7 @@
 /* GraphProto and NodeProto. */
 #include "onnx/onnx.h"
 
-enum { MAX_NODES = 1 << 28, LARGE_TENSOR = 4 << 10, RELEASE_INTERVAL = 4 << 20 };
+enum { MAX_NODES = 1 << 28, LARGE_TENSOR = 4 << 10 };
 
 /* A node's input that was not yet defined when the node was read. */
 struct forward_use {
@@ -50,29 +50,50 @@ static void store_lists(struct reader *reader, struct graph_node *node)
     node->attribute_count = (uint32_t)attributes;
 }
 
-static void read_node(struct reader *reader, struct graph *graph, struct slice bytes)
+/* Tools leave notes on a standard operator in attributes whose names start with two underscores.
+ * To a function or a custom operator, any attribute may matter. */
+static bool is_private(const struct operation *operation, struct slice name)
+{
+    return name.size >= 2 && !memcmp(name.at, "__", 2) && operation && !operation->domain.size &&
+           !operation->function;
+}
+
+static void sift_attributes(struct reader *reader, struct graph_node *node)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < reader->attributes.count; i++) {
+        struct attribute attribute = reader->attributes.at[i];
+        if (is_private(node->operation, attribute.name))
+            continue;
+        node->has_subgraph |= attribute.kind == ATTRIBUTE_GRAPH;
+        node->has_reference |= attribute.kind == ATTRIBUTE_REFERENCE;
+        reader->attributes.at[kept++] = attribute;
+    }
+    reader->attributes.count = kept;
+}
+
+static void read_node(struct reader *reader, struct graph *graph, struct message bytes)
 {
     struct graph_node node = {{"", 0}};
     struct slice domain = node.name, op = node.name, overload = node.name;
     reader->inputs.count = reader->outputs.count = reader->attributes.count = 0;
     struct field field;
     FOR_FIELDS (&reader->wire, bytes, field) {
-        if (field.number == NODE_INPUT) {
+        if (field.tag == NODE_INPUT) {
             read_input(reader, graph, field.data);
-        } else if (field.number == NODE_OUTPUT) {
+        } else if (field.tag == NODE_OUTPUT) {
             read_output(reader, graph, field.data);
-        } else if (field.number == NODE_ATTRIBUTE) {
+        } else if (field.tag == NODE_ATTRIBUTE) {
             struct attribute attribute = read_attribute(reader, field.data);
-            node.has_subgraph |= attribute.kind == ATTRIBUTE_GRAPH;
-            node.has_reference |= attribute.kind == ATTRIBUTE_REFERENCE;
             (void)vec_push(reader->wire.cx, &reader->attributes, attribute);
-        } else if (field.number == NODE_NAME || field.number == NODE_OP_TYPE) {
-            *(field.number == NODE_NAME ? &node.name : &op) = field.data;
-        } else if (field.number == NODE_DOMAIN || field.number == NODE_OVERLOAD) {
-            *(field.number == NODE_DOMAIN ? &domain : &overload) = field.data;
+        } else if (field.tag == NODE_NAME || field.tag == NODE_OP_TYPE) {
+            *(field.tag == NODE_NAME ? &node.name : &op) = field.data;
+        } else if (field.tag == NODE_DOMAIN || field.tag == NODE_OVERLOAD) {
+            *(field.tag == NODE_DOMAIN ? &domain : &overload) = field.data;
         }
     }
     node.operation = find_operation(reader, domain, op, overload);
+    sift_attributes(reader, &node);
     store_lists(reader, &node);
     graph->nodes[graph->node_count++] = node;
 }
@@ -92,28 +113,36 @@ static void resolve_forward_uses(struct reader *reader, struct graph *graph)
 
 void release_behind(const sd_model *model, struct field field, const char **released)
 {
-    if (model->source->mapped && field.start - *released > RELEASE_INTERVAL &&
-        field.data.size > LARGE_TENSOR) {
-        release_pages((struct slice){*released, (size_t)(field.start - *released)});
-        *released = field.start;
-    }
+    if (field.data.size > LARGE_TENSOR)
+        release_pages(&model->source->file, released, field.start);
 }
 
-/* The fields of `number` in a graph's bytes: how many, and the part of the bytes that holds them.
- */
+/* The fields of one tag in a graph's bytes: how many, and a cursor at the first. */
 struct stretch {
+    uint32_t tag;
     size_t count;
-    struct slice bytes;
+    struct message rest;
 };
 
-static void extend(struct stretch *stretch, struct field field)
+static void extend(struct stretch *stretch, struct field field, struct message after)
 {
-    const char *start = stretch->count++ ? stretch->bytes.at : field.start;
-    stretch->bytes = (struct slice){start, (size_t)(field.data.at + field.data.size - start)};
+    if (field.tag == stretch->tag && !stretch->count++)
+        stretch->rest =
+            (struct message){{field.start, wire_whole(field).size + after.bytes.size}, after.next};
 }
 
-static void read_stretch(struct reader *reader, struct graph *graph, struct stretch nodes,
-                         uint32_t number)
+static bool next_in(const struct wire *wire, struct stretch *stretch, struct field *field)
+{
+    while (stretch->count && wire_next(wire, &stretch->rest, field)) {
+        if (field->tag == stretch->tag) {
+            stretch->count--;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_stretch(struct reader *reader, struct graph *graph, struct stretch nodes)
 {
     sd_model *model = reader->model;
     if (nodes.count > MAX_NODES)
@@ -124,25 +153,21 @@ static void read_stretch(struct reader *reader, struct graph *graph, struct stre
     size_t values = nodes.count + nodes.count / 16;
     if (vec_reserve(model->cx, &model->values, values))
         table_reserve(model->cx, &model->value_table, model->values.count + nodes.count);
-    const char *released = nodes.bytes.at;
-    struct field field;
-    FOR_FIELDS (&reader->wire, nodes.bytes, field) {
-        if (field.number == number)
-            read_node(reader, graph, field.data);
+    const char *released = nodes.rest.bytes.at;
+    for (struct field field; next_in(&reader->wire, &nodes, &field);) {
+        read_node(reader, graph, wire_entry(field));
         release_behind(reader->model, field, &released);
     }
     model->node_count += graph->node_count;
     resolve_forward_uses(reader, graph);
 }
 
-void read_nodes(struct reader *reader, struct graph *graph, uint32_t number)
+void read_nodes(struct reader *reader, struct graph *graph, struct message bytes, uint32_t tag)
 {
-    struct stretch nodes = {0};
-    struct field field;
-    FOR_FIELDS (&reader->wire, graph->bytes, field)
-        if (field.number == number)
-            extend(&nodes, field);
-    read_stretch(reader, graph, nodes, number);
+    struct stretch nodes = {tag};
+    for (struct field field; wire_next(&reader->wire, &bytes, &field);)
+        extend(&nodes, field, bytes);
+    read_stretch(reader, graph, nodes);
 }
 
 void read_subgraphs(struct reader *reader, struct graph *graph)
@@ -155,12 +180,10 @@ void read_subgraphs(struct reader *reader, struct graph *graph)
             struct attribute *attribute = &node->attributes[k];
             if (attribute->kind != ATTRIBUTE_GRAPH)
                 continue;
-            struct slice bytes = *attribute->strings;
+            struct message bytes = {*attribute->strings};
             attribute->graph = graph_new(model, graph, node);
-            if (attribute->graph) {
-                attribute->graph->bytes = bytes;
-                read_graph(reader, attribute->graph);
-            }
+            if (attribute->graph)
+                read_graph(reader, attribute->graph, wire_merge(&reader->wire, bytes, ATTR_GRAPH));
         }
     }
     order_nodes(model, graph);
@@ -170,8 +193,8 @@ static void read_initializer(struct reader *reader, struct graph *graph, struct 
 {
     sd_model *model = reader->model;
     struct slice name = {"", 0};
-    sd_tensor tensor = (field.number == GRAPH_INITIALIZER ? read_tensor : read_sparse_tensor)(
-        reader, field.data, &name);
+    sd_tensor tensor = (field.tag == GRAPH_INITIALIZER ? read_tensor : read_sparse_tensor)(
+        reader, wire_entry(field), &name);
     if (field.data.size >
         LARGE_TENSOR) /* so that looking the name up does not map its page again */
         name.at = arena_copy(model->cx, &model->arena, name.at, name.size);
@@ -188,18 +211,18 @@ static void read_initializer(struct reader *reader, struct graph *graph, struct 
 static void read_port(struct reader *reader, struct graph *graph, struct field field)
 {
     sd_model *model = reader->model;
-    struct slice name = wire_find(&reader->wire, field.data, INFO_NAME);
+    struct slice name = wire_find(&reader->wire, wire_entry(field), INFO_NAME).data;
     const struct declaration *declared =
-        read_type(reader, wire_find(&reader->wire, field.data, INFO_TYPE), 0);
+        read_type(reader, wire_merge(&reader->wire, wire_entry(field), INFO_TYPE), 0);
     value_id id = find_own_value(model, graph, name);
     port_list *ports = &graph->inner;
-    if (field.number == GRAPH_INPUT) {
+    if (field.tag == GRAPH_INPUT) {
         ports = &graph->inputs;
         bool has_default = model->values.at[id].role & SD_INITIALIZER;
         model->has_default_inputs |= has_default && !graph->parent;
         id = has_default ? id : define_value(model, graph, name);
         model->values.at[id].role |= id && !graph->parent && !has_default ? SD_INPUT : 0;
-    } else if (field.number == GRAPH_OUTPUT) {
+    } else if (field.tag == GRAPH_OUTPUT) {
         ports = &graph->outputs;
         id = use_value(model, graph, name);
         model->values.at[id].role |= id && !graph->parent ? SD_OUTPUT : 0;
@@ -213,31 +236,30 @@ static void read_port(struct reader *reader, struct graph *graph, struct field f
     (void)vec_push(model->cx, ports, (struct port){id, declared});
 }
 
-static void read_ports(struct reader *reader, struct graph *graph, struct stretch stretch,
-                       uint32_t number)
+static void read_ports(struct reader *reader, struct graph *graph, struct stretch ports)
 {
-    struct field field;
-    FOR_FIELDS (&reader->wire, stretch.bytes, field)
-        if (field.number == number)
-            read_port(reader, graph, field);
+    for (struct field field; next_in(&reader->wire, &ports, &field);)
+        read_port(reader, graph, field);
 }
 
 /* Each kind of field usually comes in one stretch, so the weights are passed only once. */
-void read_graph(struct reader *reader, struct graph *graph)
+void read_graph(struct reader *reader, struct graph *graph, struct message bytes)
 {
-    struct stretch stretches[GRAPH_VALUE_INFO + 1] = {{0}};
-    const char *released = graph->bytes.at;
-    struct field field;
-    FOR_FIELDS (&reader->wire, graph->bytes, field) {
-        if (field.number == GRAPH_INITIALIZER || field.number == GRAPH_SPARSE_INITIALIZER)
+    struct stretch inputs = {GRAPH_INPUT}, nodes = {GRAPH_NODE}, outputs = {GRAPH_OUTPUT},
+                   inner = {GRAPH_VALUE_INFO};
+    const char *released = bytes.bytes.at;
+    for (struct field field; wire_next(&reader->wire, &bytes, &field);) {
+        if (field.tag == GRAPH_INITIALIZER || field.tag == GRAPH_SPARSE_INITIALIZER)
             read_initializer(reader, graph, field);
-        else if (field.number <= GRAPH_VALUE_INFO)
-            extend(&stretches[field.number], field);
+        extend(&inputs, field, bytes);
+        extend(&nodes, field, bytes);
+        extend(&outputs, field, bytes);
+        extend(&inner, field, bytes);
         release_behind(reader->model, field, &released);
     }
-    read_ports(reader, graph, stretches[GRAPH_INPUT], GRAPH_INPUT);
-    read_stretch(reader, graph, stretches[GRAPH_NODE], GRAPH_NODE);
-    read_ports(reader, graph, stretches[GRAPH_OUTPUT], GRAPH_OUTPUT);
-    read_ports(reader, graph, stretches[GRAPH_VALUE_INFO], GRAPH_VALUE_INFO);
+    read_ports(reader, graph, inputs);
+    read_stretch(reader, graph, nodes);
+    read_ports(reader, graph, outputs);
+    read_ports(reader, graph, inner);
     read_subgraphs(reader, graph);
 }

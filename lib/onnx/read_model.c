@@ -20,8 +20,8 @@ static uint64_t hash_operator(const void *owner, struct slice domain, struct sli
     return overload.size ? hash_bytes(hash, overload.at, overload.size) : hash;
 }
 
-static const struct opset *find_opset(const struct reader *reader, const struct function *owner,
-                                      struct slice domain)
+static struct opset *find_opset(const struct reader *reader, const struct function *owner,
+                                struct slice domain)
 {
     struct probe probe = table_probe(&reader->opset_table, hash_in(owner, domain));
     for (uint32_t id; (id = probe_next(&probe));)
@@ -31,21 +31,37 @@ static const struct opset *find_opset(const struct reader *reader, const struct 
     return owner ? find_opset(reader, NULL, domain) : NULL;
 }
 
-static void read_opset(struct reader *reader, const struct function *owner, struct slice bytes)
+/* Of two imports of one domain, the last counts. */
+static void read_opset(struct reader *reader, const struct function *owner, struct message bytes)
 {
     sd_ctx *cx = reader->wire.cx;
-    struct opset opset = {owner, short_domain(wire_find(&reader->wire, bytes, OPSET_DOMAIN)), 1};
-    struct field field;
-    FOR_FIELDS (&reader->wire, bytes, field)
-        if (field.number == OPSET_VERSION)
-            opset.version = field.value < INT32_MAX ? (int)field.value : INT32_MAX;
-    if (!opset.domain.size && opset.version > NEWEST_OPSET)
-        warn(reader->model, format(cx, "opset %d is newer than %d, whose rules are used",
-                                   opset.version, NEWEST_OPSET));
-    const struct opset *earlier = find_opset(reader, owner, opset.domain);
-    if ((!earlier || earlier->owner != owner) && vec_push(cx, &reader->opsets, opset))
+    struct field version = wire_find(&reader->wire, bytes, OPSET_VERSION);
+    struct opset opset = {owner, short_domain(wire_find(&reader->wire, bytes, OPSET_DOMAIN).data),
+                          1};
+    if (version.tag)
+        opset.version = version.value < INT32_MAX ? (int)version.value : INT32_MAX;
+    struct opset *earlier = find_opset(reader, owner, opset.domain);
+    if (earlier && earlier->owner == owner)
+        *earlier = opset;
+    else if (vec_push(cx, &reader->opsets, opset))
         table_insert(cx, &reader->opset_table, hash_in(owner, opset.domain),
                      (uint32_t)reader->opsets.count);
+}
+
+static int opset_version(struct reader *reader, struct slice domain)
+{
+    enum { FIRST_IR_WITH_OPSETS = 3 };
+    sd_model *model = reader->model;
+    const struct opset *opset = find_opset(reader, reader->function, domain);
+    if (opset && !domain.size && opset->version > NEWEST_OPSET)
+        warn(model, format(model->cx, "opset %d is newer than %d, whose rules are used",
+                           opset->version, NEWEST_OPSET));
+    if (opset)
+        return opset->version;
+    if (domain.size || (reader->ir_version && reader->ir_version < FIRST_IR_WITH_OPSETS))
+        return 1;
+    warn(model, format(model->cx, "the model states no opset, so %d is used", NEWEST_OPSET));
+    return NEWEST_OPSET;
 }
 
 static struct function *find_function(const struct reader *reader, struct slice domain,
@@ -75,28 +91,29 @@ const struct operation *find_operation(struct reader *reader, struct slice domai
             slice_equal(known->overload, overload) && known->owner == reader->function)
             return known;
     }
-    const struct opset *opset = find_opset(reader, reader->function, domain);
-    if (!opset && !domain.size)
-        warn(model, format(model->cx, "the model states no opset, so %d is used", NEWEST_OPSET));
-    struct operation operation = {
-        domain,           name,
-        overload,         opset ? opset->version : domain.size ? 1 : NEWEST_OPSET,
-        reader->function, find_function(reader, domain, name, overload)};
+    struct operation operation = {domain,           name,
+                                  overload,         opset_version(reader, domain),
+                                  reader->function, find_function(reader, domain, name, overload)};
     struct operation *copy = arena_copy(model->cx, &model->arena, &operation, sizeof operation);
     if (copy && vec_push(model->cx, &model->operations, copy))
         table_insert(model->cx, &reader->operation_table, hash, (uint32_t)model->operations.count);
     return copy;
 }
 
-static void declare_function(struct reader *reader, struct slice bytes)
+/* Of two functions of one name, the last counts, as in onnxruntime. */
+static void declare_function(struct reader *reader, struct message bytes)
 {
     sd_model *model = reader->model;
     const struct wire *wire = &reader->wire;
-    struct function function = {short_domain(wire_find(wire, bytes, FUNCTION_DOMAIN)),
-                                wire_find(wire, bytes, FUNCTION_NAME),
-                                wire_find(wire, bytes, FUNCTION_OVERLOAD), bytes};
-    if (find_function(reader, function.domain, function.name, function.overload))
+    struct function function = {short_domain(wire_find(wire, bytes, FUNCTION_DOMAIN).data),
+                                wire_find(wire, bytes, FUNCTION_NAME).data,
+                                wire_find(wire, bytes, FUNCTION_OVERLOAD).data, bytes.bytes};
+    struct function *earlier =
+        find_function(reader, function.domain, function.name, function.overload);
+    if (earlier) {
+        *earlier = function;
         return;
+    }
     struct function *copy = arena_copy(model->cx, &model->arena, &function, sizeof function);
     if (copy && vec_push(model->cx, &reader->functions, copy))
         table_insert(model->cx, &reader->function_table,
@@ -110,13 +127,13 @@ static void read_signature(struct reader *reader, struct function *function)
     struct graph *body = function->body;
     reader->attributes.count = 0;
     struct field field;
-    FOR_FIELDS (&reader->wire, function->bytes, field) {
-        if (field.number == FUNCTION_OPSET) {
-            read_opset(reader, function, field.data);
-        } else if (field.number == FUNCTION_INPUT) {
+    FOR_FIELDS (&reader->wire, (struct message){function->bytes}, field) {
+        if (field.tag == FUNCTION_OPSET) {
+            read_opset(reader, function, wire_entry(field));
+        } else if (field.tag == FUNCTION_INPUT) {
             struct port port = {define_value(model, body, field.data)};
             (void)vec_push(model->cx, &body->inputs, port);
-        } else if (field.number == FUNCTION_DEFAULT) {
+        } else if (field.tag == FUNCTION_DEFAULT) {
             struct attribute attribute = read_attribute(reader, field.data);
             if (attribute.kind != ATTRIBUTE_GRAPH)
                 (void)vec_push(model->cx, &reader->attributes, attribute);
@@ -134,13 +151,12 @@ static void read_function(struct reader *reader, struct function *function)
     if (!body)
         return;
     reader->function = function;
-    body->bytes = function->bytes;
+    struct message bytes = {function->bytes};
     read_signature(reader, function);
-    read_nodes(reader, body, FUNCTION_NODE);
+    read_nodes(reader, body, bytes, FUNCTION_NODE);
     struct field field;
-    FOR_FIELDS (&reader->wire, function->bytes, field) {
-        struct port port = {field.number == FUNCTION_OUTPUT ? use_value(model, body, field.data)
-                                                            : 0};
+    FOR_FIELDS (&reader->wire, bytes, field) {
+        struct port port = {field.tag == FUNCTION_OUTPUT ? use_value(model, body, field.data) : 0};
         if (port.value)
             (void)vec_push(model->cx, &body->outputs, port);
     }
@@ -153,23 +169,23 @@ static void read_all(struct reader *reader)
 {
     sd_model *model = reader->model;
     struct graph *graph = graph_new(model, NULL, NULL);
+    struct message whole = {model->source->file.bytes};
     struct field field;
-    FOR_FIELDS (&reader->wire, model->source->file.bytes, field) {
-        if (field.number == MODEL_GRAPH && graph->bytes.at)
-            wire_reject(&reader->wire, field.start, "there is a second graph");
-        else if (field.number == MODEL_GRAPH && field.type == WIRE_BYTES)
-            graph->bytes = field.data;
-        else if (field.number == MODEL_OPSET)
-            read_opset(reader, NULL, field.data);
-        else if (field.number == MODEL_FUNCTION)
-            declare_function(reader, field.data);
+    FOR_FIELDS (&reader->wire, whole, field) {
+        if (field.tag == MODEL_IR_VERSION)
+            reader->ir_version = field.value;
+        else if (field.tag == MODEL_OPSET)
+            read_opset(reader, NULL, wire_entry(field));
+        else if (field.tag == MODEL_FUNCTION)
+            declare_function(reader, wire_entry(field));
     }
-    if (failed(model->cx) || !graph->bytes.at) {
+    struct message bytes = wire_merge(&reader->wire, whole, MODEL_GRAPH);
+    if (failed(model->cx) || !bytes.bytes.at) {
         record_error(model->cx, SD_ERR_FORMAT, "not an ONNX model: %s",
                      model->source->file.bytes.size ? "it has no graph" : "it is empty");
         return;
     }
-    read_graph(reader, graph);
+    read_graph(reader, graph, bytes);
     model->end_of_graphs = (value_id)model->values.count;
     for (size_t i = 0; i < reader->functions.count; i++)
         read_function(reader, reader->functions.at[i]);
@@ -178,8 +194,13 @@ static void read_all(struct reader *reader)
 bool read_model(sd_model *model)
 {
     sd_ctx *cx = model->cx;
-    struct reader reader = {{cx, model->source->file.bytes.at}, model};
+    struct arena parts = {0};
+    struct reader reader = {{cx, model->source->file.bytes.at, &parts}, model};
     read_all(&reader);
+    const char *foreign = failed(cx) ? foreign_format(model->source->file.bytes) : NULL;
+    if (foreign && recover(cx, SD_ERR_FORMAT))
+        record_error(cx, SD_ERR_FORMAT, "not a binary ONNX model: it is %s", foreign);
+    arena_free(cx, &parts);
     table_free(cx, &reader.operation_table);
     table_free(cx, &reader.opset_table);
     table_free(cx, &reader.function_table);

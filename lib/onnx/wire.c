@@ -2,7 +2,7 @@
 
 enum { MAX_VARINT = 10, MAX_HEADER = 2 * MAX_VARINT };
 
-bool wire_long_varint(struct slice *rest, uint64_t *value)
+static inline bool take_varint(struct slice *rest, uint64_t *value)
 {
     *value = 0;
     for (size_t i = 0; i < rest->size && i < MAX_VARINT; i++) {
@@ -15,14 +15,83 @@ bool wire_long_varint(struct slice *rest, uint64_t *value)
     return false;
 }
 
-struct slice wire_find(const struct wire *wire, struct slice message, uint32_t number)
+/* The size of the group that `rest` is inside, up to its end; SIZE_MAX if it has none. */
+static size_t group_size(struct slice rest)
 {
-    struct slice found = {NULL, 0};
-    struct field field;
+    size_t whole = rest.size, depth = 1;
+    for (uint64_t tag, value = 0; depth && take_varint(&rest, &tag);) {
+        uint64_t type = tag & WIRE_TYPE_MASK;
+        if (type > WIRE_FIXED32 ||
+            ((type == WIRE_VARINT || type == WIRE_BYTES) && !take_varint(&rest, &value)))
+            break;
+        size_t size = type == WIRE_BYTES     ? value
+                      : type == WIRE_FIXED64 ? 8
+                      : type == WIRE_FIXED32 ? 4
+                                             : 0;
+        if (size > rest.size)
+            break;
+        rest = (struct slice){rest.at + size, rest.size - size};
+        depth = depth + (type == WIRE_GROUP) - (type == WIRE_GROUP_END);
+    }
+    return depth ? SIZE_MAX : whole - rest.size;
+}
+
+bool wire_next_general(const struct wire *wire, struct message *message, struct field *field)
+{
+    while (!message->bytes.size && message->next)
+        *message = *message->next;
+    struct slice *rest = &message->bytes;
+    uint64_t tag, value = 0;
+    const char *start = rest->at;
+    if (!rest->size || wire->cx->status)
+        return false;
+    if (!take_varint(rest, &tag) || tag <= WIRE_TYPE_MASK || tag > UINT32_MAX)
+        return wire_reject(wire, start, "a field has a bad tag");
+    enum wire_type type = (enum wire_type)(tag & WIRE_TYPE_MASK);
+    if (type == WIRE_BYTES || type == WIRE_VARINT) {
+        if (!take_varint(rest, &value))
+            return wire_reject(wire, start, "a number is cut short");
+    } else if (type == WIRE_FIXED32 || type == WIRE_FIXED64) {
+        value = type == WIRE_FIXED32 ? 4 : 8;
+    } else if (type != WIRE_GROUP || (value = group_size(*rest)) == SIZE_MAX) {
+        return wire_reject(wire, start, "a field has a bad tag");
+    }
+    size_t size = type == WIRE_VARINT ? 0 : value;
+    if (size > rest->size)
+        return wire_reject(wire, start, "a field runs past the end, as in a truncated file");
+    *field =
+        (struct field){(uint32_t)tag, type == WIRE_VARINT ? value : 0, {rest->at, size}, start};
+    rest->at += size;
+    rest->size -= size;
+    return true;
+}
+
+struct field wire_find(const struct wire *wire, struct message message, uint32_t tag)
+{
+    struct field found = {0}, field;
     FOR_FIELDS (wire, message, field)
-        if (field.number == number && field.type == WIRE_BYTES)
-            found = field.data;
+        if (field.tag == tag)
+            found = field;
     return found;
+}
+
+struct message wire_merge(const struct wire *wire, struct message message, uint32_t tag)
+{
+    struct message first = {0}, *last = &first;
+    struct field field;
+    FOR_FIELDS (wire, message, field) {
+        if (field.tag != tag)
+            continue;
+        if (last->bytes.size) {
+            struct message *part = arena_zeroed(wire->cx, wire->parts, sizeof *part);
+            if (!part)
+                break;
+            last->next = part;
+            last = part;
+        }
+        last->bytes = field.data;
+    }
+    return first;
 }
 
 uint64_t wire_little_endian(const char *bytes, size_t width)
@@ -33,17 +102,21 @@ uint64_t wire_little_endian(const char *bytes, size_t width)
     return value;
 }
 
-bool wire_next_number(const struct wire *wire, struct field *field, size_t width, uint64_t *value)
+bool wire_next_number(const struct wire *wire, struct field *field, uint32_t tag, uint64_t *value)
 {
+    uint32_t type = tag & WIRE_TYPE_MASK;
+    size_t width = type == WIRE_FIXED64 ? 8 : type == WIRE_FIXED32 ? 4 : 0;
     struct slice *rest = &field->data;
-    if (field->type == WIRE_VARINT) {
+    if (!wire_in_list(*field, tag))
+        return false;
+    if (!width && field->tag == tag) {
         *value = field->value;
-        field->type = WIRE_BYTES; /* with no data, so the next call ends */
+        field->tag = 0; /* so that the next call ends */
         return true;
     }
     if (!rest->size)
         return false;
-    if (width ? rest->size < width : !wire_varint(rest, value))
+    if (width ? rest->size < width : !take_varint(rest, value))
         return wire_reject(wire, rest->at, "a number is cut short");
     if (width) {
         *value = wire_little_endian(rest->at, width);
@@ -61,34 +134,28 @@ static size_t encode(char *out, uint64_t value)
     return size + 1;
 }
 
-static size_t encode_pair(char *out, uint32_t number, enum wire_type type, uint64_t value)
+static size_t encode_header(char *out, uint32_t tag, uint64_t value)
 {
-    size_t size = encode(out, (uint64_t)number << 3 | type);
+    size_t size = encode(out, tag);
     return size + encode(out + size, value);
 }
 
-void wire_put_varint(sd_ctx *cx, buffer *out, uint32_t number, uint64_t value)
+void wire_put_header(sd_ctx *cx, buffer *out, uint32_t tag, uint64_t value)
 {
     if (vec_reserve(cx, out, MAX_HEADER))
-        out->count += encode_pair(out->at + out->count, number, WIRE_VARINT, value);
+        out->count += encode_header(out->at + out->count, tag, value);
 }
 
-void wire_put_header(sd_ctx *cx, buffer *out, uint32_t number, size_t size)
+void wire_put_bytes(sd_ctx *cx, buffer *out, uint32_t tag, struct slice data)
 {
-    if (vec_reserve(cx, out, MAX_HEADER))
-        out->count += encode_pair(out->at + out->count, number, WIRE_BYTES, size);
-}
-
-void wire_put_bytes(sd_ctx *cx, buffer *out, uint32_t number, struct slice data)
-{
-    wire_put_header(cx, out, number, data.size);
+    wire_put_header(cx, out, tag, data.size);
     buffer_append(cx, out, data.at, data.size);
 }
 
-void wire_wrap(sd_ctx *cx, buffer *out, uint32_t number, size_t start)
+void wire_wrap(sd_ctx *cx, buffer *out, uint32_t tag, size_t start)
 {
     char header[MAX_HEADER];
-    size_t size = out->count - start, length = encode_pair(header, number, WIRE_BYTES, size);
+    size_t size = out->count - start, length = encode_header(header, tag, size);
     if (!vec_reserve(cx, out, length))
         return;
     memmove(out->at + start + length, out->at + start, size);

@@ -53,11 +53,11 @@ static struct open_field open_field(struct writer *writer)
     return open;
 }
 
-static void close_field(struct writer *writer, struct open_field open, uint32_t number)
+static void close_field(struct writer *writer, struct open_field open, uint32_t tag)
 {
     struct patchwork *out = writer->out;
     size_t start = out->fresh.count;
-    wire_put_header(writer->wire.cx, &out->fresh, number, out->size - open.size);
+    wire_put_header(writer->wire.cx, &out->fresh, tag, out->size - open.size);
     if (failed(writer->wire.cx))
         return;
     out->patches.at[open.header] = (struct patch){NULL, start, out->fresh.count - start};
@@ -70,14 +70,15 @@ static void rewrite_info(struct writer *writer, struct field info, const struct 
     buffer *fresh = &writer->out->fresh;
     size_t start = fresh->count;
     struct field field;
-    FOR_FIELDS (&writer->wire, info.data, field)
-        if (field.number != INFO_TYPE)
+    FOR_FIELDS (&writer->wire, wire_entry(info), field)
+        if (field.tag != INFO_TYPE)
             buffer_append(cx, fresh, field.start, wire_whole(field).size);
     size_t type = fresh->count;
-    write_type(&writer->wire, fresh, wire_find(&writer->wire, info.data, INFO_TYPE), wanted);
+    write_type(&writer->wire, fresh, wire_merge(&writer->wire, wire_entry(info), INFO_TYPE),
+               wanted);
     if (fresh->count > type)
         wire_wrap(cx, fresh, INFO_TYPE, type);
-    wire_wrap(cx, fresh, info.number, start);
+    wire_wrap(cx, fresh, info.tag, start);
     add_fresh(writer, start);
 }
 
@@ -89,7 +90,7 @@ static struct slice encoded_type(struct writer *writer, const struct declaration
     uint64_t place = map_get(&writer->types, (uintptr_t)declared);
     if (!place) {
         size_t start = encoded->count;
-        write_type(&writer->wire, encoded, (struct slice){0}, declared);
+        write_type(&writer->wire, encoded, (struct message){0}, declared);
         wire_wrap(cx, encoded, INFO_TYPE, start);
         if (encoded->count > UINT32_MAX)
             record_error(cx, SD_ERR_LIMIT, "the annotations pass 4 GB");
@@ -126,37 +127,43 @@ static void add_missing_infos(struct writer *writer, const struct graph *graph)
     add_fresh(writer, start);
 }
 
-static void write_graph(struct writer *writer, const struct graph *graph);
+static void write_graph(struct writer *writer, const struct graph *graph, struct message bytes);
 
-static void write_graph_attribute(struct writer *writer, struct slice bytes,
-                                  const struct graph *graph)
+/* Copies a model or an attribute. The parts of its graph become one, where the first stood. */
+static void write_around_graph(struct writer *writer, struct message bytes, uint32_t tag,
+                               const struct graph *graph)
 {
-    struct open_field open = open_field(writer);
+    bool written = false;
     struct field field;
     FOR_FIELDS (&writer->wire, bytes, field) {
-        if (field.number == ATTR_GRAPH && field.data.at == graph->bytes.at) {
-            struct open_field inner = open_field(writer);
-            write_graph(writer, graph);
-            close_field(writer, inner, ATTR_GRAPH);
+        if (field.tag != tag) {
+            copy_bytes(writer, wire_whole(field));
+        } else if (!written) {
+            struct open_field open = open_field(writer);
+            write_graph(writer, graph, wire_merge(&writer->wire, bytes, tag));
+            close_field(writer, open, tag);
+            written = true;
+        }
+    }
+}
+
+/* Copies a node, down to the subgraphs in it. An attribute's name tells which field it came from.
+ */
+static void write_holder(struct writer *writer, struct message bytes, const struct graph_node *node)
+{
+    struct open_field open = open_field(writer);
+    const struct attribute *next = node->attributes, *end = next + node->attribute_count;
+    struct field field;
+    FOR_FIELDS (&writer->wire, bytes, field) {
+        bool is_next = next < end && next->name.at <= field.data.at + field.data.size;
+        if (is_next && next->kind == ATTRIBUTE_GRAPH) {
+            struct open_field attribute = open_field(writer);
+            write_around_graph(writer, wire_entry(field), ATTR_GRAPH, next->graph);
+            close_field(writer, attribute, NODE_ATTRIBUTE);
         } else {
             copy_bytes(writer, wire_whole(field));
         }
-    }
-    close_field(writer, open, NODE_ATTRIBUTE);
-}
-
-/* Copies a node, down to the subgraphs in it. */
-static void write_holder(struct writer *writer, struct slice bytes, const struct graph_node *node)
-{
-    struct open_field open = open_field(writer);
-    const struct attribute *next = node->attributes;
-    struct field field;
-    FOR_FIELDS (&writer->wire, bytes, field) {
-        const struct attribute *attribute = field.number == NODE_ATTRIBUTE ? next++ : NULL;
-        if (attribute && attribute->kind == ATTRIBUTE_GRAPH)
-            write_graph_attribute(writer, field.data, attribute->graph);
-        else
-            copy_bytes(writer, wire_whole(field));
+        next += is_next;
     }
     close_field(writer, open, GRAPH_NODE);
 }
@@ -185,20 +192,23 @@ static void mark_declared(struct writer *writer, const struct graph *graph, cons
             writer->model->values.at[ports->at[i].value].graph == graph;
 }
 
-static void write_graph(struct writer *writer, const struct graph *graph)
+static void write_graph(struct writer *writer, const struct graph *graph, struct message bytes)
 {
-    size_t seen[GRAPH_VALUE_INFO + 1] = {0};
-    const char *released = graph->bytes.at;
+    size_t nodes = 0, inputs = 0, outputs = 0, inner = 0;
+    const char *released = bytes.bytes.at;
     struct field field;
-    FOR_FIELDS (&writer->wire, graph->bytes, field) {
-        size_t index = field.number <= GRAPH_VALUE_INFO ? seen[field.number]++ : 0;
-        bool is_port = field.number >= GRAPH_INPUT && field.number <= GRAPH_VALUE_INFO;
+    FOR_FIELDS (&writer->wire, bytes, field) {
+        size_t *ports = field.tag == GRAPH_INPUT        ? &inputs
+                        : field.tag == GRAPH_OUTPUT     ? &outputs
+                        : field.tag == GRAPH_VALUE_INFO ? &inner
+                                                        : NULL;
         const struct declaration *wanted =
-            is_port ? annotation_for(writer, graph, field.number, index) : NULL;
+            ports ? annotation_for(writer, graph, field.tag, (*ports)++) : NULL;
+        const struct graph_node *node = field.tag == GRAPH_NODE ? &graph->nodes[nodes++] : NULL;
         if (wanted)
             rewrite_info(writer, field, wanted);
-        else if (field.number == GRAPH_NODE && graph->nodes[index].has_subgraph)
-            write_holder(writer, field.data, &graph->nodes[index]);
+        else if (node && node->has_subgraph)
+            write_holder(writer, wire_entry(field), node);
         else
             copy_bytes(writer, wire_whole(field));
         release_behind(writer->model, field, &released);
@@ -214,21 +224,14 @@ bool write_model(sd_model *model, unsigned flags, struct patchwork *out)
     struct slice bytes = model->source->file.bytes;
     if (flags & ~(unsigned)SD_OVERWRITE)
         return fail(cx, SD_ERR_ARGUMENT, "unknown flags %#x", flags);
-    struct writer writer = {{cx, bytes.at},
+    struct arena parts = {0};
+    struct writer writer = {{cx, bytes.at, &parts},
                             model,
                             out,
                             .interface = interface_annotations(model, flags),
                             .declared = heap_zeroed(cx, model->values.count * sizeof(bool))};
-    struct field field;
-    FOR_FIELDS (&writer.wire, bytes, field) {
-        if (field.number == MODEL_GRAPH && field.type == WIRE_BYTES) {
-            struct open_field open = open_field(&writer);
-            write_graph(&writer, main_graph(model));
-            close_field(&writer, open, MODEL_GRAPH);
-        } else {
-            copy_bytes(&writer, wire_whole(field));
-        }
-    }
+    write_around_graph(&writer, (struct message){bytes}, MODEL_GRAPH, main_graph(model));
+    arena_free(cx, &parts);
     map_free(cx, &writer.types);
     vec_free(cx, &writer.encoded);
     heap_free(cx, writer.declared);

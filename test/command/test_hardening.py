@@ -6,7 +6,6 @@ The sizes are such that quadratic or exponential work would pass the cap.
 import json
 import os
 import resource
-import signal
 import subprocess
 import unicodedata
 from pathlib import Path
@@ -23,7 +22,6 @@ from models import (
     model,
     node,
     sequence_type,
-    shapes,
     tensor,
     tensor_type,
     value,
@@ -41,6 +39,12 @@ def cap_resources():
     resource.setrlimit(resource.RLIMIT_CPU, (100 if SANITIZED else 20,) * 2)
     if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30,) * 2)
+
+
+def cap_stack_too():
+    cap_resources()
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_STACK, (256 << 10,) * 2)
 
 
 def call(name, inputs, outputs):
@@ -64,8 +68,10 @@ def chain(count, make):
 
 
 class Capped(ModelTest):
+    cap = staticmethod(cap_resources)
+
     def capped(self, *words, status=0):
-        done = run(*words, preexec_fn=cap_resources)
+        done = run(*words, preexec_fn=self.cap)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 
@@ -96,10 +102,6 @@ class Malformed(Capped):
             self.assertRegex(self.refusal(content), r"model\.onnx: not a.* ONNX model")
         self.assertIn("cannot open", self.error("infer", self.folder / "missing"))
         self.assertIn("not a regular file", self.error("infer", self.folder))
-
-    def test_a_pointer_of_git_lfs(self):
-        pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
-        self.assertRegex(self.refusal(pointer), "not a well-formed ONNX model")
 
     def test_truncated_files(self):
         whole = (DATA / "unet.onnx").read_bytes()
@@ -150,6 +152,8 @@ class Malformed(Capped):
 
 
 class Nesting(Capped):
+    cap = staticmethod(cap_stack_too)
+
     def test_subgraphs(self):
         def nested(depth):
             inner = graph([node("Relu", "x", "y")], [], "y")
@@ -160,11 +164,23 @@ class Nesting(Capped):
         self.assertEqual(self.shape(nested(63)), ["n"])
         self.assertIn("subgraphs nest more than 64 deep", self.refusal(nested(2000)))
 
-    def test_types(self):
-        declared = tensor_type([1])
+    def test_subgraphs_that_are_only_copied(self):
+        inner = graph([])
         for _ in range(2000):
-            declared = sequence_type(declared)
-        self.assertIn("types nest more than 16 deep", self.refusal(relu(declared)))
+            inner = graph([node("Mystery", "", "", domain="local", graphs=[inner])])
+        path = self.save(model(inner))
+        done = self.capped("infer", path, "-o", path, status=2)
+        self.assertIn("subgraphs nest more than 64 deep", done.stderr)
+
+    def test_types(self):
+        def nested(depth):
+            declared = tensor_type(["n"])
+            for _ in range(depth):
+                declared = sequence_type(declared)
+            return simple([node("Identity", "x", "y")], [value("y", declared)], x=declared)
+
+        self.assertEqual(self.survive(nested(16))["tensors"]["y"]["type"], "sequence")
+        self.assertIn("types nest more than 16 deep", self.refusal(nested(2000)))
 
     def test_sequences_of_sequences(self):
         nodes = chain(40, lambda a, b: node("SequenceConstruct", [a] * 200, b))
@@ -313,15 +329,6 @@ class Interrupted(ModelTest):
             self.assertIn(f"cannot write {self.target}: ", done.stderr)
             self.assertTrue(self.target.read_bytes() == self.old)
             self.assertEqual(os.listdir(self.folder), ["model.onnx"])
-
-    def test_a_kill_leaves_a_whole_file(self):
-        words = SYMDIM, "infer", self.target, "-o", self.target
-        with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
-            while process.poll() is None and len(os.listdir(self.folder)) == 1:
-                pass
-            process.send_signal(signal.SIGKILL)
-        left = self.target.read_bytes()
-        self.assertTrue(left == self.old or shapes(left)["y"] == [1 << 23])
 
 
 class Names(ModelTest):

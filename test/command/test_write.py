@@ -166,13 +166,19 @@ class ExternalData(ModelTest):
         self.reshape("")
         (self.folder / "in/link.bin").symlink_to(outside)
         (self.folder / "in/up").symlink_to(self.folder)
-        for location in "../inside.bin", outside, "link.bin", "up/inside.bin", "missing.bin", "":
+        out = self.folder / "out/model.onnx"
+        for location in "../inside.bin", "link.bin", "up/inside.bin":
             with self.subTest(location):
                 path = self.reshape(location)
                 self.assert_unread(path)
-                result = self.infer(path, "-o", self.folder / "out/model.onnx")
-                self.assertIn("it was not copied", result["warnings"][1])
-                self.assertEqual(sorted(os.listdir(self.folder / "out")), ["keep", "model.onnx"])
+                self.assertIn("cannot copy the external data", self.error("infer", path, "-o", out))
+                self.assertEqual(os.listdir(out.parent), ["keep"])
+        for location in outside, "missing.bin", "":
+            with self.subTest(location):
+                path = self.reshape(location)
+                self.assert_unread(path)
+                self.assertIn("it was not copied", self.infer(path, "-o", out)["warnings"][1])
+                self.assertEqual(sorted(os.listdir(out.parent)), ["keep", "model.onnx"])
 
     def test_a_bad_offset_reads_nothing(self):
         self.save(self.DATA, "in/data.bin")

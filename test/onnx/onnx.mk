@@ -1,2 +1,6 @@
 $(BUILD)/test/onnx/memory: private LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
-$(BUILD)/test/onnx/threads: private LIBS += -pthread
+
+# Needs onnx.
+.PHONY: test-scrambled
+test-scrambled: $(BUILD)/symdim
+	SYMDIM=$(abspath $<) PYTHONPATH=test/command $(PYTHON) -B test/onnx/scrambled.py

@@ -1,0 +1,62 @@
+/* Models from and to files, where "-" is standard input or output. */
+#include "command.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_PIPED = INT32_MAX /* protobuf's own limit */ };
+
+/* A model does not copy its bytes, so these stay until the command ends. */
+static char *input;
+static size_t input_size;
+
+static void read_input(sd_ctx *cx)
+{
+    FILE *memory = open_memstream(&input, &input_size);
+    bool kept = memory;
+    char chunk[BUFSIZ];
+    size_t total = 0;
+    for (size_t size;
+         kept && total <= MAX_PIPED && (size = fread(chunk, 1, sizeof chunk, stdin));) {
+        kept = fwrite(chunk, 1, size, memory) == size;
+        total += size;
+    }
+    if (!kept || ferror(stdin))
+        complain(cx, "%s", strerror(errno));
+    if (total > MAX_PIPED)
+        complain(cx, "it passes the limit of 2 GiB for a pipe");
+    if (memory && fclose(memory))
+        complain(cx, "out of memory");
+}
+
+sd_model *open_model(sd_ctx *cx, const char *path)
+{
+    if (strcmp(path, "-") != 0 || sd_status(cx))
+        return sd_model_open(cx, path);
+    if (isatty(STDIN_FILENO))
+        complain(cx, "it is a terminal; pipe a model in, or name its file");
+    else
+        read_input(cx);
+    sd_model *model = sd_model_from_bytes(cx, input, input_size);
+    blame(cx, "standard input");
+    return model;
+}
+
+bool save_model(const struct arguments *arguments, sd_model *model, unsigned flags)
+{
+    sd_ctx *cx = arguments->cx;
+    const char *path = option(arguments, "output");
+    if (!path || strcmp(path, "-") != 0)
+        return path ? sd_model_save(model, path, flags) : !sd_status(cx);
+    if (arguments->json)
+        return complain(cx, "-o - and --json cannot share standard output");
+    if (isatty(STDOUT_FILENO))
+        return complain(cx, "-o - would write a binary model to a terminal; redirect the output");
+    size_t size;
+    const void *bytes = sd_model_to_bytes(model, flags, &size);
+    if (bytes)
+        fwrite(bytes, 1, size, stdout); /* main reports a failure */
+    return false;
+}
