@@ -36,7 +36,7 @@ static bool has_at(struct slice bytes, size_t offset, const char *mark)
 static bool is_text(struct slice bytes)
 {
     for (size_t i = 0; i < bytes.size; i++)
-        if ((unsigned char)bytes.at[i] < ' ' && !memchr("\t\n\r", bytes.at[i], 3))
+        if ((unsigned char)bytes.at[i] < ' ' && (!bytes.at[i] || !strchr("\t\n\r", bytes.at[i])))
             return false;
     return bytes.size;
 }

@@ -76,7 +76,7 @@ static void *use_in_every_way(void *data)
     if (claim && cond_is_comparison(claim))
         sd_kind_of(cx, claim->left);
     work->again = sd_parse_cond(cx, sd_cond_text(cx, claim));
-    if (failed(cx))
+    if (!claim || failed(cx))
         return NULL;
     evaluate_at_one(claim);
     sd_assume(cx, sd_parse_cond(cx, "n % 2 == 0 and n <= 100"));
