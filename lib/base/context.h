@@ -6,6 +6,7 @@
 
 #include "base/heap.h"
 #include "base/table.h"
+#include "base/text.h"
 
 #include <gmp.h>
 
@@ -14,9 +15,12 @@ enum { MESSAGE_SIZE = 2048 };
 struct sd_ctx {
     sd_error status;
     struct block *blocks;
-    struct arena arena;   /* all that lives as long as the context */
-    struct arena numbers; /* big integers; code that interns and caches nothing may release them */
-    mpz_t big;            /* the result of the GMP call under way */
+    struct arena arena;     /* all that lives as long as the context */
+    VEC(struct slice) kept; /* by intern_bytes */
+    struct table kept_table;
+    struct arena trial_numbers; /* the big integers of the trial under way */
+    bool in_trial;
+    mpz_t big; /* the result of the GMP call under way */
 
     /* Expressions. */
     VEC(struct node *) nodes;
@@ -26,7 +30,8 @@ struct sd_ctx {
     struct table node_table, cond_table;
     struct map quotients;
     uint32_t hidden_count;
-    uint32_t fact_stamp; /* names the current set of facts; 0 is the empty set */
+    /* Names the current facts, for caches; 0 is none. Facts that come again get the same one. */
+    uint32_t fact_stamp;
 
     /* Upper layers, made on first use. */
     struct facts *facts;

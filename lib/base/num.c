@@ -31,19 +31,32 @@ static num too_large(sd_ctx *cx)
 }
 
 /* The num for what GMP left in cx->big. */
-static num take_result(sd_ctx *cx)
+static num take_result(sd_ctx *cx, bool for_trial)
 {
     size_t bits = mpz_sizeinbase(cx->big, 2), size = mpz_size(cx->big);
     if (bits <= 62)
         return mpz_get_si(cx->big);
     if (bits > NUM_MAX_BITS)
         return too_large(cx);
-    struct big *big = arena_alloc(cx, &cx->numbers, sizeof *big + size * sizeof(mp_limb_t));
-    if (!big)
+    size_t bytes = sizeof(struct big) + size * sizeof(mp_limb_t);
+    struct big *draft = arena_alloc(cx, &cx->trial_numbers, bytes);
+    if (!draft)
         return 1;
-    big->size = (mp_size_t)size;
-    mpn_copyi(big->limbs, mpz_limbs_read(cx->big), big->size);
-    return mpz_sgn(cx->big) * (NUM_BIG + (num)((uintptr_t)big >> 3));
+    draft->size = (mp_size_t)size;
+    mpn_copyi(draft->limbs, mpz_limbs_read(cx->big), draft->size);
+    const void *big = for_trial ? draft : intern_bytes(cx, draft, bytes);
+    if (!for_trial)
+        arena_take_back(&cx->trial_numbers, bytes);
+    return big ? mpz_sgn(cx->big) * (NUM_BIG + (num)((uintptr_t)big >> 3)) : 1;
+}
+
+num num_keep(sd_ctx *cx, num a)
+{
+    struct view view;
+    if (num_is_small(a))
+        return a;
+    mpz_set(cx->big, as_mpz(&view, a));
+    return take_result(cx, false);
 }
 
 /* Operands are within the limit, so GMP never allocates for more than twice that. */
@@ -59,7 +72,7 @@ num num_big_operation(sd_ctx *cx, enum num_operation operation, num a, num b)
         return 1;
     struct view left, right;
     apply[operation](cx->big, as_mpz(&left, a), as_mpz(&right, b));
-    return take_result(cx);
+    return take_result(cx, cx->in_trial);
 }
 
 int num_big_compare(num a, num b)
@@ -81,7 +94,7 @@ uint64_t num_big_hash(num a)
 num num_from_big_int(sd_ctx *cx, int64_t value)
 {
     mpz_set_si(cx->big, value);
-    return take_result(cx);
+    return take_result(cx, cx->in_trial);
 }
 
 num num_gcd(sd_ctx *cx, num a, num b)
@@ -118,14 +131,11 @@ num num_parse(sd_ctx *cx, struct slice digits)
 {
     if (digits.size > NUM_MAX_BITS / 3)
         return too_large(cx);
-    struct arena mark = cx->numbers;
-    const char *text = slice_copy(cx, &cx->numbers, digits);
+    const char *text = intern_bytes(cx, digits.at, digits.size);
     if (!text)
         return 1;
     mpz_set_str(cx->big, text, 10);
-    if (mark.last)
-        arena_release(cx, &cx->numbers, mark);
-    return take_result(cx);
+    return take_result(cx, cx->in_trial);
 }
 
 void num_print(sd_ctx *cx, buffer *out, num a)

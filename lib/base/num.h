@@ -115,6 +115,23 @@ static inline uint64_t num_hash(num a)
     return num_is_small(a) ? (uint64_t)a : num_big_hash(a);
 }
 
+/* A trial is arithmetic that interns and caches nothing, and its big numbers end with it. Any other
+ * is interned. Trials do not nest. */
+static inline void trial_start(sd_ctx *cx)
+{
+    cx->in_trial = true;
+}
+
+static inline void trial_end(sd_ctx *cx)
+{
+    cx->in_trial = false;
+    if (cx->trial_numbers.last)
+        arena_free(cx, &cx->trial_numbers);
+}
+
+/* The same number, in a form that outlasts the trial. */
+num num_keep(sd_ctx *cx, num a);
+
 /* Never negative; gcd(0, 0) is 0. */
 num num_gcd(sd_ctx *cx, num a, num b);
 num num_lcm(sd_ctx *cx, num a, num b);

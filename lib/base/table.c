@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SMALL_TABLE = 1 << 12, MAX_ENTRIES = 1 << 30 };
+enum { SMALL_TABLE = 1 << 12, MAX_CACHED = 1 << 15, MAX_ENTRIES = 1 << 30 };
 
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
@@ -113,6 +113,13 @@ bool map_put(sd_ctx *cx, struct map *map, uint64_t key, uint64_t value)
     map->count += key && !entry->key;
     *entry = (struct entry){key, value};
     return true;
+}
+
+bool cache_put(sd_ctx *cx, struct map *cache, uint64_t key, uint64_t value)
+{
+    if (cache->count == MAX_CACHED)
+        map_clear(cache);
+    return map_put(cx, cache, key, value);
 }
 
 void map_clear(struct map *map)

@@ -59,6 +59,8 @@ struct map {
 /* The key's value, or NULL. The pointer lasts until the next map_put. */
 uint64_t *map_find(const struct map *map, uint64_t key);
 bool map_put(sd_ctx *cx, struct map *map, uint64_t key, uint64_t value);
+/* The same for a map that is a cache: a full one is emptied first. */
+bool cache_put(sd_ctx *cx, struct map *cache, uint64_t key, uint64_t value);
 void map_clear(struct map *map);
 void map_free(sd_ctx *cx, struct map *map);
 

@@ -15,6 +15,22 @@ const char *slice_copy(sd_ctx *cx, struct arena *arena, struct slice text)
     return copy;
 }
 
+const void *intern_bytes(sd_ctx *cx, const void *data, size_t size)
+{
+    struct slice bytes = {data, size};
+    uint64_t hash = hash_bytes(0, data, size);
+    struct probe probe = table_probe(&cx->kept_table, hash);
+    for (uint32_t id; (id = probe_next(&probe));)
+        if (slice_equal(cx->kept.at[id - 1], bytes))
+            return cx->kept.at[id - 1].at;
+    bytes.at = slice_copy(cx, &cx->arena, bytes);
+    if (!bytes.at || !vec_reserve(cx, &cx->kept, 1) ||
+        !table_insert(cx, &cx->kept_table, hash, (uint32_t)cx->kept.count + 1))
+        return NULL;
+    cx->kept.at[cx->kept.count++] = bytes;
+    return bytes.at;
+}
+
 void buffer_append(sd_ctx *cx, buffer *out, const void *data, size_t size)
 {
     if (!size || !vec_reserve(cx, out, size))
@@ -31,8 +47,7 @@ void buffer_puts(sd_ctx *cx, buffer *out, const char *text)
 
 const char *buffer_finish(sd_ctx *cx, buffer *out)
 {
-    struct slice text = {out->at, out->count};
-    const char *copy = failed(cx) ? NULL : slice_copy(cx, &cx->arena, text);
+    const char *copy = failed(cx) ? NULL : intern_bytes(cx, out->at, out->count);
     vec_free(cx, out);
     return copy;
 }
@@ -43,13 +58,15 @@ const char *format(sd_ctx *cx, const char *pattern, ...)
     va_start(arguments, pattern);
     size_t size = (size_t)vsnprintf(NULL, 0, pattern, arguments) + 1;
     va_end(arguments);
-    char *text = arena_alloc(cx, &cx->arena, size);
+    char *text = heap_resize(cx, NULL, size);
     if (!text)
         return "";
     va_start(arguments, pattern);
     vsnprintf(text, size, pattern, arguments);
     va_end(arguments);
-    return text;
+    const char *copy = intern_bytes(cx, text, size - 1);
+    heap_free(cx, text);
+    return copy ? copy : "";
 }
 
 /* The length of the printable character that starts `text`, or 0. The C library can only tell
@@ -92,7 +109,7 @@ const char *printable(sd_ctx *cx, struct slice text)
     buffer out = {0};
     while (text.size && vec_reserve(cx, &out, ESCAPE_SIZE))
         out.count += escape_next(&text, out.at + out.count, false);
-    const char *copy = slice_copy(cx, &cx->arena, (struct slice){out.at, out.count});
+    const char *copy = intern_bytes(cx, out.at, out.count);
     vec_free(cx, &out);
     return copy ? copy : "";
 }

@@ -29,6 +29,9 @@ static inline bool slice_is(struct slice a, const char *text)
 /* A NUL-terminated copy, or NULL. */
 const char *slice_copy(sd_ctx *cx, struct arena *arena, struct slice text);
 
+/* The context's one copy of these bytes, 8-byte aligned and NUL-terminated, or NULL. */
+const void *intern_bytes(sd_ctx *cx, const void *data, size_t size);
+
 /* Appending to a buffer can fail; the context's status tells. */
 typedef VEC(char) buffer;
 

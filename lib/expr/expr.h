@@ -69,10 +69,12 @@ struct range {
 
 /* What has been worked out about a node; each field belongs to one module. */
 struct memo {
-    struct range declared, known, asserted;
-    bool has_declared, has_asserted;
+    struct range declared, known;
+    struct range *asserted; /* by the facts, which keep more behind it; or NULL */
+    bool has_declared;
     uint32_t known_stamp, folded_stamp, simplified_stamp;
     sd_expr folded, simplified;
+    sd_expr hidden; /* of hidden_symbol_for */
     const struct factors *factors;
     const struct spelling *spelling;
     const char *text;
@@ -204,9 +206,17 @@ sd_expr expr_find_symbol(const sd_ctx *cx, struct slice name);
 sd_expr expr_symbol(sd_ctx *cx, struct slice name, num low);
 /* A new symbol that no name finds. It prints as ?N, by which expr_find_hidden finds it. */
 sd_expr expr_hidden_symbol(sd_ctx *cx, num low);
+/* The same, but made once for each `key`, which is not inline and determines `low`. */
+sd_expr hidden_symbol_for(sd_ctx *cx, sd_expr key, num low);
 sd_expr expr_find_hidden(const sd_ctx *cx, struct slice text);
+struct memo *new_memo(sd_ctx *cx, struct node *node);
+
 /* NULL on failure. `e` is not inline. */
-struct memo *expr_memo(sd_ctx *cx, sd_expr e);
+static inline struct memo *expr_memo(sd_ctx *cx, sd_expr e)
+{
+    struct node *node = expr_node(cx, e);
+    return node->memo ? node->memo : new_memo(cx, node);
+}
 
 static inline sd_expr expr_num(sd_ctx *cx, num value)
 {

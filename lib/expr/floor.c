@@ -174,7 +174,7 @@ sd_expr sd_floordiv(sd_ctx *cx, sd_expr a, sd_expr b)
     if (result)
         return result;
     result = canonical_floor(cx, a, b);
-    return !failed(cx) && map_put(cx, &cx->quotients, pair, result) ? result : SD_POISON;
+    return !failed(cx) && cache_put(cx, &cx->quotients, pair, result) ? result : SD_POISON;
 }
 
 sd_expr sd_ceildiv(sd_ctx *cx, sd_expr a, sd_expr b)

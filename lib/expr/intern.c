@@ -229,12 +229,17 @@ sd_expr expr_hidden_symbol(sd_ctx *cx, num low)
     return new_symbol(cx, slice_of(name), low, HAS_HIDDEN);
 }
 
-struct memo *expr_memo(sd_ctx *cx, sd_expr e)
+sd_expr hidden_symbol_for(sd_ctx *cx, sd_expr key, num low)
 {
-    struct node *node = expr_node(cx, e);
-    if (!node->memo)
-        node->memo = arena_zeroed(cx, &cx->arena, sizeof *node->memo);
-    return node->memo;
+    struct memo *memo = failed(cx) ? NULL : expr_memo(cx, key);
+    if (memo && !memo->hidden)
+        memo->hidden = expr_hidden_symbol(cx, low);
+    return memo ? memo->hidden : SD_POISON;
+}
+
+struct memo *new_memo(sd_ctx *cx, struct node *node)
+{
+    return node->memo = arena_zeroed(cx, &cx->arena, sizeof *node->memo);
 }
 
 bool expr_reject(sd_ctx *cx)

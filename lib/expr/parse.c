@@ -628,6 +628,6 @@ sd_shape sd_parse_shape(sd_ctx *cx, const char *text)
     if (is_torch_size)
         expect(&p, ")");
     expect_end(&p);
-    const sd_expr *copy = arena_copy(cx, &cx->arena, dims, (size_t)rank * sizeof *dims);
+    const sd_expr *copy = intern_bytes(cx, dims, (size_t)rank * sizeof *dims);
     return failed(cx) ? (sd_shape){SD_NO_RANK, NULL} : (sd_shape){rank, copy};
 }

@@ -202,8 +202,8 @@ struct range expr_range(sd_ctx *cx, sd_expr e, enum knowledge knowledge)
         return use_facts ? memo->known : memo->declared;
 
     struct range range = compute_range(cx, e, knowledge);
-    if (use_facts && memo->has_asserted)
-        range = range_intersect(range, memo->asserted);
+    if (use_facts && memo->asserted)
+        range = range_intersect(range, *memo->asserted);
     if (failed(cx))
         return everything;
     if (use_facts) {

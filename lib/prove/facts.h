@@ -23,20 +23,29 @@ struct congruence {
     sd_expr symbol, quotient;
 };
 
-/* What is known of one atom. */
+/* What is known of one atom. A sum or a monomial has one too, for its range. */
 struct atom_facts {
+    struct range range;           /* first, since the node's memo points here */
     struct rewrite rewrite;       /* if its multiplier is not poison */
     struct congruence congruence; /* if its modulus is not 0; kept under both of its symbols */
     uint32_t last_use;            /* of a symbol: 1 + the index of its newest entry in `uses` */
 };
 
+/* Where the store stands, for a scope to go back to. */
+struct scope {
+    size_t given, uses, trail;
+    uint32_t stamp, congruence_count;
+};
+
 struct facts {
     cond_list given; /* oldest first */
-    struct map atoms;
     VEC(struct use) uses;
     VEC(struct change) trail;
     VEC(struct scope) scopes;
-    struct map verdicts; /* of `holds`, by stamp and claim */
+    size_t first_change, first_given; /* those before these are suspended */
+    struct map verdicts;              /* a cache for `holds`, by stamp and claim */
+    struct map stamps; /* a cache of the stamp that comes next, by stamp and new fact */
+    sd_cond incoming;  /* the fact that the changes under way follow from */
     uint32_t last_stamp, congruence_count;
     int rewrite_depth;
 };
@@ -50,8 +59,8 @@ static inline uint64_t verdict_key(const sd_ctx *cx, sd_cond claim)
 struct facts *facts_of(sd_ctx *cx);
 /* Never NULL. */
 const struct atom_facts *facts_of_atom(const sd_ctx *cx, sd_expr atom);
-/* Stores a fact as given, without digesting it. */
-bool facts_record(sd_ctx *cx, sd_cond fact);
+/* Stores the incoming fact as given. The next three store what follows from it. */
+bool facts_record(sd_ctx *cx);
 void facts_set_range(sd_ctx *cx, sd_expr primitive_part, struct range range);
 void facts_set_rewrite(sd_ctx *cx, sd_expr atom, struct rewrite rewrite);
 void facts_set_congruence(sd_ctx *cx, struct congruence congruence);
@@ -59,8 +68,8 @@ void facts_set_congruence(sd_ctx *cx, struct congruence congruence);
 void facts_commit(sd_ctx *cx);
 /* Sets all the facts aside until facts_resume; scopes opened in between must be closed by then. */
 struct suspension {
-    struct facts *facts;
-    uint32_t stamp;
+    struct scope scope;
+    size_t first_change, first_given;
 };
 struct suspension facts_suspend(sd_ctx *cx);
 void facts_resume(sd_ctx *cx, struct suspension suspension);

@@ -6,20 +6,24 @@ enum {
     CHECKED_FACTS = 128,  /* that a new fact is checked against; a proof checks more */
     FIRST_SHARE = 16,     /* of the budget, for the first search */
     COLLAPSED_SHARE = 4,  /* of what is left, for the goal with its floors collapsed */
+    FEW_FACTS = 16,       /* with more, counterexamples share the sizes for unrelated ones */
     STEPS_PER_FACT = 2000 /* so that many easy facts cannot stop a refutation */
 };
 
 struct prover {
-    int64_t budget;      /* 0 for the default */
-    struct map verdicts; /* all but SD_REFUTED, by stamp and claim */
-    struct map point;    /* the latest counterexample */
-    bool refuted;
+    int64_t budget;              /* 0 for the default */
+    struct map verdicts;         /* a cache of all but SD_REFUTED, by stamp and claim */
+    struct map accepted;         /* and of the facts that sd_assume has checked */
+    struct map point;            /* the latest counterexample */
+    bool refuted, in_background; /* whether it is one, and takes other sizes from below */
+    struct map background;       /* sizes at which the facts of `background_stamp` hold, or empty */
+    uint32_t background_stamp;
 };
 
 static struct prover *prover_of(sd_ctx *cx)
 {
     if (!failed(cx) && !cx->prover)
-        cx->prover = arena_zeroed(cx, &cx->arena, sizeof *cx->prover);
+        cx->prover = heap_zeroed(cx, sizeof *cx->prover);
     return failed(cx) ? NULL : cx->prover;
 }
 
@@ -34,7 +38,9 @@ void sd_set_budget(sd_ctx *cx, uint64_t steps)
     if (!prover || prover->budget == steps_of(steps))
         return;
     prover->budget = steps_of(steps);
+    prover->background_stamp = 0;
     map_clear(&prover->verdicts);
+    map_clear(&prover->accepted);
 }
 
 static bool report_contradiction(sd_ctx *cx)
@@ -54,12 +60,16 @@ bool check_facts(sd_ctx *cx, sd_cond subject)
 
 bool sd_assume(sd_ctx *cx, sd_cond fact)
 {
-    if (!cond_usable(cx, fact))
+    struct prover *prover = prover_of(cx);
+    if (!prover || !cond_usable(cx, fact))
         return false;
+    uint64_t key = verdict_key(cx, fact);
+    if (map_find(&prover->accepted, key))
+        return facts_add(cx, fact);
     struct query query = {fact, NULL, CHECKED_FACTS, budget_of(cx)};
     if (satisfy(cx, &query) == INFEASIBLE)
         return fail(cx, SD_ERR_CONTRADICTION, "%s contradicts what is known", show_cond(cx, fact));
-    return facts_add(cx, fact);
+    return !failed(cx) && cache_put(cx, &prover->accepted, key, true) && facts_add(cx, fact);
 }
 
 /* Evaluates in a map of its own, since the values of atoms would go stale in `point`. A symbol
@@ -81,25 +91,48 @@ static bool true_at(sd_ctx *cx, sd_cond cond, const struct map *point)
     return truth;
 }
 
-/* Extends a point to the facts that the search for it did not read, one linked group at a time,
- * and checks the whole against every fact and the goal. */
-static bool complete_point(sd_ctx *cx, sd_cond goal, struct map *point)
+/* Extends the query's point to every fact, one linked group at a time, and checks the whole. */
+static bool extend_to_facts(sd_ctx *cx, struct query query)
 {
-    cond_list given = cx->facts ? cx->facts->given : (cond_list){0};
-    struct query query = {goal, NULL, SIZE_MAX, budget_of(cx), point};
-    if (given.count >= RELATED_FACTS && satisfy(cx, &query) != FEASIBLE)
-        return false;
-    for (size_t i = 0; i < given.count; i++) {
-        query.goal = given.at[i];
+    const sd_cond *given = cx->facts->given.at;
+    for (size_t i = cx->facts->first_given; i < cx->facts->given.count; i++) {
+        query.goal = given[i];
         query.steps += STEPS_PER_FACT;
-        enum outcome outcome = true_at(cx, query.goal, point) ? FEASIBLE : satisfy(cx, &query);
+        enum outcome outcome = true_at(cx, given[i], query.point) ? FEASIBLE : satisfy(cx, &query);
         if (outcome != FEASIBLE)
             return outcome == INFEASIBLE && report_contradiction(cx);
     }
-    for (size_t i = 0; i < given.count; i++)
-        if (!true_at(cx, given.at[i], point))
+    for (size_t i = cx->facts->first_given; i < cx->facts->given.count; i++)
+        if (!true_at(cx, given[i], query.point))
             return false;
-    return true_at(cx, goal, point);
+    return true;
+}
+
+/* Whether sizes are known for all the facts. They are looked for once. */
+static bool has_background(sd_ctx *cx)
+{
+    struct prover *prover = cx->prover;
+    if (prover->background_stamp != cx->fact_stamp) {
+        struct query query = {NULL, NULL, SIZE_MAX, budget_of(cx), &prover->background};
+        map_free(cx, &prover->background);
+        if (!extend_to_facts(cx, query))
+            map_free(cx, &prover->background);
+        prover->background_stamp = failed(cx) ? 0 : cx->fact_stamp;
+    }
+    return prover->background.count;
+}
+
+/* Shows that a point, which was checked against the facts that are linked to the goal, extends to
+ * the others. Those share no symbol with it. */
+static bool complete_point(sd_ctx *cx, sd_cond goal, struct map *point)
+{
+    size_t count = cx->fact_stamp ? cx->facts->given.count - cx->facts->first_given : 0;
+    struct query query = {goal, NULL, SIZE_MAX, budget_of(cx), point};
+    if (count >= RELATED_FACTS && satisfy(cx, &query) != FEASIBLE)
+        return false;
+    cx->prover->in_background = count > FEW_FACTS && has_background(cx);
+    return (!count || cx->prover->in_background || extend_to_facts(cx, query)) &&
+           true_at(cx, goal, point);
 }
 
 /* Searches with a fraction of the steps that are left. */
@@ -157,7 +190,7 @@ sd_verdict sd_prove(sd_ctx *cx, sd_cond claim)
     struct prover *prover = prover_of(cx);
     if (!prover || !cond_usable(cx, claim))
         return SD_UNKNOWN;
-    uint64_t key = (uint64_t)cx->fact_stamp << 32 | claim->id;
+    uint64_t key = verdict_key(cx, claim);
     const uint64_t *cached = map_find(&prover->verdicts, key);
     if (cached)
         return (sd_verdict)*cached;
@@ -165,7 +198,7 @@ sd_verdict sd_prove(sd_ctx *cx, sd_cond claim)
     if (recover(cx, SD_ERR_LIMIT) || failed(cx))
         return SD_UNKNOWN;
     prover->refuted = verdict == SD_REFUTED;
-    return prover->refuted || map_put(cx, &prover->verdicts, key, verdict) ? verdict : SD_UNKNOWN;
+    return prover->refuted || cache_put(cx, &prover->verdicts, key, verdict) ? verdict : SD_UNKNOWN;
 }
 
 sd_verdict sd_prove_equal(sd_ctx *cx, sd_expr a, sd_expr b)
@@ -189,15 +222,20 @@ sd_expr sd_counterexample(sd_ctx *cx, sd_expr e)
 {
     if (!expr_usable(cx, e))
         return SD_POISON;
-    if (!cx->prover || !cx->prover->refuted)
+    struct prover *prover = cx->prover;
+    if (!prover || !prover->refuted)
         return fail(cx, SD_ERR_ARGUMENT, "the latest claim was not refuted");
     expr_list symbols = expr_symbols(cx, e);
-    for (size_t i = 0; i < symbols.count; i++)
-        if (!map_find(&cx->prover->point, symbols.at[i]))
-            map_put(cx, &cx->prover->point, symbols.at[i], (uint64_t)symbol_low(cx, symbols.at[i]));
+    for (size_t i = 0; i < symbols.count; i++) {
+        sd_expr symbol = symbols.at[i];
+        const uint64_t *size = map_find(&prover->point, symbol);
+        if (!size && prover->in_background)
+            size = map_find(&prover->background, symbol);
+        map_put(cx, &prover->point, symbol, size ? *size : (uint64_t)symbol_low(cx, symbol));
+    }
     vec_free(cx, &symbols);
     num value = 0;
-    if (!expr_evaluate(cx, e, &cx->prover->point, &value))
+    if (!expr_evaluate(cx, e, &prover->point, &value))
         return fail(cx, SD_ERR_ZERO_DIVISION, "division by zero");
     return expr_num(cx, value);
 }

@@ -76,8 +76,8 @@ static bool learn_congruence(sd_ctx *cx, sd_cond fact)
     if (known && num_mod(cx, modulus, known))
         return false;
     num low = num_ceildiv(cx, num_sub(cx, symbol_low(cx, symbol), residue), modulus);
-    facts_set_congruence(
-        cx, (struct congruence){modulus, residue, symbol, expr_hidden_symbol(cx, low)});
+    sd_expr quotient = hidden_symbol_for(cx, sd_sub(cx, fact->left, fact->right), low);
+    facts_set_congruence(cx, (struct congruence){modulus, residue, symbol, quotient});
     align_bounds(cx, symbol);
     return true;
 }
@@ -207,11 +207,14 @@ static void learn(sd_ctx *cx, sd_cond fact, bool revisit)
 
 static bool add_solved(sd_ctx *cx, sd_cond fact, sd_cond solved)
 {
+    if (!facts_of(cx))
+        return false;
+    cx->facts->incoming = fact;
     /* It is recorded last, so that digesting it does not take it for already known. */
-    if (solved && facts_of(cx))
+    if (solved)
         learn(cx, solved, true);
     recover(cx, SD_ERR_LIMIT);
-    return facts_record(cx, fact);
+    return facts_record(cx);
 }
 
 bool facts_add(sd_ctx *cx, sd_cond fact)
@@ -240,5 +243,5 @@ bool require(sd_ctx *cx, sd_cond needed, cond_list *news)
     struct map *verdicts = &cx->facts->verdicts;
     return map_get(verdicts, verdict_key(cx, needed)) ||
            (require_solved(cx, solve(cx, needed), news) &&
-            map_put(cx, verdicts, verdict_key(cx, needed), true));
+            cache_put(cx, verdicts, verdict_key(cx, needed), true));
 }

@@ -44,5 +44,5 @@ bool holds(sd_ctx *cx, sd_cond claim)
     if (cached)
         return *cached;
     bool proved = entails(cx, claim, BRIEF_BUDGET);
-    return !failed(cx) && map_put(cx, &cx->facts->verdicts, key, proved) && proved;
+    return !failed(cx) && cache_put(cx, &cx->facts->verdicts, key, proved) && proved;
 }

@@ -7,82 +7,62 @@ struct use {
     uint32_t previous;
 };
 
-/* What to put back: an atom's facts, or else the asserted range of `subject`. */
+/* What to put back. */
 struct change {
-    sd_expr subject;
-    bool of_atom, had_range;
-    union {
-        struct atom_facts atom;
-        struct range range;
-    } old;
+    struct atom_facts *entry, old;
 };
 
-struct scope {
-    size_t given, uses, trail;
-    uint32_t stamp, congruence_count;
-};
+static const struct atom_facts nothing = {{-NUM_INFINITY, NUM_INFINITY}};
 
 struct facts *facts_of(sd_ctx *cx)
 {
     if (!cx->facts)
-        cx->facts = arena_zeroed(cx, &cx->arena, sizeof *cx->facts);
+        cx->facts = heap_zeroed(cx, sizeof *cx->facts);
     return cx->facts;
-}
-
-static struct atom_facts *find_atom(const sd_ctx *cx, sd_expr atom)
-{
-    return cx->facts ? map_get_pointer(&cx->facts->atoms, atom) : NULL;
 }
 
 const struct atom_facts *facts_of_atom(const sd_ctx *cx, sd_expr atom)
 {
-    static const struct atom_facts nothing;
-    const struct atom_facts *found = find_atom(cx, atom);
-    return found ? found : &nothing;
+    const struct memo *memo = expr_is_inline(atom) ? NULL : expr_node(cx, atom)->memo;
+    return memo && memo->asserted ? (struct atom_facts *)memo->asserted : &nothing;
 }
 
-/* Gives the set of facts a new name, so that nothing cached under the old one is used. */
+/* Moves on to another stamp, so that nothing cached under the old one is used. Two stamps are the
+ * same only if the same facts led to them, so all that was cached under it still follows. */
 static bool restamp(sd_ctx *cx)
 {
-    if (cx->facts->last_stamp == UINT32_MAX)
-        return fail(cx, SD_ERR_LIMIT, "the facts of one context have changed 2^32 times");
-    cx->fact_stamp = ++cx->facts->last_stamp;
+    struct facts *facts = cx->facts;
+    uint64_t key = verdict_key(cx, facts->incoming);
+    uint32_t stamp = (uint32_t)map_get(&facts->stamps, key);
+    if (!stamp && facts->last_stamp == UINT32_MAX)
+        return fail(cx, SD_ERR_LIMIT, "one context has had 2^32 different sets of facts");
+    if (!stamp && !cache_put(cx, &facts->stamps, key, stamp = ++facts->last_stamp))
+        return false;
+    cx->fact_stamp = stamp;
     return true;
-}
-
-static bool log_change(sd_ctx *cx, struct change change)
-{
-    return !failed(cx) && vec_push(cx, &cx->facts->trail, change) && restamp(cx);
 }
 
 /* An atom's facts, ready to be changed. NULL on failure. */
 static struct atom_facts *change_atom(sd_ctx *cx, sd_expr atom)
 {
-    if (failed(cx) || !facts_of(cx))
-        return NULL;
-    struct atom_facts *entry = find_atom(cx, atom);
-    if (!entry) {
-        entry = arena_zeroed(cx, &cx->arena, sizeof *entry);
-        if (!entry || !map_put(cx, &cx->facts->atoms, atom, (uintptr_t)entry))
-            return NULL;
-    }
-    return log_change(cx, (struct change){atom, true, .old.atom = *entry}) ? entry : NULL;
+    struct memo *memo = failed(cx) ? NULL : expr_memo(cx, atom);
+    if (memo && !memo->asserted)
+        memo->asserted = arena_copy(cx, &cx->arena, &nothing, sizeof nothing);
+    struct atom_facts *entry = memo ? (struct atom_facts *)memo->asserted : NULL;
+    return entry && vec_push(cx, &cx->facts->trail, (struct change){entry, *entry}) ? entry : NULL;
 }
 
 void facts_set_range(sd_ctx *cx, sd_expr primitive_part, struct range range)
 {
-    struct memo *memo = failed(cx) || !facts_of(cx) ? NULL : expr_memo(cx, primitive_part);
-    if (!memo || !log_change(cx, (struct change){primitive_part, false, memo->has_asserted,
-                                                 .old.range = memo->asserted}))
-        return;
-    memo->asserted = memo->has_asserted ? range_intersect(memo->asserted, range) : range;
-    memo->has_asserted = true;
+    struct atom_facts *entry = change_atom(cx, primitive_part);
+    if (entry && restamp(cx))
+        entry->range = range_intersect(entry->range, range);
 }
 
 void facts_set_rewrite(sd_ctx *cx, sd_expr atom, struct rewrite rewrite)
 {
     struct atom_facts *entry = change_atom(cx, atom);
-    if (entry)
+    if (entry && restamp(cx))
         entry->rewrite = rewrite;
 }
 
@@ -90,18 +70,17 @@ void facts_set_congruence(sd_ctx *cx, struct congruence congruence)
 {
     struct atom_facts *quotient = change_atom(cx, congruence.quotient);
     struct atom_facts *symbol = change_atom(cx, congruence.symbol);
-    if (!symbol || !quotient)
+    if (!symbol || !quotient || !restamp(cx))
         return;
     symbol->congruence = quotient->congruence = congruence;
     cx->facts->congruence_count++;
 }
 
-bool facts_record(sd_ctx *cx, sd_cond fact)
+bool facts_record(sd_ctx *cx)
 {
-    if (!cond_usable(cx, fact) || !facts_of(cx))
-        return false;
     struct facts *facts = cx->facts;
-    if (!vec_push(cx, &facts->given, fact) || !restamp(cx))
+    sd_cond fact = facts->incoming;
+    if (failed(cx) || !restamp(cx) || !vec_push(cx, &facts->given, fact))
         return false;
     expr_list symbols = cond_symbols(cx, fact);
     for (size_t i = 0; i < symbols.count; i++) {
@@ -113,14 +92,37 @@ bool facts_record(sd_ctx *cx, sd_cond fact)
     return !failed(cx);
 }
 
+static struct scope present_scope(const sd_ctx *cx)
+{
+    const struct facts *facts = cx->facts;
+    return (struct scope){facts->given.count, facts->uses.count, facts->trail.count, cx->fact_stamp,
+                          facts->congruence_count};
+}
+
+static void return_to(sd_ctx *cx, struct scope scope)
+{
+    struct facts *facts = cx->facts;
+    while (facts->trail.count > scope.trail) {
+        const struct change *change = &facts->trail.at[--facts->trail.count];
+        *change->entry = change->old;
+    }
+    facts->given.count = scope.given;
+    facts->uses.count = scope.uses;
+    facts->congruence_count = scope.congruence_count;
+    cx->fact_stamp = scope.stamp;
+}
+
 bool sd_push(sd_ctx *cx)
 {
-    if (failed(cx) || !facts_of(cx))
-        return false;
-    struct facts *facts = cx->facts;
-    return vec_push(cx, &facts->scopes,
-                    (struct scope){facts->given.count, facts->uses.count, facts->trail.count,
-                                   cx->fact_stamp, facts->congruence_count});
+    return !failed(cx) && facts_of(cx) && vec_push(cx, &cx->facts->scopes, present_scope(cx));
+}
+
+void sd_pop(sd_ctx *cx)
+{
+    if (cx && cx->facts && cx->facts->scopes.count)
+        return_to(cx, cx->facts->scopes.at[--cx->facts->scopes.count]);
+    else
+        record_error(cx, SD_ERR_ARGUMENT, "there is no scope to pop");
 }
 
 void facts_commit(sd_ctx *cx)
@@ -128,82 +130,38 @@ void facts_commit(sd_ctx *cx)
     cx->facts->scopes.count--;
 }
 
-/* Asserted ranges live in the nodes. Swapping along the trail takes them out, or puts them back. */
-static void switch_ranges(sd_ctx *cx, const struct facts *facts, bool on)
+/* Swapping back along the trail takes the changes out, and swapping forward puts them back. */
+static void swap(struct change *change)
 {
-    for (size_t i = 0; i < facts->trail.count; i++) {
-        struct change *change = &facts->trail.at[on ? i : facts->trail.count - 1 - i];
-        if (change->of_atom)
-            continue;
-        struct memo *memo = expr_memo(cx, change->subject);
-        struct change swapped = {change->subject, false, memo->has_asserted,
-                                 .old.range = memo->asserted};
-        memo->asserted = change->old.range;
-        memo->has_asserted = change->had_range;
-        *change = swapped;
-    }
+    struct atom_facts present = *change->entry;
+    *change->entry = change->old;
+    change->old = present;
 }
 
 struct suspension facts_suspend(sd_ctx *cx)
 {
-    struct suspension suspension = {cx->facts, cx->fact_stamp};
+    struct facts *facts = cx->facts;
     if (!cx->fact_stamp)
-        return (struct suspension){NULL, 0};
-    cx->facts = NULL;
-    if (!facts_of(cx)) {
-        cx->facts = suspension.facts;
-        return (struct suspension){NULL, 0};
-    }
-    switch_ranges(cx, suspension.facts, false);
-    cx->facts->last_stamp = suspension.facts->last_stamp;
-    cx->fact_stamp = 0;
+        return (struct suspension){0};
+    struct suspension suspension = {present_scope(cx), facts->first_change, facts->first_given};
+    for (size_t i = facts->trail.count; i > facts->first_change; i--)
+        swap(&facts->trail.at[i - 1]);
+    facts->first_change = facts->trail.count;
+    facts->first_given = facts->given.count;
+    cx->fact_stamp = facts->congruence_count = 0;
     return suspension;
 }
 
 void facts_resume(sd_ctx *cx, struct suspension suspension)
 {
-    if (!suspension.facts)
-        return;
-    struct facts *spare = cx->facts;
-    suspension.facts->last_stamp = spare->last_stamp;
-    vec_free(cx, &spare->given);
-    vec_free(cx, &spare->uses);
-    vec_free(cx, &spare->trail);
-    vec_free(cx, &spare->scopes);
-    map_free(cx, &spare->atoms);
-    map_free(cx, &spare->verdicts);
-    cx->facts = suspension.facts;
-    cx->fact_stamp = suspension.stamp;
-    switch_ranges(cx, cx->facts, true);
-}
-
-static void undo(sd_ctx *cx, const struct change *change)
-{
-    if (change->of_atom) {
-        *find_atom(cx, change->subject) = change->old.atom;
-        return;
-    }
-    struct memo *memo = expr_memo(cx, change->subject);
-    memo->asserted = change->old.range;
-    memo->has_asserted = change->had_range;
-}
-
-void sd_pop(sd_ctx *cx)
-{
-    if (!cx)
-        return;
     struct facts *facts = cx->facts;
-    if (!facts || !facts->scopes.count) {
-        record_error(cx, SD_ERR_ARGUMENT, "there is no scope to pop");
+    if (!suspension.scope.stamp)
         return;
-    }
-    struct scope scope = facts->scopes.at[--facts->scopes.count];
-    while (facts->trail.count > scope.trail)
-        undo(cx, &facts->trail.at[--facts->trail.count]);
-    facts->given.count = scope.given;
-    facts->uses.count = scope.uses;
-    facts->congruence_count = scope.congruence_count;
-    cx->fact_stamp = scope.stamp;
+    return_to(cx, suspension.scope);
+    facts->first_change = suspension.first_change;
+    facts->first_given = suspension.first_given;
+    for (size_t i = facts->first_change; i < facts->trail.count; i++)
+        swap(&facts->trail.at[i]);
 }
 
 void facts_on_symbol(sd_ctx *cx, sd_expr symbol, size_t limit, cond_list *out)

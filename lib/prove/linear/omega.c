@@ -269,17 +269,16 @@ static enum outcome eliminate_all(struct omega *omega, struct system system)
 enum outcome solve_in_integers(struct work *work, const row_list *rows, size_t columns, num *values)
 {
     sd_ctx *cx = work->cx;
-    struct arena mark = work->arena, numbers = cx->numbers;
+    struct arena mark = work->arena;
+    trial_start(cx);
     struct omega omega = {work, columns, values,
                           arena_alloc(cx, &work->arena, columns * sizeof(struct usage))};
     enum outcome outcome = eliminate_all(&omega, system_of(work, rows));
     if (outcome != FEASIBLE)
         memset(values, 0, columns * sizeof *values);
-    bool all_small = true;
     for (size_t i = 0; i < columns; i++)
-        all_small &= num_is_small(values[i]);
-    if (all_small)
-        arena_release(cx, &cx->numbers, numbers);
+        values[i] = num_keep(cx, values[i]);
+    trial_end(cx);
     arena_release(cx, &work->arena, mark);
     return outcome;
 }

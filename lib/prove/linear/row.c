@@ -7,7 +7,7 @@ enum { ROW_STEPS = 4, BIG_STEPS = 40, WORD_PRODUCTS_PER_STEP = 4 };
 const struct row row_true = {0}, row_false = {-1};
 
 /* Multiplying and dividing take time quadratic in the number of words. */
-static size_t steps_for(num value)
+static inline size_t steps_for(num value)
 {
     size_t words = num_words(value);
     return words ? BIG_STEPS + words * words / WORD_PRODUCTS_PER_STEP : 1;
@@ -24,7 +24,7 @@ struct row *row_start(struct work *work, size_t capacity, num constant)
     return row;
 }
 
-static void append_cell(struct work *work, struct row *row, num value, uint32_t column)
+static inline void append_cell(struct work *work, struct row *row, num value, uint32_t column)
 {
     work->steps -= (int64_t)steps_for(value);
     if (value)

@@ -87,7 +87,8 @@ static bool pivot_until_stuck(struct tableau *tableau)
 bool refute_in_rationals(struct work *work, const row_list *rows, size_t columns)
 {
     sd_ctx *cx = work->cx;
-    struct arena mark = work->arena, numbers = cx->numbers;
+    struct arena mark = work->arena;
+    trial_start(cx);
     struct tableau tableau = {work,
                               arena_alloc(cx, &work->arena, rows->count * sizeof *tableau.at)};
     for (size_t i = 0; i < rows->count && !exhausted(work); i++) {
@@ -102,7 +103,7 @@ bool refute_in_rationals(struct work *work, const row_list *rows, size_t columns
     for (size_t column = columns; column-- && spend(work, tableau.count);)
         drop_free_column(&tableau, (uint32_t)column);
     bool refuted = pivot_until_stuck(&tableau);
-    arena_release(cx, &cx->numbers, numbers);
+    trial_end(cx);
     arena_release(cx, &work->arena, mark);
     return refuted;
 }

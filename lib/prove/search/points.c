@@ -152,6 +152,16 @@ static void place(sd_ctx *cx, struct variable *variable, num distance)
     variable->value = num_max(variable->range.low, num_min(variable->range.high, value));
 }
 
+/* Ends the trial in which the variables were placed, and keeps their values if they will do. */
+static bool ends_in_witness(struct problem *p)
+{
+    bool found = is_witness(p);
+    for (size_t i = 0; found && i < p->variables.count; i++)
+        p->variables.at[i].value = num_keep(p->work.cx, p->variables.at[i].value);
+    trial_end(p->work.cx);
+    return found;
+}
+
 bool try_random_points(struct problem *p, size_t count)
 {
     sd_ctx *cx = p->work.cx;
@@ -159,7 +169,7 @@ bool try_random_points(struct problem *p, size_t count)
     find_literals(p, &literals);
     for (size_t round = 0; round < count && spend(&p->work, GUESS_STEPS * p->variables.count);
          round++) {
-        struct arena mark = cx->numbers;
+        trial_start(cx);
         /* Every other point has values of one kind. */
         for (size_t i = 0; i < p->variables.count; i++) {
             num guess = round % 2 ? random_below(p, GUESS_KINDS) : (num)(round / 2 % GUESS_KINDS);
@@ -167,9 +177,8 @@ bool try_random_points(struct problem *p, size_t count)
             bool down = p->variables.at[i].range.low < 0 && random_below(p, 2);
             place(cx, &p->variables.at[i], down ? -distance : distance);
         }
-        if (is_witness(p))
+        if (ends_in_witness(p))
             return true;
-        arena_release(cx, &cx->numbers, mark);
     }
     return false;
 }
@@ -192,15 +201,14 @@ bool try_small_points(struct problem *p, size_t count)
     sd_ctx *cx = p->work.cx;
     size_t side = cube_side(p->variables.count, count);
     for (size_t index = 0; !exhausted(&p->work); index++) {
-        struct arena mark = cx->numbers;
         size_t digits = index;
         for (size_t i = 0; i < p->variables.count; i++, digits /= side)
             place(cx, &p->variables.at[i], (num)(digits % side));
         if (digits)
             break;
-        if (is_witness(p))
+        trial_start(cx);
+        if (ends_in_witness(p))
             return true;
-        arena_release(cx, &cx->numbers, mark);
     }
     return false;
 }

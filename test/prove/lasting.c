@@ -1,0 +1,210 @@
+/* A context that lasts: repeated work takes no memory, and caches change no answer. */
+#include "base/heap.h"
+#include "prove/facts.h"
+#include "support/random.h"
+#include "support/test.h"
+
+#include <malloc.h>
+
+/* ---- The bytes that the library holds. prove.mk has the linker put these in place. ---- */
+
+static size_t bytes_held;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+void *__real_realloc(void *block, size_t size), __real_free(void *block);
+void *__wrap_realloc(void *block, size_t size), __wrap_free(void *block);
+
+void *__wrap_realloc(void *block, size_t size)
+{
+    bytes_held -= malloc_usable_size(block);
+    block = __real_realloc(block, size);
+    bytes_held += malloc_usable_size(block);
+    return block;
+}
+
+void __wrap_free(void *block)
+{
+    bytes_held -= malloc_usable_size(block);
+    __real_free(block);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+enum { MEGABYTE = 1 << 20, WARM_UP = 3 };
+
+/* ---- Repeating ---- */
+
+static const struct {
+    const char *fact, *claim;
+    sd_verdict verdict;
+    int count;
+} cycles[] = {
+    {"h % 32 == 0 and w <= 4096", "(h + 31)//32*32 == h", SD_PROVED, 200000},
+    {"h % 16 == 0", "h % 32 == 0", SD_REFUTED, 200},
+    {"total == past + seq and total <= 2**63 - 1", "past < 2**63", SD_PROVED, 200},
+    {"a == 3*b + 2**70", "a*b % 2 == 0", SD_REFUTED, 200},
+    {"a % b == 0 and b % c == 0", "a % c == 0", SD_PROVED, 200},
+};
+
+START_TEST(a_cycle_that_repeats_takes_no_memory)
+{
+    sd_cond fact = cond(cycles[_i].fact), claim = cond(cycles[_i].claim);
+    size_t before = 0;
+    int right = 0;
+    for (int i = 0; i < cycles[_i].count; i++) {
+        before = i == WARM_UP ? bytes_held : before;
+        sd_push(cx);
+        sd_assume(cx, fact);
+        right += sd_prove(cx, claim) == cycles[_i].verdict;
+        sd_pop(cx);
+    }
+    ck_assert_int_eq(right, cycles[_i].count);
+    ck_assert_uint_le(bytes_held, before + 1024); /* malloc rounds a block up as it sees fit */
+}
+END_TEST
+
+START_TEST(other_questions_that_repeat_take_no_memory)
+{
+    const void *first_text = NULL;
+    struct arena before = {0};
+    for (int i = 0; i < 2 * WARM_UP; i++) {
+        before = i == WARM_UP ? cx->arena : before;
+        sd_push(cx);
+        sd_assume(cx, cond(cycles[_i].fact));
+        sd_cond claim = cond(cycles[_i].claim);
+        sd_expr low, high;
+        sd_prove(cx, claim);
+        sd_bounds(cx, claim->left, &low, &high);
+        sd_simplify(cx, sd_known_divisor(cx, claim->left));
+        sd_shape_text(cx, sd_parse_shape(cx, "[n, 2]"));
+        first_text = i ? first_text : sd_cond_text(cx, claim);
+        ck_assert_ptr_eq(sd_cond_text(cx, claim), first_text);
+        sd_pop(cx);
+    }
+    ck_assert_ptr_eq(cx->arena.next, before.next);
+}
+END_TEST
+
+START_TEST(the_caches_are_bounded)
+{
+    enum { FACTS = 320 };
+    sd_cond facts[FACTS];
+    for (int i = 0; i < FACTS; i++)
+        facts[i] = sd_compare(cx, dim("n"), SD_LE, sd_int(cx, i + 1));
+    size_t before = bytes_held;
+    int wrong = 0;
+    for (int i = 0; i < FACTS * FACTS; i++) {
+        int first = i / FACTS, second = i % FACTS, claimed = first < second ? first : second;
+        sd_push(cx);
+        sd_assume(cx, facts[first]);
+        sd_assume(cx, facts[second]);
+        wrong += sd_prove(cx, facts[claimed]) != SD_PROVED;
+        wrong += known_range(cx, facts[0]->left).high != claimed + 1;
+        sd_pop(cx);
+    }
+    ck_assert_int_eq(wrong, 0);
+    ck_assert_uint_lt(bytes_held, before + 5 * (size_t)MEGABYTE);
+}
+END_TEST
+
+/* ---- Answers ---- */
+
+enum { POOL = 8, DEEPEST = 3 };
+
+static const char *random_cond_text(struct random *random)
+{
+    static const char *const relations[] = {"==", "<=", ">=", "!="};
+    if (!random_between(random, 0, 3))
+        return format(cx, "%s %% %d == %d", tree_symbol_names[random_between(random, 0, 1)],
+                      2 << random_between(random, 0, 2), (int)random_between(random, 0, 1));
+    const char *left = tree_text(cx, random_tree(random, 2));
+    const char *relation = relations[random_between(random, 0, 3)];
+    return format(cx, "%s %s %s", left, relation, tree_text(cx, random_tree(random, 1)));
+}
+
+/* The verdict under some facts, or -1 if there is an error. */
+static int verdict_in(sd_ctx *c, const char *const *facts, size_t count, const char *claim)
+{
+    sd_push(c);
+    for (size_t i = 0; i < count; i++)
+        sd_assume(c, sd_parse_cond(c, facts[i]));
+    sd_verdict verdict = sd_prove(c, sd_parse_cond(c, claim));
+    sd_pop(c);
+    bool answered = sd_status(c) == SD_OK;
+    sd_clear_error(c);
+    return answered ? (int)verdict : -1;
+}
+
+static sd_ctx *new_context(void)
+{
+    sd_ctx *c = sd_ctx_new();
+    for (int i = 0; i < TREE_SYMBOLS; i++)
+        sd_symbol_at_least(c, tree_symbol_names[i], sd_symbol_low(cx, dim(tree_symbol_names[i])));
+    sd_set_budget(c, 100000);
+    return c;
+}
+
+START_TEST(a_used_context_answers_as_a_new_one)
+{
+    struct random *random = random_start(cx, _i);
+    sd_ctx *used = new_context();
+    const char *pool[POOL], *facts[DEEPEST];
+    for (int i = 0; i < POOL; i++)
+        pool[i] = random_cond_text(random);
+    for (int round = 0; round < 60; round++) {
+        size_t count = random_between(random, 0, DEEPEST);
+        for (size_t i = 0; i < count; i++)
+            facts[i] = pool[random_between(random, 0, POOL / 2)];
+        const char *claim = pool[random_between(random, 0, POOL - 1)];
+        sd_ctx *fresh = new_context();
+        ck_assert_int_eq(verdict_in(used, facts, count, claim),
+                         verdict_in(fresh, facts, count, claim));
+        sd_ctx_free(fresh);
+    }
+    sd_ctx_free(used);
+}
+END_TEST
+
+START_TEST(a_counterexample_meets_many_facts_whatever_was_asked_before)
+{
+    enum { FACTS = 40 };
+    for (int i = 0; i < FACTS; i++)
+        sd_assume(cx, cond(format(cx, "x%d == %d*y%d + 1", i, i + 2, i)));
+    for (int claim = 0; claim < FACTS; claim++) {
+        ck_assert_int_eq(sd_prove(cx, cond(format(cx, "y%d < 9", claim))), SD_REFUTED);
+        for (int i = 0; i < FACTS; i++) {
+            int y = i == claim ? 9 : 1;
+            ck_assert_uint_eq(sd_counterexample(cx, dim(format(cx, "y%d", i))), DIM(y));
+            ck_assert_uint_eq(sd_counterexample(cx, dim(format(cx, "x%d", i))),
+                              DIM((i + 2) * y + 1));
+        }
+    }
+}
+END_TEST
+
+START_TEST(suspended_facts_are_not_used_and_come_back)
+{
+    sd_assume(cx, cond("n % 4 == 0 and n <= 8"));
+    struct suspension outer = facts_suspend(cx);
+    sd_push(cx);
+    sd_assume(cx, cond("n >= 9"));
+    struct suspension inner = facts_suspend(cx);
+    ck_assert_int_eq(sd_prove(cx, cond("n != 1")), SD_REFUTED);
+    facts_resume(cx, inner);
+    ck_assert_int_eq(sd_prove(cx, cond("n != 9")), SD_REFUTED);
+    ck_assert_int_eq(known_range(cx, dim("n")).low, 9);
+    sd_pop(cx);
+    facts_resume(cx, outer);
+    ck_assert_int_eq(sd_prove(cx, cond("n == 4 or n == 8")), SD_PROVED);
+    ck_assert_int_eq(known_range(cx, dim("n")).high, 8);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_table_test(tests, a_cycle_that_repeats_takes_no_memory, cycles);
+    add_table_test(tests, other_questions_that_repeat_take_no_memory, cycles);
+    tcase_add_test(tests, the_caches_are_bounded);
+    tcase_add_loop_test(tests, a_used_context_answers_as_a_new_one, 0, 60);
+    tcase_add_test(tests, a_counterexample_meets_many_facts_whatever_was_asked_before);
+    tcase_add_test(tests, suspended_facts_are_not_used_and_come_back);
+}

@@ -1,0 +1,1 @@
+$(BUILD)/test/prove/lasting: private LIBS += -Wl,--wrap=realloc,--wrap=free
