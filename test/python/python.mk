@@ -2,7 +2,7 @@
 
 RUN_WITH_PACKAGE = PYTHONPATH=$(abspath $(BUILD))/python $(PYTHON_ENV) $(UNITTEST) -s test/python
 
-.PHONY: test-python test-client
+.PHONY: test-python test-client bench-facts
 test: test-python
 
 test-python: python
@@ -10,3 +10,6 @@ test-python: python
 
 test-client: python
 	$(RUN_WITH_PACKAGE) -p 'client_*.py'
+
+bench-facts: python
+	PYTHONPATH=$(abspath $(BUILD))/python $(PYTHON) -B test/python/bench_facts.py

@@ -1,5 +1,7 @@
+import os
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support import DATA, ContextTest, chain
@@ -56,6 +58,12 @@ class ModelTest(ContextTest):
         self.assertEqual(list(model.symbols), ["batch", "height", "width"])
         self.assertRaisesRegex(symdim.ImpossibleError, "height % 16", model.specialize, height=30)
         self.assertRaisesRegex(ValueError, "height", model.specialize, hieght=32)
+
+    def test_a_model_from_a_pipe(self):
+        with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
+            os.mkfifo(pipe := Path(folder, "pipe"))
+            pool.submit(pipe.write_bytes, chain(["n"], "Relu", domain=""))
+            self.assert_text(symdim.Model(pipe).specialize(n=2).outputs, "{'t1': float32 [2]}")
 
     def test_proofs(self):
         model = symdim.Model(DATA / "bert.onnx")

@@ -18,7 +18,7 @@ from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, dim_handle, to_dim
 from ._errors import ArgumentError
 from ._prove import Proof, as_facts, decide, one_or_more
 from ._rules import Rules, install_rules
-from ._source import Buffer, Bytes, File, Path, Proto
+from ._source import Buffer, Path, Proto, source_of
 from ._tensor import ASSUMES, REQUIRES, UNKNOWNS, WARNINGS, Note, Tensor, to_notes, to_tensor
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Model:
         rules: Rules | None = None,
         trust_declared: bool = False,
     ) -> None:
-        self._source = File(source) if isinstance(source, str | os.PathLike) else Bytes(source)
+        self._source = source_of(source)
         self._ranges = dict(ranges or {})
         self._assume = one_or_more(assume)
         self._rules = dict(rules or {})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from . import _core
@@ -69,3 +70,13 @@ class File:
             return
         if (status.st_dev, status.st_ino) == self._stamp[:2]:
             self._compare(status)
+
+
+def source_of(model: Proto | Buffer | Path) -> Bytes | File:
+    """A pipe is read here, since it can be read only once."""
+    if not isinstance(model, str | os.PathLike):
+        return Bytes(model)
+    if not stat.S_ISFIFO(os.stat(model).st_mode):
+        return File(model)
+    with open(model, "rb") as pipe:
+        return Bytes(pipe.read())
