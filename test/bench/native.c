@@ -38,24 +38,24 @@ static void annotate(struct slice bytes)
     sd_ctx_free(cx);
 }
 
-enum message { OTHER, LEAF, MODEL, GRAPH, NODE, ATTRIBUTE };
+enum kind { OTHER, LEAF, MODEL, GRAPH, NODE, ATTRIBUTE };
 
-static enum message message_in(enum message outer, uint32_t number)
+static enum kind message_in(enum kind outer, uint32_t tag)
 {
-    static const enum message inner[][GRAPH_VALUE_INFO + 1] = {
+    static const enum kind inner[][GRAPH_VALUE_INFO + 1] = {
         [MODEL] = {[MODEL_GRAPH] = GRAPH},
         [GRAPH] = {[GRAPH_NODE] = NODE, [GRAPH_INITIALIZER] = LEAF},
         [NODE] = {[NODE_ATTRIBUTE] = ATTRIBUTE},
         [ATTRIBUTE] = {[ATTR_TENSOR] = LEAF, [ATTR_GRAPH] = GRAPH}};
-    return number <= GRAPH_VALUE_INFO ? inner[outer][number] : OTHER;
+    return tag <= GRAPH_VALUE_INFO ? inner[outer][tag] : OTHER;
 }
 
-static size_t count_fields(const struct wire *wire, struct slice bytes, enum message message)
+static size_t count_fields(const struct wire *wire, struct slice bytes, enum kind message)
 {
     size_t count = 0;
     struct field field;
-    FOR_FIELDS (wire, bytes, field) {
-        enum message inner = message_in(message, field.number);
+    FOR_FIELDS (wire, (struct message){bytes}, field) {
+        enum kind inner = message_in(message, field.tag);
         count += 1 + (inner == OTHER ? 0 : count_fields(wire, field.data, inner));
     }
     return count;
@@ -130,7 +130,7 @@ int main(int argc, char **argv)
     sd_ctx *cx = sd_ctx_new();
     if (argc != 3)
         return EXIT_FAILURE;
-    struct mapping file = map_file(cx, argv[2]);
+    struct contents file = contents_open(cx, argv[2]);
     struct slice bytes = file.bytes;
     check(cx);
     if (!strcmp(argv[1], "infer"))
@@ -139,7 +139,7 @@ int main(int argc, char **argv)
         time_evaluation(cx, bytes);
     else
         measure_heap(cx, bytes);
-    unmap_file(file);
+    contents_close(cx, file);
     sd_ctx_free(cx);
     return EXIT_SUCCESS;
 }
