@@ -1,10 +1,9 @@
 # `make` builds the command and the libraries under build/. README.md lists the other targets.
+# It prints a short line for each step; `make V=1` prints the commands.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= python3
-NM ?= nm
-OBJCOPY ?= objcopy
 
 VERSION := $(shell sed -n 's/.*define SD_VERSION "\(.*\)"/\1/p' include/symdim/context.h)
 SONAME := libsymdim.so.0
@@ -16,10 +15,22 @@ COMPILE = $(CC) -std=c11 -D_XOPEN_SOURCE=700 $(WARNINGS) -Iinclude -MMD -MP $(CP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBS := -lgmp -lm
 
-# Each layer depends only on those before it.
+# $(call files,FOLDERS,PATTERN) lists the matching files in the folders and all below them.
+files = $(sort $(foreach entry,$(wildcard $(1:%=%/*)),$(filter $(2),$(entry)) $(call files,$(entry),$(2))))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call files,$(1),%.c))
+
+# The folders of lib/. Each layer depends only on those before it.
 LAYERS := base expr prove shape ops infer onnx
-LIB_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(LAYERS:%=lib/%/*.c) $(LAYERS:%=lib/%/*/*.c)))
-COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard symdim/*.c))
+LIB_OBJECTS := $(call objects,$(LAYERS:%=lib/%))
+COMMAND_OBJECTS := $(call objects,symdim)
+
+# $(call say,VERB,OBJECT) announces a step, unless make shows its commands or was given -s.
+ifneq ($(V),1)
+ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+say = printf '%-5s %s\n' $(1) "$(2)"
+endif
+.SILENT:
+endif
 
 # Compiling waits for `setup` where that is a goal too, as in `make -j setup test`.
 SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -30,35 +41,47 @@ SETUP := $(filter setup,$(MAKECMDGOALS))
 
 all: $(BUILD)/symdim $(BUILD)/libsymdim.a $(BUILD)/$(SHARED)
 
-# -fno-lto, because objcopy cannot rename the symbols of an object that holds no machine code.
-$(BUILD)/obj/lib/%.o: lib/%.c | $(SETUP)
-	@mkdir -p $(@D)
-	$(COMPILE) -Ilib -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-lto -c $< -o $@
+# A static link sees hidden names too, so the compiler is told to give each internal NAME the symbol
+# sd__NAME. Objects need not depend on the list: a new name is declared in a file that its users
+# include. (Clang warns of a static namesake, which is rightly left alone.)
+NAMES := $(BUILD)/names/internal_names.h
+INTERNALS = -Ilib -isystem $(dir $(NAMES)) -include $(notdir $(NAMES)) -Wno-pragmas
 
-$(BUILD)/obj/symdim/%.o: symdim/%.c | $(SETUP)
-	@mkdir -p $(@D)
+$(NAMES): lib/package/internal_names.awk $(call files,$(LAYERS:%=lib/%),%.c %.h) | $(SETUP)
+	mkdir -p $(@D)
+	awk -f $^ >$@
+
+# -fno-plt keeps the shared library's calls to its own public functions quick.
+$(BUILD)/obj/lib/%.o: lib/%.c Makefile | $(NAMES)
+	$(call say,CC,$<)
+	mkdir -p $(@D)
+	$(COMPILE) $(INTERNALS) -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-plt -c $< -o $@
+
+$(BUILD)/obj/symdim/%.o: symdim/%.c Makefile | $(SETUP)
+	$(call say,CC,$<)
+	mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-# A static link sees hidden names too, so each internal NAME becomes sd__NAME. The objects stay
-# apart, and a program links only the layers that it calls.
+# The objects stay apart, so that a program links only the layers that it calls.
 $(BUILD)/libsymdim.a: $(LIB_OBJECTS)
-	@rm -f $@
+	$(call say,AR,$@)
+	rm -f $@
 	$(AR) qcs $@ $^
-	$(NM) -gP --defined-only $@ >$@.symbols
-	awk 'NF > 2 && !/^(sd_|_)|:$$/ { print $$1, "sd__" $$1 }' $@.symbols >$@.renames
-	$(OBJCOPY) --redefine-syms=$@.renames $@
 
 $(BUILD)/$(SHARED): $(LIB_OBJECTS)
-	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-Bsymbolic-functions $^ $(LIBS) -o $@
+	$(call say,LINK,$@)
+	$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
 
 $(BUILD)/symdim: $(COMMAND_OBJECTS) $(BUILD)/libsymdim.a
+	$(call say,LINK,$@)
 	$(LINK) $^ $(LIBS) -o $@
 
 demo: $(BUILD)/symdim
+	printf '\n$$ %s\n' '$< infer test/data/unet.onnx'
 	$< infer test/data/unet.onnx
 
 clean:
 	rm -rf $(BUILD)
 
 include $(wildcard lib/*/*.mk test/*.mk test/*/*.mk)
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(call files,$(BUILD)/obj,%.d)

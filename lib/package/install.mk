@@ -22,6 +22,7 @@ install_template = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@SONAME@|$(SONAME)|' \
 .PHONY: install uninstall dist
 
 install: all
+	$(call say,COPY,to $(DESTDIR)$(PREFIX))
 	install -d $(TO_BIN) $(TO_INCLUDE) $(TO_MAN) $(TO_PKGCONFIG) $(TO_CMAKE)
 	install -m 755 $(BUILD)/symdim $(TO_BIN)
 	install -m 644 symdim/symdim.1 $(TO_MAN)
@@ -34,6 +35,7 @@ install: all
 	$(call install_template,symdim-config-version.cmake,$(TO_CMAKE))
 
 uninstall:
+	$(call say,RM,from $(DESTDIR)$(PREFIX))
 	rm -f $(TO_BIN)/symdim $(TO_MAN)/symdim.1 $(TO_PKGCONFIG)/symdim.pc
 	rm -f $(addprefix $(TO_INCLUDE)/,$(notdir $(HEADERS)))
 	rm -f $(addprefix $(TO_LIB)/,libsymdim.a libsymdim.so $(SONAME) $(SHARED))
@@ -41,7 +43,8 @@ uninstall:
 	rmdir $(TO_INCLUDE) $(TO_CMAKE) 2>/dev/null || true
 
 dist:
-	@mkdir -p $(BUILD)
+	$(call say,TAR,$(BUILD)/symdim-$(VERSION).tar.gz)
+	mkdir -p $(BUILD)
 	tar -czf $(BUILD)/symdim-$(VERSION).tar.gz --transform 's|^|symdim-$(VERSION)/|S' \
 		--sort=name --owner=0 --group=0 --numeric-owner --exclude=__pycache__ \
 		$(wildcard Makefile README.md pyproject.toml include lib symdim test docs)

@@ -4,4 +4,4 @@ PACKAGES ?= gcc binutils libc6-dev libgmp-dev check pkg-config g++ cmake python3
 
 .PHONY: setup
 setup:
-	@sh lib/package/setup.sh $(PACKAGES)
+	sh lib/package/setup.sh $(PACKAGES)

@@ -5,9 +5,11 @@
 PEERS = $(shell $(PYTHON) -c 'import sys; print(sys.prefix)')
 
 $(BUILD)/bench-native: test/bench/native.c $(LIB_OBJECTS)
-	$(COMPILE) -Ilib $(LDFLAGS) $(filter %.c %.o,$^) $(LIBS) -o $@
+	$(call say,CC,$<)
+	$(COMPILE) $(INTERNALS) $(LDFLAGS) $(filter %.c %.o,$^) $(LIBS) -o $@
 
 $(BUILD)/bench-algebra: test/bench/algebra.cpp $(BUILD)/libsymdim.a
+	$(call say,CXX,$<)
 	$(CXX) -O2 -Iinclude -isystem $(PEERS)/include $^ -L$(PEERS)/lib -Wl,-rpath,$(PEERS)/lib \
 		-lsymengine $(LIBS) -o $@
 

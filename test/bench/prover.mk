@@ -3,6 +3,7 @@
 #   make oracle-prover [COUNT=N SEED=N]   checks the verdicts on random claims against z3
 
 $(BUILD)/bench-prover: test/bench/prover.c $(BUILD)/libsymdim.a
+	$(call say,CC,$<)
 	$(COMPILE) $(LDFLAGS) $(filter %.c %.a,$^) $(LIBS) -o $@
 
 .PHONY: bench-prover oracle-prover

@@ -9,12 +9,13 @@ FUZZERS := $(basename $(notdir $(wildcard test/fuzz/*.c)))
 FUZZ_SEEDS = $(wildcard test/fuzz/seeds/$*/* $(if $(filter model,$*),test/data/*.onnx))
 
 $(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/obj/test/fuzz/%.o $(LIB_OBJECTS)
+	$(call say,LINK,$@)
 	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 .PHONY: $(FUZZERS:%=fuzz-%)
 $(FUZZERS:%=fuzz-%): fuzz-%:
 	$(MAKE) BUILD=$(FUZZ_BUILD) CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ_BUILD)/$@
-	@mkdir -p $(FUZZ_BUILD)/corpus/$* $(FUZZ_BUILD)/findings
-	$(if $(FUZZ_SEEDS),@cp -f $(FUZZ_SEEDS) $(FUZZ_BUILD)/corpus/$*)
+	mkdir -p $(FUZZ_BUILD)/corpus/$* $(FUZZ_BUILD)/findings
+	$(if $(FUZZ_SEEDS),cp -f $(FUZZ_SEEDS) $(FUZZ_BUILD)/corpus/$*)
 	$(FUZZ_BUILD)/$@ -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
 		-artifact_prefix=$(FUZZ_BUILD)/findings/$*- $(FUZZ_FLAGS) $(FUZZ_BUILD)/corpus/$*

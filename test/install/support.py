@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("BUILD", "build")
 UNET = ROOT / "test" / "data" / "unet.onnx"
-INHERITED = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "BUILD", "DESTDIR", "PREFIX", "PYTHONPATH")
+INHERITED = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "V", "BUILD", "DESTDIR", "PREFIX", "PYTHONPATH")
 
 
 class OutsideTest(unittest.TestCase):

@@ -49,7 +49,7 @@ class InstallTest(OutsideTest):
         return {line.split()[0] for line in listing.splitlines() if not line.endswith(":")}
 
     def names_in_layers(self, *layers):
-        paths = (path for layer in layers for path in (BUILD / "obj/lib" / layer).glob("*.o"))
+        paths = (path for layer in layers for path in (BUILD / "obj/lib" / layer).rglob("*.o"))
         return {name for path in paths for name in self.names(path)}
 
     def test_the_command_infers_a_model(self):
@@ -100,14 +100,32 @@ class InstallTest(OutsideTest):
         self.assertIn("sd__heap_free", names)
         self.assertEqual({name for name in names if not name.startswith(("sd_", "__"))}, set())
 
+    def test_a_program_may_have_names_like_our_internal_ones(self):
+        names = self.names(self.lib / "libsymdim.a", "-g")
+        own = sorted(name.removeprefix("sd__") for name in names if name.startswith("sd__"))
+        source = self.folder / "namesakes.c"
+        source.write_text("".join(f"int {name} = 1;\n" for name in own))
+        example = self.examples / "model_shapes.cpp"
+        self.output(*CC, "-c", source, "-o", "namesakes.o")
+        program = self.compile(example, "namesakes.o", static=True)
+        self.assert_prints_what_it_says(program, example)
+
+    def test_make_prints_a_short_line_for_each_step(self):
+        def steps(*words):
+            folder = self.folder / f"build{len(words)}"
+            target = folder / "obj/lib/base/table.o"
+            return self.make("--no-print-directory", f"BUILD={folder}", target, *words)
+
+        self.assertEqual(steps(), "CC    lib/base/table.c\n")
+        self.assertIn(" -c lib/base/table.c -o ", steps("V=1"))
+
     def test_a_program_that_only_proves_links_no_onnx_code(self):
         program = self.compile(self.examples / "drop_broadcast.c", static=True)
         linked = self.names(program)
         self.assertIn("sd_prove", linked)
-        upper = self.names_in_layers("ops", "infer", "onnx")
-        upper -= self.names_in_layers("base", "expr", "prove", "shape")  # static namesakes
+        upper = self.names_in_layers(".") - self.names_in_layers("base", "expr", "prove")
         self.assertIn("sd_model_open", upper)
-        ours = {name.removeprefix("sd__") for name in linked if name.startswith("sd_")}
+        ours = {name for name in linked if name.startswith("sd_")}
         self.assertEqual(upper & ours, set())
 
     def test_uninstall_removes_what_install_added_and_no_more(self):

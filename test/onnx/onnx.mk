@@ -3,4 +3,5 @@ $(BUILD)/test/onnx/memory: private LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wra
 # Needs onnx.
 .PHONY: test-scrambled
 test-scrambled: $(BUILD)/symdim
+	$(call say,TEST,the reader against onnx's)
 	SYMDIM=$(abspath $<) PYTHONPATH=test/command $(PYTHON) -B test/onnx/scrambled.py

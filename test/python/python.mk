@@ -6,9 +6,11 @@ RUN_WITH_PACKAGE = PYTHONPATH=$(abspath $(BUILD))/python $(PYTHON_ENV) $(UNITTES
 test: test-python
 
 test-python: python
+	$(call say,TEST,the Python package)
 	$(RUN_WITH_PACKAGE)
 
 test-client: python
+	$(call say,TEST,the Python package with onnxruntime)
 	$(RUN_WITH_PACKAGE) -p 'client_*.py'
 
 bench-facts: python
