@@ -1,0 +1,122 @@
+/* Shape inference for whole ONNX models. Errors go to the model's context. */
+#ifndef SYMDIM_MODEL_H
+#define SYMDIM_MODEL_H
+
+#include <symdim/evaluator.h>
+#include <symdim/notes.h>
+#include <symdim/tensor.h>
+
+/* A model and what has been inferred of it. NULL is its poison. */
+typedef struct sd_model sd_model;
+
+/* ---- Reading and inferring ---- */
+
+/* Maps a model file, which must not change while the model is open. Weights are never loaded. */
+SD_API sd_model *sd_model_open(sd_ctx *cx, const char *path);
+
+/* Reads a serialized model. The bytes are not copied, and must outlive the model. */
+SD_API sd_model *sd_model_from_bytes(sd_ctx *cx, const void *bytes, size_t size);
+
+/* Frees the model, with its names, notes and bytes. Its tensors and dims stay. NULL is allowed. */
+SD_API void sd_model_free(sd_model *model);
+
+/* Gives an input dim a value for later inferences. `dim` is a name from the inputs' declarations,
+ * or INPUT[AXIS]. The value may use other dims, even ones that are set too, and new symbols. */
+SD_API bool sd_model_set(sd_model *model, const char *dim, sd_expr value);
+
+/* Infers every tensor, under the context's facts, which it leaves as they were. Input dims become
+ * the symbols of their names, so declare any that may be 0 first, with sd_symbol_at_least. Fails
+ * with SD_ERR_IMPOSSIBLE if the model runs at no size, or not at the sizes set.
+ *
+ * The functions below call this first if no inference is current. */
+SD_API bool sd_model_infer(sd_model *model);
+
+/* ---- Results ---- */
+
+/* How many named values the model's graph and subgraphs have. They are numbered from 0, the main
+ * graph's first, in the order of their definitions. */
+SD_API size_t sd_model_tensor_count(sd_model *model);
+
+/* The number of the value called `name`. Fails if there is none. */
+SD_API bool sd_model_find(sd_model *model, const char *name, size_t *index);
+
+/* A value's name, raw: see sd_printable. */
+SD_API const char *sd_model_tensor_name(sd_model *model, size_t index);
+
+/* A value's description. A dim that depends on data is a symbol unk__N, as in the written model. */
+SD_API sd_tensor sd_model_tensor(sd_model *model, size_t index);
+
+/* How much of a value's shape was inferred. */
+typedef enum sd_precision {
+    SD_SHAPE_UNKNOWN = 0, /* not even its rank */
+    SD_SHAPE_PARTIAL,     /* some dim holds an unknown */
+    SD_SHAPE_EXACT,       /* every dim is a formula in the input dims */
+    SD_SHAPE_UNVISITED    /* it is in a subgraph that never runs, or that was not inferred */
+} sd_precision;
+
+/* That of a value; for a container, that of its items. */
+SD_API sd_precision sd_model_tensor_precision(sd_model *model, size_t index);
+
+/* The bits of sd_model_tensor_role. */
+enum {
+    SD_INPUT = 1,       /* of the main graph, and not an initializer */
+    SD_OUTPUT = 2,      /* of the main graph */
+    SD_INITIALIZER = 4, /* of any graph */
+    SD_NESTED = 8       /* defined in a subgraph */
+};
+
+/* What a value is to the model, as a set of the bits above. */
+SD_API unsigned sd_model_tensor_role(sd_model *model, size_t index);
+
+/* Stores up to `capacity` of the symbols in the inputs' shapes, in order of appearance, and returns
+ * how many there are. */
+SD_API size_t sd_model_symbols(sd_model *model, sd_expr *symbols, size_t capacity);
+
+/* The notes on one topic. Conditions are solved, and those that others imply are left out. Warnings
+ * need no inference, and are there even while an error is pending, which they may explain. */
+SD_API sd_notes sd_model_notes(sd_model *model, sd_topic topic);
+
+/* An evaluator, for the caller to free, over the symbols of sd_model_symbols. Its conditions are
+ * the SD_REQUIRES notes and then the SD_ASSUMES ones, of which those that are the caller's own
+ * facts, or no formula in the input dims, always pass. Its dims are those of every value in turn,
+ * with -1 for one that holds an unknown or is in a subgraph. `first_dims`, unless NULL, has room
+ * for sd_model_tensor_count entries and gets the index of each value's first dim. */
+SD_API sd_evaluator *sd_model_compile(sd_model *model, size_t *first_dims);
+
+/* ---- Questions ---- */
+
+/* Adds all that holds in every successful run to the innermost scope, for sd_prove and the like. */
+SD_API bool sd_model_assume(sd_model *model);
+
+/* Like sd_parse_cond, but a name must be one of the model's dims, a name that the file declares
+ * for some axis, or TENSOR[AXIS]. */
+SD_API sd_cond sd_model_parse_cond(sd_model *model, const char *text);
+
+/* Whether a condition mentions one of the model's unknowns, so that no run may reach its
+ * counterexample. */
+SD_API bool sd_model_has_unknown(sd_model *model, sd_cond cond);
+
+/* How one dim of a value came about: the steps that changed it, each with its tensor, axis and dim,
+ * the latest first. Only a step where a dim starts has a text, which says why. With an axis of -1,
+ * why the value has no known rank. */
+SD_API sd_notes sd_model_explain(sd_model *model, size_t index, int axis);
+
+/* Audits the shapes that the file declares for inner values and outputs: a note for each, with its
+ * tensor and verdict. The text of a false one gives sizes that show it. */
+SD_API sd_notes sd_model_check(sd_model *model);
+
+/* ---- Writing ---- */
+
+/* The bits of the `flags` below. */
+enum {
+    SD_OVERWRITE = 1 /* replace the names of output dims even where they are not shown false */
+};
+
+/* Writes the model with its shape annotations replaced and all else kept. The file appears whole or
+ * not at all, and `path` may be the model's own. External data is copied beside it. */
+SD_API bool sd_model_save(sd_model *model, const char *path, unsigned flags);
+
+/* The same in memory. The bytes belong to the model, until the next call. */
+SD_API const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size);
+
+#endif
