@@ -94,6 +94,10 @@ bool save_model(const struct arguments *arguments, sd_model *model, unsigned fla
 
 /* ---- model.c and infer_json.c ---- */
 
+#define TRUST_FLAG                                                                  \
+    {                                                                               \
+        "trust-declared", NULL, "assume declared shapes where inference knows less" \
+    }
 #define SET_FLAG                                                                      \
     {                                                                                 \
         "set", "NAME=VALUE", "give an input dim, or INPUT[AXIS], a size or a formula" \
@@ -103,6 +107,9 @@ bool save_model(const struct arguments *arguments, sd_model *model, unsigned fla
 sd_model *infer_model(const struct arguments *arguments, const char *path);
 /* Prints the model's warnings, and frees it. */
 void close_model(sd_model *model);
+/* Steps from a *place of 0 through the tensors that have a role, the outputs in the graph's order.
+ * With no role, through those that are neither inputs, outputs nor initializers. */
+bool next_tensor(sd_model *model, unsigned role, size_t *place, size_t *index);
 /* Adds the note's text to a line of `column` characters, and returns the new column. */
 int print_reason(sd_note note, int column);
 /* Ends a line, of which `column` characters are printed, with the note's node if it has one. */

@@ -82,7 +82,7 @@ static enum exit_status run(const struct arguments *arguments)
     return EXIT_DONE;
 }
 
-static const struct flag flags[] = {SET_FLAG, {NULL}};
+static const struct flag flags[] = {SET_FLAG, TRUST_FLAG, {NULL}};
 
 const struct command explain_command = {
     "explain",

@@ -19,13 +19,6 @@ static void print_values(sd_ctx *cx, sd_tensor tensor)
     fputs(count > MAX_SHOWN_VALUES ? ", ...]\n" : count ? "]\n" : "\n", stdout);
 }
 
-/* With no role given, the tensors that are neither inputs, outputs nor initializers. */
-static bool has_role(sd_model *model, size_t index, unsigned role)
-{
-    unsigned own = sd_model_tensor_role(model, index);
-    return role ? own & role : !(own & (SD_INPUT | SD_OUTPUT | SD_INITIALIZER));
-}
-
 static void print_tensor(sd_ctx *cx, const char *name, size_t width, sd_tensor tensor)
 {
     const char *text = or_unknown(sd_tensor_text(cx, tensor));
@@ -38,24 +31,33 @@ static void print_tensor(sd_ctx *cx, const char *name, size_t width, sd_tensor t
 
 static void print_tensors(sd_ctx *cx, sd_model *model, const char *title, unsigned role)
 {
-    size_t count = sd_model_tensor_count(model), width = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t length =
-            has_role(model, i, role) ? strlen(or_unknown(sd_model_tensor_name(model, i))) : 0;
+    size_t width = 0;
+    for (size_t place = 0, i; next_tensor(model, role, &place, &i);) {
+        size_t length = strlen(or_unknown(sd_model_tensor_name(model, i)));
         width = length > width && length <= NAME_COLUMN ? length : width;
     }
-    for (size_t i = 0; i < count; i++) {
-        if (has_role(model, i, role)) {
-            fputs(title, stdout);
-            title = "";
-            print_tensor(cx, sd_printable(cx, sd_model_tensor_name(model, i)), width,
-                         sd_model_tensor(model, i));
-        }
+    for (size_t place = 0, i; next_tensor(model, role, &place, &i); title = "") {
+        fputs(title, stdout);
+        print_tensor(cx, sd_printable(cx, sd_model_tensor_name(model, i)), width,
+                     sd_model_tensor(model, i));
     }
 }
 
+/* How much to show of a chain of equal axes, which may name every input. */
+static int shown_length(sd_note note, bool all)
+{
+    static const char link[] = "] == ";
+    const char *text = sd_note_text(note), *end = text + strlen(text);
+    if (all || sd_note_cond(note) || sd_note_node(note) || end - text <= LINE_WIDTH - 2)
+        return (int)(end - text);
+    for (const char *at = strstr(text, link);
+         at && (at = strstr(at + 1, link)) && at + strlen("  ] == ...") <= text + LINE_WIDTH;)
+        end = at + strlen(link);
+    return (int)(end - text);
+}
+
 /* Notes with no node are short, and share lines. */
-static void print_conditions(sd_ctx *cx, const char *title, sd_notes notes)
+static void print_conditions(sd_ctx *cx, const char *title, sd_notes notes, bool all)
 {
     int column = 0;
     fputs(sd_notes_count(notes) ? title : "", stdout);
@@ -66,7 +68,8 @@ static void print_conditions(sd_ctx *cx, const char *title, sd_notes notes)
             putchar('\n');
             column = 0;
         }
-        column += printf("%s%s", column ? ", " : "  ", text);
+        int length = shown_length(note, all);
+        column += printf("%s%.*s%s", column ? ", " : "  ", length, text, text[length] ? "..." : "");
         if (sd_note_node(note)) {
             print_node(cx, note, column);
             column = 0;
@@ -148,8 +151,8 @@ static void print_inference(sd_ctx *cx, sd_model *model, bool all)
         print_tensors(cx, model, "tensors\n", 0);
     }
     print_tensors(cx, model, "outputs\n", SD_OUTPUT);
-    print_conditions(cx, "requires\n", sd_model_notes(model, SD_REQUIRES));
-    print_conditions(cx, "assumes\n", sd_model_notes(model, SD_ASSUMES));
+    print_conditions(cx, "requires\n", sd_model_notes(model, SD_REQUIRES), all);
+    print_conditions(cx, "assumes\n", sd_model_notes(model, SD_ASSUMES), all);
     print_unknowns(cx, sd_model_notes(model, SD_UNKNOWNS), all);
     print_totals(model);
 }
@@ -170,6 +173,7 @@ static enum exit_status run(const struct arguments *arguments)
 static const struct flag flags[] = {
     {"output", "FILE", "write the model with every shape annotated;\n- is standard output"},
     SET_FLAG,
+    TRUST_FLAG,
     {"all", NULL, "list every tensor and every unknown"},
     {"overwrite", NULL, "also replace the names given to output dims"},
     {NULL},

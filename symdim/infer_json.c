@@ -65,9 +65,8 @@ static void write_names(struct json *json, sd_model *model, const char *key, uns
     json_line(json);
     json_key(json, key);
     json_open(json, '[');
-    for (size_t i = 0; i < sd_model_tensor_count(model); i++)
-        if (sd_model_tensor_role(model, i) & role)
-            json_string(json, sd_model_tensor_name(model, i));
+    for (size_t place = 0, i; next_tensor(model, role, &place, &i);)
+        json_string(json, sd_model_tensor_name(model, i));
     json_close(json, ']');
 }
 

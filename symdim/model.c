@@ -63,6 +63,7 @@ sd_model *infer_model(const struct arguments *arguments, const char *path)
             blame(cx, "--set");
         }
     }
+    sd_model_trust_declared(model, option(arguments, "trust-declared"));
     if (sd_model_infer(model))
         warn_of_idle_names(arguments, model, names_in_facts);
     return model;
@@ -74,6 +75,18 @@ void close_model(sd_model *model)
     for (size_t i = 0; i < sd_notes_count(warnings); i++)
         fprintf(stderr, "symdim: warning: %s\n", sd_note_text(sd_notes_at(warnings, i)));
     sd_model_free(model);
+}
+
+bool next_tensor(sd_model *model, unsigned role, size_t *place, size_t *index)
+{
+    if (role == SD_OUTPUT)
+        return *place < sd_model_output_count(model) && sd_model_output(model, (*place)++, index);
+    while (*place < sd_model_tensor_count(model)) {
+        unsigned own = sd_model_tensor_role(model, *index = (*place)++);
+        if (role ? own & role : !(own & (SD_INPUT | SD_OUTPUT | SD_INITIALIZER)))
+            return true;
+    }
+    return false;
 }
 
 int print_reason(sd_note note, int column)

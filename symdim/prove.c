@@ -150,6 +150,7 @@ static const struct flag flags[] = {
     {"model", "MODEL",
      "prove under a model's conditions; the claim may\nuse its dims, and TENSOR[AXIS]"},
     SET_FLAG,
+    TRUST_FLAG,
     {"budget", "STEPS", "give up after this much work (default 8000000)"},
     {NULL},
 };

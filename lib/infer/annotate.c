@@ -1,7 +1,7 @@
 /* Decides what a written model declares. */
 #include "infer/model.h"
 
-static const struct declaration nothing = {.rank = SD_NO_RANK};
+static const struct declared_dim no_dim = {{NULL, 0}, -1};
 
 /* A symbol goes by its bare name, as on the input that it came from. */
 static struct declared_dim declared_dim_of(sd_ctx *cx, sd_expr dim)
@@ -13,7 +13,7 @@ static struct declared_dim declared_dim_of(sd_ctx *cx, sd_expr dim)
     return (struct declared_dim){slice_of(name ? name : show(cx, dim)), -1};
 }
 
-/* A new declaration, with *dims pointing at its own dims. NULL on failure. */
+/* A new declaration, with *dims pointing at the dims of its innermost tensor. NULL on failure. */
 static struct declaration *declare(sd_model *model, sd_tensor tensor, struct declared_dim **dims)
 {
     sd_ctx *cx = model->cx;
@@ -21,23 +21,102 @@ static struct declaration *declare(sd_model *model, sd_tensor tensor, struct dec
     struct declaration declared = {tensor->container, tensor->dtype, tensor->shape.rank};
     if (tensor->item)
         declared.item = declare(model, tensor->item, dims);
-    declared.dims = *dims =
-        arena_alloc(cx, arena, has_rank(tensor) ? (size_t)declared.rank * sizeof **dims : 0);
+    else
+        declared.dims = *dims = arena_alloc(cx, arena, (size_t)(declared.rank + 1) * sizeof **dims);
     for (int axis = 0; *dims && axis < declared.rank; axis++)
         (*dims)[axis] = declared_dim_of(cx, tensor->shape.dims[axis]);
     return failed(cx) ? NULL : arena_copy(cx, arena, &declared, sizeof declared);
 }
 
-const struct declaration *inner_annotation(sd_model *model, value_id value)
+/* Whether the sizes that are set go beyond what the inputs declared, so that other declarations may
+ * no longer hold: a fixed dim or a formula was changed, or one axis was parted from its name. */
+static bool sets_outdate(const sd_model *model)
 {
-    sd_tensor tensor = model->values.at[value].tensor;
-    if (!tensor)
-        return &nothing;
+    for (size_t i = 0; model->settings && i < model->input_dims.count; i++) {
+        const struct input_dim *dim = &model->input_dims.at[i];
+        struct setting setting = setting_of(model, dim);
+        if (setting.by_axis && !dim->name && dim->dim != sd_int(model->cx, dim->declared->size))
+            return true;
+        if (dim->name && dim->first != i && dim->dim != model->input_dims.at[dim->first].dim)
+            return true;
+        if ((setting.by_name || setting.by_axis) && dim->name &&
+            !name_is_plain(slice_of(dim->name)))
+            return true;
+    }
+    return false;
+}
+
+/* An old dim that inference can neither refute nor improve. */
+static struct declared_dim kept_dim(sd_model *model, struct declared_dim old)
+{
+    /* A value that was set may have brought the name into the inputs, for another dim. */
+    bool taken = model->settings && old.name.size && !find_input_dim(model, old.name) &&
+                 !is_placeholder(old.name) && expr_find_symbol(model->cx, old.name);
+    return model->results.outdated || taken ? no_dim : old;
+}
+
+static bool says_something(const sd_model *model, struct declared_dim dim)
+{
+    if (!dim.name.size)
+        return dim.size >= 0;
+    return !is_anonymous(dim.name) &&
+           (!is_placeholder(dim.name) || find_input_dim(model, dim.name));
+}
+
+/* What is inferred of a value, with what `old` says wherever that is more. */
+static struct declaration *merged(sd_model *model, const struct value *value,
+                                  const struct declaration *old, struct declared_dim **dims)
+{
+    sd_ctx *cx = model->cx;
+    sd_tensor own = innermost_item(value->tensor);
+    struct declaration *declared = declare(model, shown_tensor(model, value->tensor), dims);
+    if (!declared)
+        return NULL;
+    struct declaration *inner = (struct declaration *)innermost(declared); /* it is new */
+    old = old && old->container == declared->container ? innermost(old) : NULL;
+    bool inferred = has_rank(own) && !value->spared;
+    if (!inferred) {
+        inner->rank = old ? old->rank : SD_NO_RANK;
+        inner->dims = *dims =
+            arena_alloc(cx, &model->results.arena, (size_t)(inner->rank + 1) * sizeof **dims);
+    }
+    for (int axis = 0; *dims && old && old->rank == inner->rank && axis < old->rank; axis++) {
+        struct declared_dim kept = kept_dim(model, old->dims[axis]);
+        bool vague = !inferred || !own->shape.dims[axis] ||
+                     expr_flags(cx, own->shape.dims[axis]) & HAS_HIDDEN;
+        if (!inferred || (vague && says_something(model, kept)))
+            (*dims)[axis] = kept;
+    }
+    return failed(cx) ? NULL : declared;
+}
+
+/* Whether inference has nothing to say of a declaration. */
+static bool stays(const sd_model *model, const struct value *value, const struct declaration *old)
+{
+    if (!value->tensor)
+        return true;
+    sd_tensor own = innermost_item(value->tensor);
+    if (has_rank(own) && !value->spared)
+        return false;
+    if (old && old->container != value->tensor->container)
+        return true;
+    return !model->settings &&
+           (!own->dtype || (innermost(old) && innermost(old)->dtype == own->dtype));
+}
+
+const struct declaration *inner_annotation(sd_model *model, struct port port)
+{
+    const struct value *value = &model->values.at[port.value];
     struct declared_dim *dims;
+    if (stays(model, value, port.declared))
+        return NULL;
+    sd_tensor tensor = value->tensor;
+    if (value->spared || (port.declared && (!has_rank(tensor) || tensor->flags & VAGUE_SHAPE)))
+        return merged(model, value, port.declared, &dims);
     const struct declaration *declared = map_get_pointer(&model->results.declarations, tensor->id);
     if (!declared && (declared = declare(model, shown_tensor(model, tensor), &dims)))
         map_put(model->cx, &model->results.declarations, tensor->id, (uintptr_t)declared);
-    return declared ? declared : &nothing;
+    return declared;
 }
 
 /* An input changes only where a dim was set, or was anonymous and now has a name. */
@@ -54,8 +133,9 @@ static const struct declaration *input_annotation(sd_model *model, struct port p
          ++*next_dim) {
         const struct input_dim *dim = &model->input_dims.at[*next_dim];
         const struct input_dim *first = &model->input_dims.at[dim->first];
-        bool set = dim->set_by_axis ||
-                   (dim->name && (first->set_by_name || (first->is_formula && model->has_sets)));
+        struct setting setting = setting_of(model, dim);
+        bool set = setting.by_axis || setting.by_name ||
+                   (dim->name && first->is_formula && model->settings);
         bool renamed = set || (dim->name && is_anonymous(dim->declared->name));
         if (declared && declared->container == SD_TENSOR)
             dims[dim->axis] = renamed ? declared_dim_of(model->cx, dim->dim) : *dim->declared;
@@ -69,52 +149,47 @@ static bool keeps_name(struct auditor *auditor, struct port port, int axis)
 {
     sd_model *model = auditor->model;
     struct slice name = port.declared->dims[axis].name;
-    if (is_anonymous(name) || (is_placeholder(name) && !find_input_dim(model, name)))
+    if (!name.size || !says_something(model, port.declared->dims[axis]))
         return false;
     sd_expr dim = model->values.at[port.value].tensor->shape.dims[axis];
-    if (model->has_sets &&
+    if (model->settings &&
         (expr_is_constant(model->cx, dim) || find_input_dim(model, name) || !name_is_plain(name)))
         return false;
     /* A value that was set may have brought the name into the inputs, for another dim. */
-    sd_expr symbol = model->has_sets ? expr_find_symbol(model->cx, name) : SD_POISON;
+    sd_expr symbol = model->settings ? expr_find_symbol(model->cx, name) : SD_POISON;
     return (!symbol || symbol == dim) && audit_dim(auditor, port, axis, NULL) != SD_REFUTED;
 }
 
-/* An output must have a shape, so with no inferred rank the old one stays, with the dims set. */
-static const struct declaration *carried_over(sd_model *model, const struct declaration *old)
+/* A dim of an output's that stays, with the dims in it that are set replaced. */
+static struct declared_dim after_sets(sd_model *model, struct declared_dim old)
 {
-    sd_ctx *cx = model->cx;
-    if (!model->has_sets)
-        return NULL;
-    sd_expr values[SD_MAX_RANK];
-    for (int axis = 0; axis < old->rank; axis++) {
-        struct fraction formula = old->dims[axis].name.size
-                                      ? declared_formula(model, old->dims[axis].name)
-                                      : (struct fraction){0};
-        values[axis] = formula.bottom == ONE ? formula.top : SD_POISON;
-    }
-    struct declared_dim *dims;
-    struct sd_description draft = describe_declared(cx, old, values);
-    const struct declaration *declared = declare(model, &draft, &dims);
-    for (int axis = 0; declared && axis < old->rank; axis++)
-        dims[axis] = values[axis] ? dims[axis] : old->dims[axis];
-    return declared;
+    struct fraction formula =
+        model->settings && old.name.size ? declared_formula(model, old.name) : (struct fraction){0};
+    return formula.bottom == ONE ? declared_dim_of(model->cx, formula.top) : old;
 }
 
 static const struct declaration *output_annotation(struct auditor *auditor, struct port port,
                                                    unsigned flags)
 {
     sd_model *model = auditor->model;
-    sd_tensor tensor = shown_tensor(model, model->values.at[port.value].tensor);
-    const struct declaration *old = port.declared ? port.declared : &nothing;
-    if (tensor->container == SD_TENSOR && !has_rank(tensor) &&
-        (old->rank != SD_NO_RANK || old->container))
-        return old->container ? NULL : carried_over(model, old);
+    const struct value *value = &model->values.at[port.value];
+    if (stays(model, value, port.declared))
+        return NULL;
+    const struct declaration *old = port.declared;
+    bool ranked = has_rank(value->tensor), fresh = flags & SD_OVERWRITE && ranked && !value->spared;
     struct declared_dim *dims;
-    const struct declaration *declared = declare(model, tensor, &dims);
-    for (int axis = 0; declared && old->rank == declared->rank && axis < old->rank; axis++)
-        if (!(flags & SD_OVERWRITE) && keeps_name(auditor, port, axis))
-            dims[axis] = old->dims[axis];
+    const struct declaration *declared = merged(model, value, fresh ? NULL : old, &dims);
+    if (!declared || !old || old->rank != declared->rank || fresh || value->spared)
+        return declared;
+    for (int axis = 0; axis < old->rank; axis++) {
+        if (!ranked)
+            dims[axis] = after_sets(model, dims[axis]);
+        else if (old->dims[axis].name.size)
+            dims[axis] =
+                keeps_name(auditor, port, axis)
+                    ? old->dims[axis]
+                    : declared_dim_of(model->cx, shown_dim(model, value->tensor->shape.dims[axis]));
+    }
     return declared;
 }
 
@@ -125,6 +200,9 @@ const struct declaration **interface_annotations(sd_model *model, unsigned flags
     const struct declaration **annotations = arena_alloc(
         model->cx, &model->results.arena, (inputs + graph->outputs.count) * sizeof(void *));
     struct auditor auditor = {model};
+    model->results.outdated = sets_outdate(model);
+    for (size_t i = 0; i < model->results.sparings.count; i++)
+        warn(model, model->results.sparings.at[i]);
     for (size_t i = 0; annotations && i < inputs; i++)
         annotations[i] = input_annotation(model, graph->inputs.at[i], &next_dim);
     for (size_t i = 0; annotations && i < graph->outputs.count; i++)

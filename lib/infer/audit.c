@@ -149,6 +149,8 @@ static struct sd_remark audit_shape(struct auditor *auditor, struct port port)
         return NOTE(.verdict = SD_UNKNOWN, .text = "its shape is unknown");
     if (producer && !producer->operation->rule && !producer->operation->function)
         return NOTE(.verdict = SD_UNKNOWN, .text = "its operator has no rule");
+    if (auditor->model->values.at[port.value].stood_in)
+        return NOTE(.verdict = SD_UNKNOWN, .text = "it was taken for granted");
     if (declared->rank != tensor->shape.rank)
         return NOTE(.verdict = SD_REFUTED,
                     .text = format(cx, "it is declared with rank %d but is %s", declared->rank,

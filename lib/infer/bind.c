@@ -13,7 +13,7 @@ static sd_expr resolve_value(sd_model *model, sd_expr value, int depth)
     expr_list symbols = expr_symbols(cx, value);
     for (size_t i = 0; i < symbols.count; i++) {
         struct input_dim *other = find_input_dim(model, slice_of(symbol_name(cx, symbols.at[i])));
-        if (!other || !other->set_by_name)
+        if (!other || !setting_of(model, other).by_name)
             continue;
         sd_expr image = resolve_name(model, other, depth + 1);
         /* A polynomial's form does not rest on its symbols' lower bounds. */
@@ -71,7 +71,7 @@ static sd_expr declared_meaning(sd_model *model, struct input_dim *first)
 static sd_expr resolve_name(sd_model *model, struct input_dim *first, int depth)
 {
     sd_ctx *cx = model->cx;
-    sd_expr value = model->ignores_sets ? SD_POISON : first->set_by_name;
+    sd_expr value = setting_of(model, first).by_name;
     if (first->named_dim || failed(cx))
         return first->named_dim;
     if (value && value == expr_find_symbol(cx, slice_of(first->name)))
@@ -111,14 +111,15 @@ static void bind_dim(sd_model *model, sd_node *n, struct input_dim *dim)
 {
     sd_ctx *cx = model->cx;
     struct input_dim *first = &model->input_dims.at[dim->first];
-    if (dim->set_by_axis && !model->ignores_sets) {
-        dim->dim = resolve_value(model, dim->set_by_axis, 0);
+    struct setting setting = setting_of(model, dim);
+    if (setting.by_axis) {
+        dim->dim = resolve_value(model, setting.by_axis, 0);
     } else if (!dim->name) {
         bool fixed = dim->declared->size >= 0 && !dim->declared->name.size;
         dim->dim = fixed ? sd_int(cx, dim->declared->size) : SD_POISON;
     } else {
         dim->dim = resolve_name(model, first, 0);
-        if (first->set_by_name && !model->ignores_sets)
+        if (setting.by_name)
             relate_to_facts(model, dim);
         else if (first->is_formula)
             (void)vec_push(
@@ -173,10 +174,10 @@ void bind_inputs(sd_model *model, sd_node *n)
         struct sd_description draft = describe_declared(cx, inputs->at[i].declared, dims);
         if (failed(cx))
             return;
-        value->tensor = finish_output(n, &draft, DEPENDS_ON_DATA);
+        value->tensor = finish_output(n, &draft);
         if (draft.container == SD_TENSOR && !has_rank(&draft) &&
             vec_push(cx, &n->notes[SD_UNKNOWNS],
-                     NOTE(.text = "the input has no declared shape",
+                     NOTE(.text = "the input has no declared shape", .cause = CAUSE_OTHER,
                           .tensor = name_text(model, value->name))))
             value->cause = (uint32_t)n->notes[SD_UNKNOWNS].count;
     }

@@ -6,8 +6,7 @@ static void list_conditions(sd_model *model, sd_topic topic, cond_list *conds)
     sd_notes notes = sd_model_notes(model, topic);
     for (size_t i = 0; i < sd_notes_count(notes); i++) {
         sd_cond cond = notes->at[i].cond;
-        bool checkable = cond && !notes->at[i].given && !(cond->flags & HAS_HIDDEN) &&
-                         !sd_model_has_unknown(model, cond);
+        bool checkable = cond && !notes->at[i].given;
         (void)vec_push(model->cx, conds, checkable ? cond : &cond_true);
     }
 }

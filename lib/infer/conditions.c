@@ -56,14 +56,8 @@ static sd_cond as_divisibility(sd_ctx *cx, sd_cond cond)
     return holds(cx, sd_or(cx, cond, sd_not(cx, divisible))) ? divisible : cond;
 }
 
-static sd_expr labelled(void *model, sd_expr dim)
-{
-    sd_expr label = shown_dim(model, dim);
-    return label ? label : dim;
-}
-
 /* Appends the conditions of a topic that rules gave, reduced. One about unknowns is no condition
- * on the inputs; it is shown only if it is an assumption. */
+ * on the inputs. */
 static void show_conditions(sd_model *model, sd_topic topic)
 {
     sd_ctx *cx = model->cx;
@@ -71,8 +65,7 @@ static void show_conditions(sd_model *model, sd_topic topic)
     struct sd_note_list *shown = &model->results.shown[topic], kept = {0};
     for (size_t i = 0; i < raw->count; i++) {
         const struct sd_remark *note = &raw->at[i];
-        if (note->cond && !note->given &&
-            (topic == SD_ASSUMES || !(note->cond->flags & HAS_HIDDEN)))
+        if (note->cond && !note->given && !(note->cond->flags & HAS_HIDDEN))
             (void)vec_push(cx, &kept, *note);
     }
     reduce(cx, kept.at, kept.count);
@@ -80,7 +73,7 @@ static void show_conditions(sd_model *model, sd_topic topic)
         struct sd_remark note = with_node(model, kept.at[i]);
         if (note.cond == &cond_true)
             continue;
-        note.cond = cond_map_dims(cx, as_divisibility(cx, note.cond), labelled, model);
+        note.cond = as_divisibility(cx, note.cond);
         note.text = show_cond(cx, note.cond);
         (void)vec_push(cx, shown, note);
     }
@@ -100,6 +93,32 @@ static void show_lower_bounds(sd_model *model)
     vec_free(cx, &symbols);
 }
 
+/* Nothing stops a caller from feeding two sizes for one name. */
+static void show_shared_names(sd_model *model)
+{
+    sd_ctx *cx = model->cx;
+    size_t count = model->input_dims.count;
+    struct {
+        buffer text;
+        size_t axes;
+    } *names = heap_zeroed(cx, (count + 1) * sizeof *names);
+    for (size_t i = 0; names && i < count; i++) {
+        const struct input_dim *dim = &model->input_dims.at[i];
+        if (!dim->name || setting_of(model, dim).by_axis || expr_is_constant(cx, dim->dim) ||
+            model->input_dims.at[dim->first].is_formula)
+            continue;
+        buffer_puts(cx, &names[dim->first].text, names[dim->first].axes++ ? " == " : "");
+        buffer_puts(cx, &names[dim->first].text, show_axis(model, dim->value, dim->axis));
+    }
+    for (size_t i = 0; names && i < count; i++) {
+        const char *text = names[i].axes > 1 ? buffer_finish(cx, &names[i].text) : NULL;
+        if (text)
+            (void)vec_push(cx, &model->results.shown[SD_ASSUMES], NOTE(.text = text));
+        vec_free(cx, &names[i].text);
+    }
+    heap_free(cx, names);
+}
+
 void tidy_conditions(sd_model *model)
 {
     sd_ctx *cx = model->cx;
@@ -117,6 +136,7 @@ void tidy_conditions(sd_model *model)
         if (note.text)
             (void)vec_push(cx, &results->shown[SD_ASSUMES], note);
     }
+    show_shared_names(model);
     if (model->has_default_inputs)
         (void)vec_push(cx, &results->shown[SD_ASSUMES],
                        NOTE(.text = "inputs that have initializers are not fed"));

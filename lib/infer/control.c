@@ -1,4 +1,4 @@
-/* Regions with facts of their own, and If and SequenceMap. */
+/* If and SequenceMap. */
 #include "infer/pass.h"
 
 const struct rule control_rules[] = {
@@ -21,92 +21,49 @@ const struct graph *graph_attribute(sd_node *n, const char *name, int inputs, in
     return failed(n->cx) ? NULL : graph;
 }
 
-struct region region_open(sd_node *n)
+static bool constants_differ(const sd_ctx *cx, sd_shape a, sd_shape b)
 {
-    struct region region = {n, .newest = (sd_expr)n->cx->nodes.count << 1, .open = sd_push(n->cx)};
-    for (int topic = 0; topic < TOPIC_COUNT; topic++)
-        region.notes[topic] = n->notes[topic].count;
-    return region;
+    for (int axis = 0; axis < a.rank && axis < b.rank; axis++)
+        if (a.dims[axis] != b.dims[axis] &&
+            (expr_is_constant(cx, a.dims[axis]) || expr_is_constant(cx, b.dims[axis])))
+            return true;
+    return a.rank != b.rank;
 }
 
-void region_close(struct region *region, sd_cond entered)
+/* Before opset 11, onnxruntime infers that what is true of one branch's output is true of both. */
+static void compare_branches(sd_node *n, const sd_tensor *yes, const sd_tensor *no)
 {
-    sd_node *n = region->n;
-    if (region->open)
-        sd_pop(n->cx);
-    region->open = false;
-    n->notes[SD_REQUIRES].count = region->notes[SD_REQUIRES];
-    for (size_t i = region->notes[SD_ASSUMES]; i < n->notes[SD_ASSUMES].count; i++) {
-        struct sd_remark *note = &n->notes[SD_ASSUMES].at[i];
-        if (note->cond && entered && !(entered->flags & HAS_HIDDEN))
-            note->cond = sd_or(n->cx, note->cond, solve(n->cx, sd_not(n->cx, entered)));
-    }
-}
-
-void region_discard(struct region *region)
-{
-    for (int topic = 0; topic < TOPIC_COUNT; topic++)
-        region->n->notes[topic].count = region->notes[topic];
-    region_close(region, NULL);
-}
-
-void region_keep(struct region *region)
-{
-    if (region->open)
-        facts_commit(region->n->cx);
-    region->open = false;
-}
-
-bool is_local(const struct region *region, sd_expr dim)
-{
-    sd_ctx *cx = region->n->cx;
-    return expr_flags(cx, dim) & HAS_HIDDEN && newest_hidden_symbol(cx, dim) > region->newest;
-}
-
-static sd_expr unless_local(void *region, sd_expr dim, enum dim_place place)
-{
-    (void)place;
-    return is_local(region, dim) ? SD_POISON : dim;
-}
-
-sd_tensor without_locals(const struct region *region, sd_tensor tensor)
-{
-    return tensor_map_dims(region->n->cx, tensor, unless_local, (void *)region);
-}
-
-void forget_graph(sd_model *model, const struct graph *graph)
-{
-    for (value_id id = graph->first_value; id < graph->end_value; id++)
-        if (!(model->values.at[id].role & SD_INITIALIZER))
-            model->values.at[id].tensor = NULL;
-    for (uint32_t i = 0; i < graph->node_count; i++)
-        for (uint32_t k = 0; graph->nodes[i].has_subgraph && k < graph->nodes[i].attribute_count;
-             k++)
-            if (graph->nodes[i].attributes[k].kind == ATTRIBUTE_GRAPH)
-                forget_graph(model, graph->nodes[i].attributes[k].graph);
+    for (int i = 0; n->opset < 11 && i < n->output_count && !failed(n->cx); i++)
+        if (constants_differ(n->cx, yes[i]->shape, no[i]->shape))
+            disputed(n, &cond_true);
 }
 
 static void take_branch(struct pass *pass, sd_node *n, const struct graph *taken,
-                        const struct graph *other)
+                        const struct graph *other, sd_tensor *outputs)
 {
-    forget_graph(pass->model, other);
+    sd_tensor *unused = outputs + n->output_count;
+    pass_over(pass, n, other, unused, (size_t)n->output_count);
     infer_subgraph(pass, n, taken);
     for (int i = 0; i < n->output_count; i++)
-        output_tensor(n, i, output_of(pass, taken, (size_t)i));
+        output_tensor(n, i, outputs[i] = output_of(pass, taken, (size_t)i));
+    compare_branches(n, outputs, unused);
 }
 
 /* Infers a branch under its own facts. Returns false, with no error, if it can never run. */
 static bool try_branch(struct pass *pass, sd_node *n, const struct graph *branch, sd_cond entered,
                        sd_tensor *outputs)
 {
-    struct region region = region_open(n);
-    bool possible = !entered || require(n->cx, entered, NULL);
+    struct region region = region_open(pass, n, branch);
+    bool possible = require(n->cx, entered, NULL);
     if (possible)
         infer_subgraph(pass, n, branch);
-    for (int i = 0; i < n->output_count; i++)
+    for (int i = 0; possible && i < n->output_count; i++)
         outputs[i] = output_of(pass, branch, (size_t)i);
     possible &= !recover(n->cx, SD_ERR_IMPOSSIBLE);
-    region_close(&region, entered); /* if it cannot run, that may rest on what it assumed */
+    if (possible && !failed(n->cx))
+        region_close(&region, entered);
+    else
+        region_discard(&region);
     return possible;
 }
 
@@ -134,6 +91,8 @@ static void output_joined(sd_node *n, int index, sd_expr test, sd_tensor yes, sd
         both.shape = shape_of(&dims);
     else if (both.container == SD_TENSOR)
         both.length = either(cx, test, element_count(cx, yes), element_count(cx, no));
+    if (!test)
+        both.cause = first_cause(both.cause, n->cause);
     output_tensor(n, index, tensor_intern(cx, &both));
     n->reason = "the branches differ";
 }
@@ -147,21 +106,23 @@ void infer_if(sd_ctx *cx, sd_node *n, void *pass)
     if (!branches[0] || !branches[1] || failed(cx))
         return;
     sd_tensor *no = outputs, *yes = outputs + n->output_count;
-    sd_cond when[] = {test ? sd_compare(cx, test, SD_EQ, ZERO) : NULL,
-                      test ? sd_compare(cx, test, SD_GE, ONE) : NULL};
+    sd_cond when[] = {test ? sd_compare(cx, test, SD_EQ, ZERO) : &cond_true,
+                      test ? sd_compare(cx, test, SD_GE, ONE) : &cond_true};
     int only = test == ZERO ? 0 : test == ONE ? 1 : -1;
+    struct region both = region_open(pass, n, NULL);
     if (only < 0 && !try_branch(pass, n, branches[1], when[1], yes))
         only = 0;
     if (only < 0 && !try_branch(pass, n, branches[0], when[0], no))
         only = 1;
+    (only < 0 ? region_keep : region_discard)(&both);
     if (only >= 0) {
-        if (test)
-            need_cond(n, when[only]);
-        take_branch(pass, n, branches[only], branches[!only]);
+        need_cond(n, when[only]);
+        take_branch(pass, n, branches[only], branches[!only], outputs);
         return;
     }
+    compare_branches(n, yes, no);
     bool ranks_differ = false;
-    for (int i = 0; i < n->output_count; i++) {
+    for (int i = 0; i < n->output_count && !failed(cx); i++) {
         output_joined(n, i, test, yes[i], no[i]);
         ranks_differ |=
             has_rank(yes[i]) && has_rank(no[i]) && yes[i]->shape.rank != no[i]->shape.rank;
@@ -175,11 +136,12 @@ void infer_sequence_map(sd_ctx *cx, sd_node *n, void *pass)
     const struct graph *body = graph_attribute(n, "body", n->input_count, n->output_count);
     if (!body)
         return;
-    struct region region = region_open(n);
+    struct region region = region_open(pass, n, body);
+    n->reason = "the items differ";
     for (int i = 0; i < n->input_count; i++) {
         sd_tensor x = input(n, i);
         bind_port(pass, body->inputs.at[i],
-                  x->container == SD_SEQUENCE ? finish_output(n, x->item, "the items differ") : x);
+                  x->container == SD_SEQUENCE ? finish_output(n, x->item) : x);
     }
     infer_subgraph(pass, n, body);
     for (int i = 0; i < n->output_count; i++) {
@@ -189,7 +151,11 @@ void infer_sequence_map(sd_ctx *cx, sd_node *n, void *pass)
                       &(struct sd_description){SD_SEQUENCE, .shape = unknown_tensor.shape,
                                                .length = input(n, 0)->length, .item = item});
     }
-    region_close(&region, NULL);
-    if (recover(cx, SD_ERR_IMPOSSIBLE))
-        give_up(n, "its body cannot run, so the sequence must be empty");
+    if (!recover(cx, SD_ERR_IMPOSSIBLE)) {
+        region_close(&region, &cond_true);
+        return;
+    }
+    region_discard(&region);
+    pass_over(pass, n, body, NULL, 0);
+    give_up(n, "its body cannot run, so the sequence must be empty");
 }

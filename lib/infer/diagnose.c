@@ -1,4 +1,4 @@
-/* Says why a model cannot run: which condition the set sizes break, and what was assumed. */
+/* Says why a model cannot run: which condition the set sizes break. */
 #include "infer/model.h"
 
 enum { MAX_DISTANCE = 4096, MAX_REPORTED = 4 };
@@ -161,10 +161,13 @@ void diagnose_sets(sd_model *model)
         (void)vec_push(cx, &set, dim->dim);
     }
     struct diagnosis diagnosis = {model};
-    model->ignores_sets = true;
+    /* The conditions are those of the model with nothing set. */
+    struct setting *settings = model->settings;
+    model->settings = NULL;
     if (set.at && !failed(cx))
         describe_broken_conditions(&diagnosis, set.at);
-    model->ignores_sets = model->results.current = false;
+    model->settings = settings;
+    model->results.current = false;
     const char *text = buffer_finish(cx, &diagnosis.text);
     sd_clear_error(cx);
     record_error(cx, SD_ERR_IMPOSSIBLE, "%s",
@@ -182,27 +185,13 @@ static bool has_unnamed(const char *text)
     return text;
 }
 
-/* That a model cannot run is shown only within what its nodes assumed, so the message says that. */
-void qualify_failure(sd_model *model)
+void explain_unnamed(sd_ctx *cx)
 {
-    enum { MAX_NAMED = 4 };
-    sd_ctx *cx = model->cx;
-    if (sd_status(cx) != SD_ERR_IMPOSSIBLE)
+    if (sd_status(cx) != SD_ERR_IMPOSSIBLE || !has_unnamed(sd_message(cx)))
         return;
-    buffer text = {0};
-    buffer_puts(cx, &text, sd_message(cx));
-    recover(cx, SD_ERR_IMPOSSIBLE);
-    const struct sd_note_list *assumed = &model->results.raw[SD_ASSUMES];
-    for (size_t i = assumed->count, named = 0; i-- && named < MAX_NAMED;) {
-        struct sd_remark note = with_node(model, assumed->at[i]);
-        if (note.cond && note.node && ++named)
-            buffer_puts(cx, &text,
-                        format(cx, "\n  assuming %s, for node '%s' (%s)", show_cond(cx, note.cond),
-                               sd_printable(cx, note.node), sd_printable(cx, note.op)));
-    }
-    const char *message = buffer_finish(cx, &text);
-    if (message)
-        record_error(cx, SD_ERR_IMPOSSIBLE, "%s%s", message,
-                     has_unnamed(message) ? "\n  ?N is a number that is not known before a run"
-                                          : "");
+    char message[MESSAGE_SIZE];
+    memcpy(message, cx->message, sizeof message);
+    sd_clear_error(cx);
+    record_error(cx, SD_ERR_IMPOSSIBLE, "%s\n  ?N is a number that is not known before a run",
+                 message);
 }

@@ -31,14 +31,20 @@ static bool place_in(const sd_model *model, value_id id, uint32_t index, struct 
     return true;
 }
 
-/* A constant turns up by chance too, so it is followed only along the first input's same axis. */
+/* A constant turns up by chance too, so it is followed only along the same axis: of the first
+ * input, or of one that broadcasts to the output. */
 static bool carries(const sd_model *model, struct place from, struct place to, uint32_t input)
 {
     if (from.dim != to.dim || !expr_is_constant(model->cx, to.dim))
         return from.dim == to.dim;
-    return !input && from.axis == to.axis &&
-           model->values.at[from.value].tensor->shape.rank ==
-               model->values.at[to.value].tensor->shape.rank;
+    sd_shape source = model->values.at[from.value].tensor->shape,
+             target = model->values.at[to.value].tensor->shape;
+    if (from.axis != to.axis || source.rank != target.rank)
+        return false;
+    for (int axis = 0; input && axis < source.rank; axis++)
+        if (source.dims[axis] != target.dims[axis] && source.dims[axis] != ONE)
+            return false;
+    return !input || to.axis != IN_ELEMENTS;
 }
 
 /* Moves to an input that has the dim unchanged, if there is one. */
@@ -123,7 +129,8 @@ static void explain_rank(sd_model *model, const struct value *value)
 {
     const struct sd_note_list *causes = &model->results.raw[SD_UNKNOWNS];
     struct sd_remark note =
-        NOTE(.text = value->tensor ? unknown_input : "its subgraph never runs, or was given up on");
+        NOTE(.text = value->tensor ? cause_text(CAUSE_INPUT_SHAPE)
+                                   : "its subgraph never runs, or was given up on");
     if (value->tensor && value->cause && value->cause <= causes->count)
         note = causes->at[value->cause - 1];
     if (!value->tensor || (!has_rank(value->tensor) && value->tensor->container == SD_TENSOR))

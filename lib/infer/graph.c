@@ -49,6 +49,7 @@ struct graph *graph_new(sd_model *model, struct graph *parent, const struct grap
         return NULL;
     graph->parent = parent;
     graph->holder = holder;
+    graph->in_function = parent ? parent->in_function : model->graphs.count > 1;
     graph->first_value = graph->end_value = (value_id)model->values.count;
     return graph;
 }

@@ -46,6 +46,10 @@ struct value {
     sd_tensor tensor; /* NULL until it is inferred, and in a branch that never runs */
     uint32_t cause;   /* if the rank is unknown: 1 + the index of the note that says why */
     uint32_t role;
+    basis basis;   /* what its description rests on */
+    bool stood_in; /* its declaration was taken for granted */
+    bool evident;  /* onnxruntime finds its rank and constant dims by itself */
+    bool spared;   /* its annotation could change how a runtime treats the model */
 };
 
 /* An operator as one graph's nodes name it. */
@@ -73,8 +77,9 @@ struct graph {
     const struct graph_node *holder; /* the parent's node that it is an attribute of */
     struct graph_node *nodes;        /* in the file's order */
     uint32_t node_count;
-    const uint32_t *order; /* in which the nodes can run; NULL if that is the file's */
+    const uint32_t *order; /* in which the nodes are inferred */
     value_id first_value, end_value;
+    bool in_function;
     port_list inputs, outputs, inner; /* `inner` is the file's value_info */
     /* Values of this graph that its nodes' subgraphs use, which order the nodes too. */
     VEC(struct capture) captures;
@@ -96,6 +101,17 @@ struct function {
 static inline const value_id *outputs_of(const struct graph_node *node)
 {
     return node->values + node->input_count;
+}
+
+/* Makes `n` stand for a node of a graph. */
+static inline void present_node(sd_node *n, const struct graph_node *node, const sd_tensor *inputs)
+{
+    n->inputs = inputs;
+    n->input_count = (int)node->input_count;
+    n->output_count = (int)node->output_count;
+    n->attributes = node->attributes;
+    n->attribute_count = (int)node->attribute_count;
+    n->opset = node->operation->opset;
 }
 
 #endif

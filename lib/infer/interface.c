@@ -159,8 +159,13 @@ bool sd_model_set(sd_model *model, const char *dim, sd_expr value)
         reject_dim_name(model, slice_of(dim));
         return false;
     }
-    *(named ? &named->set_by_name : &placed->set_by_axis) = value;
-    model->has_sets = true;
+    if (!model->settings)
+        model->settings =
+            arena_zeroed(cx, &model->arena, model->input_dims.count * sizeof *model->settings);
+    if (!model->settings)
+        return false;
+    struct setting *setting = &model->settings[(named ? named : placed) - model->input_dims.at];
+    *(named ? &setting->by_name : &setting->by_axis) = value;
     model->results.current = false;
     return true;
 }

@@ -5,11 +5,12 @@
  * unknown at each trip, it has a closed form. A loop of a few trips is also followed trip by trip.
  */
 #include "infer/pass.h"
+#include "ops/operands.h"
+
+#define NO_TRIP "it depends on whether the loop makes a trip"
 
 enum { MAX_ROUNDS = 4, MAX_UNROLLED_TRIPS = 16, MAX_UNROLLED_DEPTH = 2 };
 enum { FIRST_IN = 2, FIRST_OUT = 1 }; /* of the carried values among the body's ports */
-
-#define CHANGES "it changes from one iteration to the next"
 
 struct carried {
     sd_tensor initial;
@@ -23,7 +24,9 @@ struct loop {
     const struct graph *body;
     int count; /* of the carried values */
     struct carried *carried;
-    sd_expr limit; /* on the trips, or poison */
+    sd_expr limit;   /* on the trips, or poison */
+    sd_expr starts;  /* the first condition as 0 or 1, or poison */
+    sd_cond entered; /* holds if there is a trip; only then, if `starts` is known */
     struct region region;
 };
 
@@ -32,8 +35,8 @@ static sd_tensor instance_of(sd_node *n, sd_tensor pattern)
 {
     struct sd_description draft = *pattern;
     if (draft.container == SD_SEQUENCE && !draft.length)
-        draft.length = unknown(n, CHANGES);
-    return finish_output(n, &draft, CHANGES);
+        draft.length = unknown(n, CAUSE_LOOP);
+    return finish_output(n, &draft);
 }
 
 /* The value after `trips` of something that the body takes from `in` to `out`, or poison. */
@@ -115,10 +118,12 @@ static sd_tensor respelled(sd_node *n, sd_tensor tensor, sd_tensor like)
 static void run_body(struct loop *loop, const struct loop *closed)
 {
     sd_node *n = loop->n;
-    loop->region = region_open(n);
-    sd_expr trip = unknown(n, CHANGES);
+    loop->region = region_open(loop->pass, n, loop->body);
+    sd_expr trip = unknown(n, CAUSE_LOOP);
     if (loop->limit && !require(n->cx, sd_compare(n->cx, trip, SD_LT, loop->limit), NULL))
         reject(n, "it makes no trip");
+    if (loop->limit)
+        set_unknown_bound(n->cx, trip, expr_offset(n->cx, loop->limit, -1));
     bind_counters(loop, trip);
     for (int k = 0; k < loop->count; k++) {
         sd_tensor in = instance_of(n, closed ? after(closed, &closed->carried[k], trip)
@@ -140,14 +145,16 @@ static bool widen(struct loop *loop, bool last_round)
         value->out = output_of(loop->pass, loop->body, FIRST_OUT + (size_t)k);
         sd_tensor wider =
             tensor_join(cx, value->pattern, respelled(loop->n, value->out, value->pattern));
-        changed |= wider != value->pattern;
-        value->pattern = wider;
+        changed |= tensor_with_cause(cx, wider, CAUSE_DATA) !=
+                   tensor_with_cause(cx, value->pattern, CAUSE_DATA);
+        value->pattern = tensor_with_cause(cx, wider, first_cause(wider->cause, CAUSE_LOOP));
     }
     for (int k = 0; changed && last_round && k < loop->count; k++) {
         sd_tensor pattern = loop->carried[k].pattern;
         loop->carried[k].pattern = tensor_intern(
             cx, &(struct sd_description){.dtype = pattern->container ? SD_NO_DTYPE : pattern->dtype,
-                                         .shape = unknown_tensor.shape});
+                                         .shape = unknown_tensor.shape,
+                                         .cause = pattern->cause});
     }
     return changed;
 }
@@ -170,7 +177,8 @@ static struct loop settle(struct loop *loop)
         region_discard(&loop->region);
     struct loop settled = *loop;
     if (!failed(cx) && has_closed_form(loop)) {
-        region_discard(&loop->region);
+        region_close(&loop->region, loop->entered); /* the closed forms rest on what it assumed */
+        loop->pass->model->results.hazards.count = loop->region.mark.hazards;
         run_body(loop, &settled);
     }
     return settled;
@@ -207,7 +215,7 @@ static bool unroll(struct loop *loop, sd_tensor *outputs)
     if (!(loop->limit & 1) || trips < 1 || trips > MAX_UNROLLED_TRIPS ||
         loop->pass->depth >= MAX_UNROLLED_DEPTH)
         return false;
-    struct region region = region_open(n);
+    struct region region = region_open(loop->pass, n, loop->body);
     for (int k = 0; k < loop->count; k++)
         outputs[k] = loop->carried[k].initial;
     bool goes_on = true;
@@ -221,6 +229,7 @@ static bool unroll(struct loop *loop, sd_tensor *outputs)
             outputs[i] = output_of(loop->pass, loop->body, FIRST_OUT + (size_t)i);
         goes_on = trip + 1 == trips || is_true(n->cx, output_of(loop->pass, loop->body, 0));
     }
+    loop->pass->model->results.hazards.count = region.mark.hazards; /* no one trip is annotated */
     if (goes_on)
         region_keep(&region);
     else
@@ -228,39 +237,129 @@ static bool unroll(struct loop *loop, sd_tensor *outputs)
     return goes_on && !failed(n->cx);
 }
 
-/* Infers the body for any trip, and stores the outputs. Returns the number of trips. */
-static sd_expr generalize(struct loop *loop, bool starts, sd_tensor *outputs)
+static sd_expr count_trips(const struct loop *loop, sd_tensor goes_on)
+{
+    sd_node *n = loop->n;
+    if (loop->limit && loop->starts && is_true(n->cx, goes_on))
+        return sd_mul(n->cx, loop->limit, loop->starts);
+    enum cause cause = first_cause(cause_of_elements(n->cx, goes_on), CAUSE_LOOP);
+    cause = has_input(n, 1) ? first_cause(cause, input_cause(n, 1)) : cause;
+    sd_expr trips = loop->limit ? unknown_up_to(n, loop->limit, cause) : unknown(n, cause);
+    if (loop->starts)
+        need_cond(n,
+                  sd_or(n->cx, sd_compare(n->cx, trips, SD_GE, ONE), sd_not(n->cx, loop->entered)));
+    return trips;
+}
+
+static bool surely_runs(const struct loop *loop)
+{
+    return loop->starts && holds(loop->n->cx, loop->entered);
+}
+
+/* Infers the body for any trip, and stores the outputs. Returns the number of trips, which is 0 if
+ * the body cannot run. */
+static sd_expr generalize(struct loop *loop, sd_tensor *outputs)
 {
     sd_node *n = loop->n;
     sd_ctx *cx = n->cx;
-    bool surely_runs = starts && (!loop->limit || known(n, loop->limit, SD_GE, ONE));
+    bool must_run = surely_runs(loop);
     struct loop settled = settle(loop);
-    bool goes_on = is_true(cx, output_of(loop->pass, loop->body, 0));
+    sd_tensor goes_on = output_of(loop->pass, loop->body, 0);
     for (int i = loop->count; i < n->output_count; i++)
         outputs[i] = scanned(loop, i);
-    region_close(&loop->region, loop->limit ? sd_compare(cx, loop->limit, SD_GE, ONE) : NULL);
-    if (!surely_runs && recover(cx, SD_ERR_IMPOSSIBLE))
-        give_up(n, "its body cannot run");
-    if (failed(cx))
-        return SD_POISON;
-    sd_expr trips = loop->limit;
-    if (!trips || !starts || !goes_on)
-        trips = trips ? unknown_up_to(n, trips) : unknown(n, DEPENDS_ON_DATA);
-    if (surely_runs)
-        need(n, trips, SD_GE, ONE);
+    if (failed(cx)) {
+        region_discard(&loop->region);
+        return !must_run && recover(cx, SD_ERR_IMPOSSIBLE) ? ZERO : SD_POISON;
+    }
+    region_close(&loop->region, loop->entered);
+    sd_expr trips = count_trips(loop, goes_on);
     for (int k = 0; k < loop->count; k++)
         outputs[k] = after(&settled, &settled.carried[k], trips);
     return trips;
 }
 
-/* With no trip, the carried values pass through, and onnxruntime makes the others' shapes up. */
-static void skip(const struct loop *loop)
+static void note_no_trip(const struct loop *loop, int output)
 {
-    forget_graph(loop->pass->model, loop->body);
-    for (int k = 0; k < loop->count; k++)
-        output_tensor(loop->n, k, loop->carried[k].initial);
-    if (loop->n->output_count > loop->count)
-        give_up(loop->n, "it makes no trip");
+    note_hazard(
+        loop->pass, loop->n,
+        (struct hazard){HAZARD_NO_TRIP, loop->body, FIRST_OUT + (uint32_t)output, &cond_true});
+}
+
+/* After no trip, onnxruntime makes a scan output's shape from what is declared or can be inferred
+ * of the body's, with 0 for a dim that is no constant, and no more axes if the rank is unknown. So
+ * only what is declared is sure. Returns `item` with poison for the other dims, or no rank. */
+static sd_shape shape_after_no_trip(sd_node *n, const struct declaration *declared, sd_shape item)
+{
+    int rank = declared && declared->rank != SD_NO_RANK ? declared->rank : 0;
+    if (rank != item.rank)
+        return unknown_tensor.shape;
+    struct dims dims = dims_of(item);
+    for (int axis = 0; axis < rank; axis++)
+        if (declared->dims[axis].size < 0 ||
+            dims.at[axis] != sd_int(n->cx, declared->dims[axis].size))
+            dims.at[axis] = SD_POISON;
+    return joined(n, shape_of(&dims), SCALAR);
+}
+
+static bool is_whole(sd_shape shape)
+{
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (!shape.dims[axis])
+            return false;
+    return shape.rank != SD_NO_RANK;
+}
+
+static void output_scanned(const struct loop *loop, int index, sd_tensor item, sd_expr trips)
+{
+    sd_node *n = loop->n;
+    struct port port = loop->body->outputs.at[FIRST_OUT + index];
+    sd_shape shape = shape_after_no_trip(n, port.declared, item->shape);
+    output_type(n, index, item->dtype);
+    if (is_whole(shape) || surely_runs(loop) ||
+        (has_rank(item) && loop->starts && assume_cond(n, loop->entered))) {
+        shape = item->shape;
+    } else {
+        note_no_trip(loop, index);
+        n->reason = NO_TRIP;
+        n->gave_up = has_rank(item) ? NOTE(.text = NO_TRIP, .cause = CAUSE_OTHER) : n->gave_up;
+    }
+    enum cause cause = first_cause(cause_of_elements(n->cx, item), CAUSE_LOOP);
+    if (shape.rank != SD_NO_RANK)
+        output_tensor(n, index,
+                      &(struct sd_description){.dtype = item->dtype,
+                                               .shape = with_axis(n, shape, 0, trips),
+                                               .cause = cause});
+}
+
+/* With no trip, the carried values pass through. */
+static void skip(struct loop *loop)
+{
+    sd_node *n = loop->n;
+    if (loop->starts)
+        need_cond(n, sd_not(n->cx, loop->entered));
+    bind_counters(loop, unknown(n, CAUSE_LOOP));
+    for (int k = 0; k < loop->count; k++) {
+        sd_tensor initial = loop->carried[k].initial;
+        bind_port(loop->pass, loop->body->inputs.at[FIRST_IN + k], initial);
+        output_tensor(n, k, initial);
+    }
+    pass_over(loop->pass, n, loop->body, NULL, 0);
+    for (int i = loop->count; i < n->output_count; i++)
+        note_no_trip(loop, i);
+    if (n->output_count > loop->count)
+        give_up(n, "it makes no trip");
+}
+
+static void read_bounds(struct loop *loop)
+{
+    sd_node *n = loop->n;
+    sd_ctx *cx = n->cx;
+    loop->limit = has_input(n, 0) ? larger(n, input_scalar(n, 0), ZERO) : SD_POISON;
+    loop->starts = !has_input(n, 1)              ? ONE
+                   : input_type(n, 1) == SD_BOOL ? sd_tensor_value(cx, n->inputs[1], 0)
+                                                 : SD_POISON;
+    loop->entered =
+        not_empty(cx, SHAPE(loop->limit ? loop->limit : ONE, loop->starts ? loop->starts : ONE));
 }
 
 void infer_loop(sd_ctx *cx, sd_node *n, void *pass)
@@ -270,23 +369,24 @@ void infer_loop(sd_ctx *cx, sd_node *n, void *pass)
     struct loop loop = {pass, n, graph_attribute(n, "body", FIRST_IN + count, FIRST_OUT + results),
                         count};
     sd_tensor *outputs = scratch(n, 2 * (size_t)results, sizeof(sd_tensor));
-    loop.limit = has_input(n, 0) ? larger(n, input_scalar(n, 0), ZERO) : SD_POISON;
+    read_bounds(&loop);
     if (!start(&loop, count ? n->inputs + FIRST_IN : NULL))
         return;
-    if (loop.limit == ZERO) {
+    n->cause = CAUSE_LOOP;
+    /* The body's annotations must hold for every trip, so it is generalized in any case, and last.
+     */
+    bool unrolled = loop.starts == ONE && unroll(&loop, outputs);
+    sd_expr trips = holds(cx, sd_not(cx, loop.entered))
+                        ? ZERO
+                        : generalize(&loop, unrolled ? outputs + results : outputs);
+    if (trips == ZERO) {
         skip(&loop);
         return;
     }
-    bool starts = !has_input(n, 1) || is_true(cx, n->inputs[1]);
-    /* The body's annotations must hold for every trip, so it is generalized in any case, and last.
-     */
-    bool unrolled = starts && unroll(&loop, outputs);
-    sd_expr trips = generalize(&loop, starts, unrolled ? outputs + results : outputs);
-    n->reason = CHANGES;
     for (int i = 0; i < n->output_count && !failed(cx); i++) {
         if (i < count)
             output_tensor(n, i, outputs[i]);
         else
-            output_stacked(n, i, outputs[i], 0, unrolled ? loop.limit : trips);
+            output_scanned(&loop, i, outputs[i], unrolled ? loop.limit : trips);
     }
 }

@@ -11,12 +11,30 @@ struct input_dim {
     value_id value;
     int axis;
     const struct declared_dim *declared;
-    const char *name;    /* declared or made up; NULL for a fixed size */
-    uint32_t first;      /* the first input dim with this name */
-    sd_expr set_by_name; /* of that first one */
-    sd_expr set_by_axis;
+    const char *name;       /* declared or made up; NULL for a fixed size */
+    uint32_t first;         /* the first input dim with this name */
     sd_expr dim, named_dim; /* in the latest inference: this dim, and what its name stands for */
     bool is_formula, resolving;
+};
+
+/* What the caller has set one input dim to; poison for nothing. */
+struct setting {
+    sd_expr by_name; /* kept for the first dim with that name */
+    sd_expr by_axis;
+};
+
+/* A place that onnxruntime infers for itself when it loads the model, where sharper annotations
+ * around it would change what it does. */
+struct hazard {
+    enum hazard_kind {
+        HAZARD_SUBGRAPH, /* it infers one that cannot run, and refuses the model */
+        HAZARD_NO_TRIP,  /* it shapes a loop's scan output by what it infers of the body's */
+        HAZARD_NODE      /* it infers a node otherwise than it runs it */
+    } kind;
+    const struct graph *graph;
+    uint32_t index; /* of that output or node in the graph */
+    sd_cond when;   /* it counts only if this turns out always to hold */
+    const struct graph_node *origin;
 };
 
 /* A dim that holds unknowns, and the symbol unk__N that stands for it outside the library. */
@@ -26,15 +44,18 @@ struct label {
 
 /* What one inference produced. */
 struct results {
-    bool ran, current, conditions_tidied, has_stand_ins;
+    bool ran, current, conditions_tidied;
+    bool outdated; /* the sizes set may have made declarations false */
     uint32_t next_label;
     struct arena arena;
     struct sd_note_list raw[TOPIC_COUNT];   /* as the rules gave them */
     struct sd_note_list shown[TOPIC_COUNT]; /* as callers get them */
     struct sd_note_list explanation, audit;
     VEC(struct label) labels;
-    struct map label_of;     /* from a dim to its label's symbol, and back */
-    struct map unknown_note; /* from a hidden symbol to 1 + the index of its raw note */
+    VEC(struct hazard) hazards;
+    VEC(const char *) sparings; /* warnings for when the model is written */
+    struct map label_of;        /* from a dim to its label's symbol, and back */
+    struct map unknown_note;    /* from a hidden symbol to 1 + the index of its raw note */
     struct map shown_tensors, declarations; /* by tensor id */
 };
 
@@ -56,7 +77,8 @@ struct sd_model {
 
     VEC(struct input_dim) input_dims;
     struct table input_dim_table; /* by name */
-    bool trusts_declared, has_sets, ignores_sets, inferring;
+    struct setting *settings;     /* one for each input dim; NULL if none is set */
+    bool trusts_declared, inferring;
 
     struct results results;
 };
@@ -64,6 +86,14 @@ struct sd_model {
 static inline struct graph *main_graph(const sd_model *model)
 {
     return model->graphs.at[0];
+}
+
+static inline struct setting setting_of(const sd_model *model, const struct input_dim *dim)
+{
+    if (!model->settings)
+        return (struct setting){SD_POISON, SD_POISON};
+    return (struct setting){dim->name ? model->settings[dim->first].by_name : SD_POISON,
+                            model->settings[dim - model->input_dims.at].by_axis};
 }
 
 /* ---- graph.c: building and naming ---- */
@@ -91,7 +121,7 @@ void warn(sd_model *model, const char *text);
 
 /* ---- order.c ---- */
 
-/* Sets graph->order if the nodes are not sorted. Fails on a cycle. */
+/* Sets graph->order. Fails on a cycle. */
 bool order_nodes(sd_model *model, struct graph *graph);
 
 /* ---- interface.c and bind.c: input dims ---- */
@@ -130,7 +160,7 @@ bool model_ready(sd_model *model);
 const struct value *value_at(sd_model *model, size_t index);
 void clear_results(sd_model *model);
 /* Simplifies every tensor under the final facts, and labels the unknowns. */
-void conclude(sd_model *model);
+void conclude(sd_model *model, struct premises *premises);
 /* The description with labels in place of unknowns. */
 sd_tensor shown_tensor(sd_model *model, sd_tensor tensor);
 /* The same for a dim; poison if it holds an unknown and has no label. */
@@ -151,8 +181,8 @@ void tidy_conditions(sd_model *model);
 
 /* One inference, with no diagnosis of a failure. */
 bool run_inference(sd_model *model);
-/* Adds what was assumed to a pending SD_ERR_IMPOSSIBLE. */
-void qualify_failure(sd_model *model);
+/* Adds what ?N means to a pending SD_ERR_IMPOSSIBLE that has one. */
+void explain_unnamed(sd_ctx *cx);
 /* Rewrites the pending SD_ERR_IMPOSSIBLE in terms of the condition that the set sizes break. */
 void diagnose_sets(sd_model *model);
 
@@ -170,10 +200,19 @@ void auditor_finish(struct auditor *auditor);
 /* Whether one dim of a declaration is right. If it is false and `why` is not NULL, that says so. */
 sd_verdict audit_dim(struct auditor *auditor, struct port port, int axis, const char **why);
 
+/* ---- evident.c and spare.c ---- */
+
+void find_evident_values(sd_model *model);
+
+/* Marks the values whose annotations could set off a hazard, under the final facts. */
+void spare_values(sd_model *model);
+
 /* ---- annotate.c: what to write ---- */
 
-/* The declaration of an inner value. Never NULL; cached, so equal tensors give equal pointers. */
-const struct declaration *inner_annotation(sd_model *model, value_id value);
+/* What any other place is to declare, or NULL if it stays as it is. Equal tensors with no old
+ * declaration give equal pointers. */
+const struct declaration *inner_annotation(sd_model *model, struct port port);
+
 /* Those of the main graph's inputs and outputs, in order; NULL where the old one stays. */
 const struct declaration **interface_annotations(sd_model *model, unsigned flags);
 

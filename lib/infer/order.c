@@ -1,6 +1,9 @@
-/* Puts a graph's nodes in an order in which they can run. There is no recursion, since a chain may
- * have a million nodes. */
+/* The order in which a graph's nodes are inferred. What a node finds out helps those after it, so
+ * the order depends only on how the nodes are wired, never on how the file lists them: depth first
+ * from each output in turn. There is no recursion, since a chain may have a million nodes. */
 #include "infer/model.h"
+
+#include <stdlib.h>
 
 struct sorter {
     sd_model *model;
@@ -18,25 +21,6 @@ static uint32_t producer_in(const sd_model *model, const struct graph *graph, va
     const struct value *value = &model->values.at[id];
     return value->graph == graph && value->producer ? (uint32_t)(value->producer - graph->nodes)
                                                     : NO_NODE;
-}
-
-static bool comes_after(const sd_model *model, const struct graph *graph, uint32_t node,
-                        value_id id)
-{
-    uint32_t producer = producer_in(model, graph, id);
-    return producer == NO_NODE || producer < node;
-}
-
-static bool is_sorted(const sd_model *model, const struct graph *graph)
-{
-    for (uint32_t i = 0; i < graph->node_count; i++)
-        for (uint32_t k = 0; k < graph->nodes[i].input_count; k++)
-            if (!comes_after(model, graph, i, graph->nodes[i].values[k]))
-                return false;
-    for (size_t i = 0; i < graph->captures.count; i++)
-        if (!comes_after(model, graph, graph->captures.at[i].node, graph->captures.at[i].value))
-            return false;
-    return true;
 }
 
 /* Stores the node's next dependency, or returns false if it has no more. */
@@ -57,6 +41,8 @@ static bool visit(struct sorter *sorter, uint32_t root)
 {
     sd_ctx *cx = sorter->model->cx;
     uint32_t depth = 0, producer;
+    if (root == NO_NODE || sorter->progress[root] || failed(cx))
+        return !failed(cx);
     sorter->stack[depth++] = root;
     sorter->progress[root] = 1;
     while (depth) {
@@ -76,11 +62,41 @@ static bool visit(struct sorter *sorter, uint32_t root)
     return true;
 }
 
+struct loose_end {
+    struct slice name;
+    uint32_t node;
+};
+
+static int compare_names(const void *left, const void *right)
+{
+    struct slice a = ((const struct loose_end *)left)->name,
+                 b = ((const struct loose_end *)right)->name;
+    return a.size != b.size ? (a.size > b.size) - (a.size < b.size) : memcmp(a.at, b.at, a.size);
+}
+
+/* Nothing but their outputs' names tells apart the nodes that lead to no output of the graph. */
+static void visit_unused(struct sorter *sorter)
+{
+    sd_ctx *cx = sorter->model->cx;
+    const struct graph *graph = sorter->graph;
+    VEC(struct loose_end) ends = {0};
+    for (uint32_t i = 0; sorter->ordered < graph->node_count && i < graph->node_count; i++) {
+        value_id output = graph->nodes[i].output_count ? outputs_of(&graph->nodes[i])[0] : 0;
+        if (!sorter->progress[i])
+            (void)vec_push(cx, &ends, (struct loose_end){sorter->model->values.at[output].name, i});
+    }
+    if (ends.count)
+        qsort(ends.at, ends.count, sizeof *ends.at, compare_names);
+    for (size_t i = 0; i < ends.count; i++)
+        visit(sorter, ends.at[i].node);
+    vec_free(cx, &ends);
+}
+
 bool order_nodes(sd_model *model, struct graph *graph)
 {
     sd_ctx *cx = model->cx;
-    if (failed(cx) || is_sorted(model, graph))
-        return !failed(cx);
+    if (failed(cx))
+        return false;
     size_t count = graph->node_count;
     uint32_t *work = heap_zeroed(cx, (3 * count + 1) * sizeof *work);
     uint32_t *order = arena_alloc(cx, &model->arena, count * sizeof *order);
@@ -91,8 +107,9 @@ bool order_nodes(sd_model *model, struct graph *graph)
             sorter.first_capture[graph->captures.at[i].node + 1]++;
         for (size_t i = 0; i < count; i++)
             sorter.first_capture[i + 1] += sorter.first_capture[i];
-        for (uint32_t i = 0; i < count && (sorter.progress[i] || visit(&sorter, i));)
-            i++;
+        for (size_t i = 0; i < graph->outputs.count; i++)
+            visit(&sorter, producer_in(model, graph, graph->outputs.at[i].value));
+        visit_unused(&sorter);
         graph->order = order;
     }
     heap_free(cx, work);

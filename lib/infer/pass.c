@@ -4,24 +4,29 @@
 /* The work on subgraphs and functions is counted in visits to a node of ordinary width. */
 enum { SPARE_VISITS = 1 << 18, VISITS_PER_NODE = 64, VISITS_PER_GRAPH = 8, ORDINARY_WIDTH = 16 };
 
-/* What the nodes of one graph share while it is walked. */
-struct walk {
-    struct pass *pass;
-    sd_node n;
-    VEC(sd_tensor) tensors; /* inputs, then outputs */
-    VEC(struct attribute) attributes;
-};
-
 void bind_port(struct pass *pass, struct port port, sd_tensor tensor)
 {
-    pass->model->values.at[port.value].tensor = tensor;
-    pass->model->values.at[port.value].cause = 0;
+    struct value *value = &pass->model->values.at[port.value];
+    value->tensor = tensor;
+    value->cause = 0;
+    value->basis = pass->premises.current;
+}
+
+/* A value, simplified, for the current node to rest on. NULL if it is left out. */
+static sd_tensor take_value(struct pass *pass, value_id id)
+{
+    const struct value *value = &pass->model->values.at[id];
+    if (!value->tensor)
+        return NULL;
+    rest_on(&pass->premises, value->basis);
+    rest_on_facts(&pass->premises, value->tensor);
+    return tensor_simplify(pass->model->cx, value->tensor);
 }
 
 sd_tensor output_of(struct pass *pass, const struct graph *graph, size_t index)
 {
-    sd_tensor tensor = pass->model->values.at[graph->outputs.at[index].value].tensor;
-    return tensor ? tensor_simplify(pass->model->cx, tensor) : &unknown_tensor;
+    sd_tensor tensor = take_value(pass, graph->outputs.at[index].value);
+    return tensor ? tensor : &unknown_tensor;
 }
 
 /* ---- Functions ---- */
@@ -96,13 +101,13 @@ static void run_node(struct walk *walk, const struct graph_node *node, sd_tensor
     const struct rule *rule = operation->rule;
     struct callee callee = {pass, operation->function};
     struct rule made = {.data = pass};
-    if (operation->function && !(rule && rule->custom))
+    if (!rule && operation->function)
         made = (struct rule){.custom = infer_call, .data = &callee};
     else if (rule && rule->takes_pass)
         made.custom = rule->custom;
-    else if (!rule && pass->uses_declarations && !pass->call)
-        made.custom = infer_from_declarations;
-    run_rule(&walk->n, made.custom ? &made : rule, NO_RULE, outputs);
+    run_rule(&walk->n, made.custom ? &made : rule, outputs);
+    if (!pass->call && (pass->model->trusts_declared || !(rule || operation->function)))
+        stand_in_declared(walk, node, outputs);
 }
 
 /* An unknown that only follows from an input's is put down to what caused that one. */
@@ -115,8 +120,8 @@ static uint32_t trace_causes(struct walk *walk, const struct graph_node *node, s
         inherited = model->values.at[node->values[i]].cause;
     for (size_t i = first_note; i < notes->count; i++) {
         struct sd_remark *note = &notes->at[i];
-        bool follows = note->text == unknown_input && inherited && inherited <= i;
-        if (!note->dim && (note->text != unknown_input || !cause || follows))
+        bool follows = note->cause == CAUSE_INPUT_SHAPE && inherited && inherited <= i;
+        if (!note->dim && (note->cause != CAUSE_INPUT_SHAPE || !cause || follows))
             cause = follows ? inherited : (uint32_t)i + 1;
         if (follows && note->dim) {
             note->text = notes->at[inherited - 1].text;
@@ -134,16 +139,13 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
     if (!vec_reserve(cx, &walk->tensors, (size_t)node->input_count + node->output_count + 1))
         return;
     sd_tensor *inputs = walk->tensors.at, *outputs = inputs + node->input_count;
-    for (uint32_t i = 0; i < node->input_count; i++) {
-        sd_tensor tensor = model->values.at[node->values[i]].tensor;
-        inputs[i] = tensor ? tensor_simplify(cx, tensor) : NULL;
-    }
-    n->inputs = inputs;
-    n->input_count = (int)node->input_count;
-    n->output_count = (int)node->output_count;
-    n->attributes = node->attributes;
-    n->attribute_count = (int)node->attribute_count;
-    n->opset = node->operation->opset;
+    n->premises->current = walk->given;
+    for (uint32_t i = 0; i < node->input_count; i++)
+        inputs[i] = take_value(walk->pass, node->values[i]);
+    if (node->has_subgraph)
+        forget_subgraphs(model, node);
+    present_node(n, node, inputs);
+
     n->origin = walk->pass->call ? walk->pass->call->caller->origin : node;
     if (node->has_reference)
         resolve_references(walk, node);
@@ -152,11 +154,17 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
     run_node(walk, node, outputs);
     if (failed(cx))
         return;
+    if (n->disputed)
+        note_hazard(walk->pass, n,
+                    (struct hazard){HAZARD_NODE, walk->graph, (uint32_t)(node - walk->graph->nodes),
+                                    n->disputed});
     uint32_t cause =
         first_note < n->notes[SD_UNKNOWNS].count ? trace_causes(walk, node, first_note) : 0;
     for (uint32_t i = 0; i < node->output_count; i++) {
         struct value *value = &model->values.at[outputs_of(node)[i]];
         if (outputs_of(node)[i]) {
+            rest_on_facts(n->premises, outputs[i]);
+            value->basis = n->premises->current;
             value->tensor = outputs[i];
             value->cause = has_rank(outputs[i]) ? 0 : cause;
         }
@@ -174,17 +182,45 @@ static void blame_node(sd_model *model, const struct graph_node *node, bool hold
                  impossible ? " cannot run" : "");
 }
 
+bool walk_until(struct walk *walk, uint32_t end)
+{
+    sd_ctx *cx = walk->n.cx;
+    struct premises *premises = &walk->pass->premises;
+    for (; walk->step < end && vec_reserve(cx, &walk->checkpoints, 1) && sd_push(cx);
+         walk->step++) {
+        struct checkpoint start = {walk->step, premises->made.count, mark_of(walk->pass)};
+        infer_node(walk, &walk->graph->nodes[walk->graph->order[walk->step]]);
+        if (premises->made.count > start.premises)
+            walk->checkpoints.at[walk->checkpoints.count++] = start;
+        else
+            facts_commit(cx);
+        if (failed(cx))
+            return false;
+        rest_on(premises, walk->gathered);
+        walk->gathered = premises->current;
+    }
+    return !failed(cx);
+}
+
 static void infer_graph(struct pass *pass, const struct graph *graph)
 {
     sd_model *model = pass->model;
     sd_ctx *cx = model->cx;
-    struct walk walk = {pass, {cx, .notes = model->results.raw, .wary = pass->wary}};
-    for (uint32_t i = 0; i < graph->node_count && !failed(cx); i++) {
-        const struct graph_node *node = &graph->nodes[graph->order ? graph->order[i] : i];
-        infer_node(&walk, node);
-        if (failed(cx))
-            blame_node(model, node, node->has_subgraph || node->operation->function);
+    struct premises *premises = &pass->premises;
+    if (failed(cx))
+        return;
+    struct walk walk = {pass, graph, .first_premise = premises->made.count,
+                        .given = premises->current,
+                        .n = {cx, .notes = model->results.raw, .premises = premises}};
+    while (!walk_until(&walk, graph->node_count) && withdraw_culprit(&walk))
+        continue;
+    if (failed(cx) && walk.step < graph->node_count) {
+        const struct graph_node *node = &graph->nodes[graph->order[walk.step]];
+        blame_node(model, node, node->has_subgraph || node->operation->function);
     }
+    for (size_t i = 0; i < walk.checkpoints.count; i++)
+        facts_commit(cx);
+    vec_free(cx, &walk.checkpoints);
     vec_free(cx, &walk.tensors);
     vec_free(cx, &walk.attributes);
     arena_free(cx, &walk.n.scratch);
@@ -224,60 +260,44 @@ static void look_up_rules(sd_model *model)
         for (const struct rule *rule = control_rules; !operation->rule && rule->name; rule++)
             if (!operation->domain.size && slice_is(operation->name, rule->name))
                 operation->rule = rule;
+        /* A function serves a name that is no operator of the model's opset. */
+        if (operation->function && operation->rule && operation->rule->row &&
+            operation->rule->row->since > operation->opset)
+            operation->rule = NULL;
     }
 }
 
-static bool attempt(sd_model *model, bool uses_declarations, bool wary)
+bool run_inference(sd_model *model)
 {
     sd_ctx *cx = model->cx;
+    look_up_rules(model);
     clear_results(model);
     if (!sd_push(cx))
         return false;
     struct pass pass = {model, .visits_left = SPARE_VISITS + VISITS_PER_NODE * model->node_count,
-                        .uses_declarations = uses_declarations, .wary = wary};
-    sd_node outside = {cx, .notes = model->results.raw};
+                        .premises = {cx, SIZE_MAX}};
+    sd_node outside = {cx, .notes = model->results.raw, .premises = &pass.premises};
+    model->inferring = true;
     note_given_facts(model);
     bind_inputs(model, &outside);
+    for (size_t i = 0; i < cx->facts->given.count; i++)
+        premises_add_fact(&pass.premises, cx->facts->given.at[i]);
     infer_graph(&pass, main_graph(model));
-    conclude(model);
+    conclude(model, &pass.premises);
+    model->inferring = false;
     sd_pop(cx);
+    premises_free(&pass.premises);
     table_free(cx, &pass.stand_in_table);
     vec_free(cx, &pass.stand_ins);
+    explain_unnamed(cx);
     return model->results.current = !failed(cx);
-}
-
-static bool assumed_of_unknowns(const sd_model *model)
-{
-    const struct sd_note_list *assumed = &model->results.raw[SD_ASSUMES];
-    for (size_t i = 0; i < assumed->count; i++)
-        if (assumed->at[i].cond && assumed->at[i].cond->flags & HAS_HIDDEN)
-            return true;
-    return false;
-}
-
-/* A model is not refused on the word of a declaration, nor for what was assumed of its data. */
-bool run_inference(sd_model *model)
-{
-    sd_ctx *cx = model->cx;
-    model->inferring = true;
-    look_up_rules(model);
-    bool doubts_declarations = !attempt(model, true, false) && model->results.has_stand_ins;
-    if (doubts_declarations && recover(cx, SD_ERR_IMPOSSIBLE))
-        attempt(model, false, false);
-    if (assumed_of_unknowns(model) && recover(cx, SD_ERR_IMPOSSIBLE))
-        attempt(model, !doubts_declarations, true);
-    if (doubts_declarations && !failed(cx))
-        warn(model, "declared shapes contradict the graph, so none stands in for a missing rule");
-    qualify_failure(model);
-    model->inferring = false;
-    return model->results.current;
 }
 
 bool sd_model_infer(sd_model *model)
 {
     if (!model_idle(model))
         return false;
-    if (!run_inference(model) && model->has_sets && sd_status(model->cx) == SD_ERR_IMPOSSIBLE)
+    if (!run_inference(model) && model->settings && sd_status(model->cx) == SD_ERR_IMPOSSIBLE)
         diagnose_sets(model);
     return model->results.current;
 }

@@ -21,10 +21,47 @@ struct pass {
     const struct call *call; /* the innermost, or NULL */
     int depth;
     size_t visits_left; /* loops and functions visit nodes more than once */
-    bool uses_declarations, wary;
+    struct premises premises;
     struct table stand_in_table;
     VEC(struct stand_in) stand_ins;
 };
+
+/* How much an inference has noted. */
+struct mark {
+    size_t notes[TOPIC_COUNT], hazards, stand_ins;
+};
+
+struct mark mark_of(const struct pass *pass);
+/* Forgets what has been noted since. */
+void return_to(struct pass *pass, struct mark mark);
+
+/* The start of a node that made a premise. A scope of facts is open for each. */
+struct checkpoint {
+    uint32_t step;
+    size_t premises;
+    struct mark mark;
+};
+
+/* What the nodes of one graph share while it is walked. */
+struct walk {
+    struct pass *pass;
+    const struct graph *graph;
+    uint32_t step; /* the place in the graph's order of the next node, or of the one that failed */
+    size_t first_premise;
+    basis given, gathered; /* what the walk starts from, and what all its nodes rest on */
+    VEC(struct checkpoint) checkpoints;
+    sd_node n;
+    VEC(sd_tensor) tensors; /* inputs, then outputs */
+    VEC(struct attribute) attributes;
+};
+
+/* Infers the nodes up to step `end`. */
+bool walk_until(struct walk *walk, uint32_t end);
+/* In withdraw.c. If the pending error is a contradiction for which a premise of this walk is at
+ * fault, clears it, withdraws that premise and takes the walk back to its node. */
+bool withdraw_culprit(struct walk *walk);
+/* In stand_in.c. Fills in what is unknown of a node's outputs from their declarations. */
+void stand_in_declared(struct walk *walk, const struct graph_node *node, sd_tensor *outputs);
 
 /* Infers a graph whose inputs are described. `n` is the node that holds or calls it. */
 void infer_subgraph(struct pass *pass, sd_node *n, const struct graph *graph);
@@ -40,28 +77,31 @@ void infer_loop(sd_ctx *cx, sd_node *n, void *pass);
 void infer_scan(sd_ctx *cx, sd_node *n, void *pass);
 void infer_sequence_map(sd_ctx *cx, sd_node *n, void *pass);
 
-/* Also such a rule, in stand_in.c: takes the file's word for the outputs. */
-void infer_from_declarations(sd_ctx *cx, sd_node *n, void *data);
-
 /* The control operators' table, ending with a NULL name. */
 extern const struct rule control_rules[];
 
 /* A graph attribute with that many inputs and outputs; NULL after rejecting or giving up. */
 const struct graph *graph_attribute(sd_node *n, const char *name, int inputs, int outputs);
 
+/* ---- region.c ---- */
+
 /* Forgets what was inferred of a subgraph, and of those inside it. */
 void forget_graph(sd_model *model, const struct graph *graph);
+void forget_subgraphs(sd_model *model, const struct graph_node *node);
 
 /* Facts and conditions that hold only in a branch or a loop's body. */
 struct region {
+    struct pass *pass;
     sd_node *n;
-    size_t notes[TOPIC_COUNT];
+    const struct graph *graph;
+    struct mark mark;
     sd_expr newest; /* handles after this one were made inside */
     bool open;
 };
 
-struct region region_open(sd_node *n);
-/* Forgets the facts. What was assumed inside is assumed only where `entered` holds. */
+struct region region_open(struct pass *pass, sd_node *n, const struct graph *graph);
+/* Forgets the facts. What was assumed inside is assumed wherever `entered` holds, which must be
+ * wherever the region runs. */
 void region_close(struct region *region, sd_cond entered);
 /* Also forgets every note, for a region that is to be inferred again. */
 void region_discard(struct region *region);
@@ -72,7 +112,14 @@ bool is_local(const struct region *region, sd_expr dim);
 /* The description with poison for such dims. */
 sd_tensor without_locals(const struct region *region, sd_tensor tensor);
 
-/* Sets an output to `trips` items stacked along an axis. */
-void output_stacked(sd_node *n, int index, sd_tensor item, int64_t axis, sd_expr trips);
+/* For a subgraph that never runs, whose inputs are described: notes its hazards and nothing else,
+ * and stores what its first `count` outputs would be. */
+void pass_over(struct pass *pass, sd_node *n, const struct graph *graph, sd_tensor *outputs,
+               size_t count);
+/* Notes a hazard of the current node's. */
+void note_hazard(struct pass *pass, sd_node *n, struct hazard hazard);
+
+/* In scan.c. `shape` with one more axis, lasting until the rule ends. */
+sd_shape with_axis(sd_node *n, sd_shape shape, int64_t axis, sd_expr dim);
 
 #endif

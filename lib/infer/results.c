@@ -30,6 +30,8 @@ void clear_results(sd_model *model)
     vec_free(cx, &results->explanation);
     vec_free(cx, &results->audit);
     vec_free(cx, &results->labels);
+    vec_free(cx, &results->hazards);
+    vec_free(cx, &results->sparings);
     map_free(cx, &results->label_of);
     map_free(cx, &results->unknown_note);
     map_free(cx, &results->shown_tensors);
@@ -37,9 +39,11 @@ void clear_results(sd_model *model)
     arena_free(cx, &results->arena);
     bool ran = results->ran;
     *results = (struct results){.shown[SD_WARNINGS] = warnings};
-    for (size_t id = 0; ran && id < model->values.count; id++)
-        if (!(model->values.at[id].role & SD_INITIALIZER))
-            model->values.at[id].tensor = NULL;
+    for (size_t id = 0; ran && id < model->values.count; id++) {
+        struct value *value = &model->values.at[id];
+        value->tensor = value->role & SD_INITIALIZER ? value->tensor : NULL;
+        value->stood_in = value->evident = value->spared = false;
+    }
 }
 
 struct sd_remark with_node(sd_model *model, struct sd_remark note)
@@ -69,21 +73,21 @@ static sd_expr new_label(sd_model *model)
     return expr_symbol(cx, name, 0);
 }
 
-/* An output or a subgraph's input of unknown rank keeps its declared shape when it is written, so
- * labels start after any unk__N in that. */
-static void skip_kept_labels(sd_model *model, const struct value *value)
+/* A shape that is not inferred may stay as declared, so labels start after any unk__N in it. */
+static void skip_kept_labels(sd_model *model, const port_list *ports)
 {
-    const struct declaration *declared = innermost(value->declared);
-    bool kept = value->role & SD_OUTPUT || (value->role & SD_NESTED && !value->producer);
-    if (!declared || !kept || (value->tensor && (has_rank(value->tensor) || value->tensor->item)))
-        return;
-    for (int axis = 0; axis < declared->rank; axis++) {
-        const char *name = name_text(model, declared->dims[axis].name);
-        if (strncmp(name, LABEL, strlen(LABEL)) != 0)
-            continue;
-        unsigned long number = strtoul(name + strlen(LABEL), NULL, 10);
-        if (number < INT32_MAX && number >= model->results.next_label)
-            model->results.next_label = (uint32_t)number + 1;
+    for (size_t i = 0; i < ports->count; i++) {
+        const struct declaration *declared = innermost(ports->at[i].declared);
+        const struct value *value = &model->values.at[ports->at[i].value];
+        bool inferred = value->tensor && has_rank(innermost_item(value->tensor)) && !value->spared;
+        for (int axis = 0; declared && !inferred && axis < declared->rank; axis++) {
+            const char *name = name_text(model, declared->dims[axis].name);
+            if (strncmp(name, LABEL, strlen(LABEL)) != 0)
+                continue;
+            unsigned long number = strtoul(name + strlen(LABEL), NULL, 10);
+            if (number < INT32_MAX && number >= model->results.next_label)
+                model->results.next_label = (uint32_t)number + 1;
+        }
     }
 }
 
@@ -97,18 +101,14 @@ static sd_expr add_label(void *data, sd_expr dim, enum dim_place place)
         return dim;
     sd_expr symbol = new_label(model);
     const struct sd_remark *cause = cause_of(model, dim);
-    struct sd_remark note = with_node(model, cause ? *cause : NOTE(.text = DEPENDS_ON_DATA));
+    struct sd_remark note =
+        with_node(model, cause ? *cause : NOTE(.text = cause_text(cause_of_dim(cx, dim))));
     note.dim = symbol;
     if (symbol && map_put(cx, &results->label_of, dim, symbol) &&
         map_put(cx, &results->label_of, symbol, dim) &&
         vec_push(cx, &results->labels, (struct label){dim, symbol}))
         (void)vec_push(cx, &results->shown[SD_UNKNOWNS], note);
     return dim;
-}
-
-static sd_expr label_side(void *model, sd_expr side)
-{
-    return add_label(model, side, IN_SHAPE);
 }
 
 /* Lists, once each, the causes of the ranks that stay unknown. */
@@ -118,7 +118,8 @@ static void note_unknown_ranks(sd_model *model)
     struct map listed = {0};
     for (value_id id = 1; id < model->end_of_graphs; id++) {
         const struct value *value = &model->values.at[id];
-        if (!value->tensor || !value->cause || value->tensor->container != SD_TENSOR ||
+        if (!value->tensor || !value->cause || has_rank(value->tensor) ||
+            value->tensor->container != SD_TENSOR ||
             value->cause > results->raw[SD_UNKNOWNS].count || map_find(&listed, value->cause))
             continue;
         struct sd_remark note = with_node(model, results->raw[SD_UNKNOWNS].at[value->cause - 1]);
@@ -129,32 +130,59 @@ static void note_unknown_ranks(sd_model *model)
     map_free(model->cx, &listed);
 }
 
-void conclude(sd_model *model)
+/* An input keeps its own names, whatever they were found to equal. */
+static void simplify_values(sd_model *model, struct premises *premises)
+{
+    for (value_id id = 1; id < model->end_of_graphs && !failed(model->cx); id++) {
+        struct value *value = &model->values.at[id];
+        if (!value->tensor || value->role & SD_INPUT)
+            continue;
+        sd_tensor simple = tensor_simplify(model->cx, value->tensor);
+        if (simple != value->tensor) {
+            premises->current = value->basis;
+            rest_on_facts(premises, value->tensor);
+            value->basis = premises->current;
+            value->tensor = simple;
+        }
+    }
+}
+
+static void pass_on_warnings(sd_model *model)
+{
+    sd_ctx *cx = model->cx;
+    const struct sd_note_list *warnings = &model->results.raw[SD_WARNINGS];
+    for (size_t i = 0; i < warnings->count; i++) {
+        struct sd_remark note = with_node(model, warnings->at[i]);
+        warn(model, format(cx, "node '%s' (%s) %s", sd_printable(cx, note.node),
+                           sd_printable(cx, note.op), note.text));
+    }
+}
+
+void conclude(sd_model *model, struct premises *premises)
 {
     sd_ctx *cx = model->cx;
     struct results *results = &model->results;
     const struct sd_note_list *unknowns = &results->raw[SD_UNKNOWNS];
     results->ran = true;
+    simplify_values(model, premises);
+    spare_values(model);
+    pass_on_warnings(model);
+    if (!unknowns->count || failed(cx))
+        return;
     for (size_t i = 0; i < unknowns->count; i++)
         if (unknowns->at[i].dim)
             map_put(cx, &results->unknown_note, unknowns->at[i].dim, i + 1);
-    for (value_id id = 1; unknowns->count && id < model->end_of_graphs; id++)
-        skip_kept_labels(model, &model->values.at[id]);
-    for (value_id id = 1; id < model->end_of_graphs && !failed(cx); id++) {
-        struct value *value = &model->values.at[id];
-        /* An input keeps its own names, whatever they were found to equal. */
-        if (value->tensor && !(value->role & SD_INPUT))
-            value->tensor = tensor_simplify(cx, value->tensor);
-        if (value->tensor && value->tensor->flags & HAS_HIDDEN)
-            tensor_map_dims(cx, value->tensor, add_label, model);
+    for (size_t i = 0; i < model->graphs.count; i++) {
+        if (i)
+            skip_kept_labels(model, &model->graphs.at[i]->inputs);
+        skip_kept_labels(model, &model->graphs.at[i]->outputs);
+        skip_kept_labels(model, &model->graphs.at[i]->inner);
     }
-    for (size_t i = 0; i < results->raw[SD_ASSUMES].count; i++) {
-        sd_cond assumed = results->raw[SD_ASSUMES].at[i].cond;
-        if (assumed && assumed->flags & HAS_HIDDEN)
-            cond_map_dims(cx, assumed, label_side, model);
-    }
-    if (unknowns->count)
-        note_unknown_ranks(model);
+    for (value_id id = 1; id < model->end_of_graphs && !failed(cx); id++)
+        if (model->values.at[id].tensor && model->values.at[id].tensor->flags & HAS_HIDDEN)
+            tensor_map_dims(cx, model->values.at[id].tensor, add_label, model);
+
+    note_unknown_ranks(model);
 }
 
 sd_expr shown_dim(const sd_model *model, sd_expr dim)
@@ -229,7 +257,8 @@ const char *sd_model_tensor_name(sd_model *model, size_t index)
 sd_tensor sd_model_tensor(sd_model *model, size_t index)
 {
     const struct value *value = model_ready(model) ? value_at(model, index) : NULL;
-    sd_tensor tensor = value ? shown_tensor(model, value->tensor) : NULL;
+    sd_tensor tensor =
+        value ? tensor_with_cause(model->cx, shown_tensor(model, value->tensor), CAUSE_DATA) : NULL;
     return value && !failed(model->cx) ? tensor : NULL;
 }
 

@@ -2,18 +2,17 @@
  * a leading batch axis, and comes after a list of lengths. */
 #include "infer/pass.h"
 
-static sd_shape with_axis(sd_node *n, sd_shape shape, int64_t axis, sd_expr dim)
+sd_shape with_axis(sd_node *n, sd_shape shape, int64_t axis, sd_expr dim)
 {
     int at = axis_index(n, axis, shape.rank + 1);
     return joined(n, joined(n, axes_between(shape, 0, at), SHAPE(dim)),
                   axes_between(shape, at, shape.rank));
 }
 
-/* After no trip, onnxruntime makes the other dims up. */
-void output_stacked(sd_node *n, int index, sd_tensor item, int64_t axis, sd_expr trips)
+static void output_stacked(sd_node *n, int index, sd_tensor item, int64_t axis, sd_expr trips)
 {
     output_type(n, index, item->dtype);
-    if (has_rank(item) && assume(n, trips, SD_GE, ONE))
+    if (has_rank(item))
         output_shape(n, index, with_axis(n, item->shape, axis, trips));
 }
 
@@ -27,7 +26,10 @@ static int64_t listed_axis(sd_node *n, const char *name, int index)
  */
 static sd_tensor without_axis(sd_node *n, sd_tensor tensor, int64_t axis, sd_expr *size)
 {
-    struct sd_description draft = {.dtype = tensor->dtype, .shape = tensor->shape};
+    struct sd_description draft = {.dtype = tensor->dtype,
+                                   .shape = tensor->shape,
+                                   .cause =
+                                       first_cause(cause_of_elements(n->cx, tensor), CAUSE_LOOP)};
     if (has_rank(tensor)) {
         sd_shape x = tensor->shape;
         int at = axis_index(n, axis, x.rank);
@@ -51,9 +53,9 @@ static struct extent slice_inputs(sd_node *n, int states, int count, sd_tensor *
                                    : tensor_plain(n->cx, input(n, i));
         if (i >= states)
             x = without_axis(n, x, listed_axis(n, "scan_input_axes", i - states), &extent.trips);
-        slices[i] = finish_output(n, x, DEPENDS_ON_DATA);
+        slices[i] = finish_output(n, x);
     }
-    extent.trips = extent.trips ? extent.trips : unknown(n, unknown_input);
+    extent.trips = extent.trips ? extent.trips : unknown(n, CAUSE_INPUT_SHAPE);
     return extent;
 }
 
@@ -76,8 +78,10 @@ void infer_scan(sd_ctx *cx, sd_node *n, void *pass)
     const struct graph *body = graph_attribute(n, "body", count, n->output_count);
     sd_tensor *slices = scratch(n, (size_t)count, sizeof(sd_tensor));
     struct extent extent = slice_inputs(n, states, count, slices);
-    if (!assume(n, extent.trips, SD_GE, ONE))
-        give_up(n, "there is nothing to scan");
+    if (n->opset >= 9)
+        need(n, extent.trips, SD_GE, ONE); /* as onnxruntime does */
+    else if (!assume(n, extent.trips, SD_GE, ONE))
+        give_up(n, "there may be nothing to scan");
     if (failed(cx))
         return;
     for (int i = 0; i < count; i++)

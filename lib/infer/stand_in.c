@@ -1,49 +1,112 @@
-/* Declared shapes, standing in for an operator that has no rule. */
+/* Declared shapes, standing in for what inference does not know. Each rank and dim that is taken is
+ * a premise of its own. */
 #include "infer/pass.h"
 
-static sd_expr stand_in_dim(struct pass *pass, sd_node *n, struct declared_dim declared)
+/* One output whose declaration may stand in. */
+struct claim {
+    struct walk *walk;
+    value_id value;
+    bool taken;
+};
+
+static bool admit(struct claim *claim, int axis)
 {
-    sd_ctx *cx = n->cx;
-    struct slice name = declared.name;
-    if (is_anonymous(name))
-        return declared.size < 0 || name.size ? unknown(n, NO_RULE) : sd_int(cx, declared.size);
-    uint64_t hash = hash_bytes(0, name.at, name.size);
-    struct probe probe = table_probe(&pass->stand_in_table, hash);
-    for (uint32_t id; (id = probe_next(&probe));)
-        if (slice_equal(pass->stand_ins.at[id - 1].name, name))
-            return pass->stand_ins.at[id - 1].dim;
-    sd_expr dim = dim_named(pass->model, name);
-    if (!dim) {
-        struct fraction formula = declared_formula(pass->model, name);
-        dim = formula.bottom == ONE ? formula.top : unknown(n, NO_RULE);
-    }
-    /* In a subgraph, an unknown may differ from one iteration to the next. */
-    if (!pass->depth && vec_push(cx, &pass->stand_ins, (struct stand_in){name, dim}))
-        table_insert(cx, &pass->stand_in_table, hash, (uint32_t)pass->stand_ins.count);
-    return dim;
+    struct pass *pass = claim->walk->pass;
+    sd_model *model = pass->model;
+    uint64_t key = premise_key(&model->values.at[claim->value], (uint64_t)axis + 1);
+    if (map_find(&pass->premises.withdrawn, key))
+        warn(model, format(model->cx, "the graph contradicts the declared shape of '%s'",
+                           printable(model->cx, model->values.at[claim->value].name)));
+    bool admitted = premise_admit(&pass->premises, key);
+    claim->taken |= admitted;
+    return admitted;
 }
 
-void infer_from_declarations(sd_ctx *cx, sd_node *n, void *data)
+/* The dim that a name was given where it first stood in, or poison. */
+static sd_expr earlier_dim(const struct pass *pass, struct slice name)
 {
-    struct pass *pass = data;
-    const struct graph_node *node = n->origin;
-    for (int i = 0; i < n->output_count; i++) {
-        const struct value *value = &pass->model->values.at[outputs_of(node)[i]];
-        const struct declaration *declared = value->declared;
-        if (!declared || declared->container != SD_TENSOR)
-            continue;
-        sd_expr dims[SD_MAX_RANK];
+    struct probe probe = table_probe(&pass->stand_in_table, hash_bytes(0, name.at, name.size));
+    for (uint32_t id; (id = probe_next(&probe));)
+        if (id <= pass->stand_ins.count && slice_equal(pass->stand_ins.at[id - 1].name, name))
+            return pass->stand_ins.at[id - 1].dim;
+    return SD_POISON;
+}
+
+/* What a declared dim says, or poison. */
+static sd_expr meaning_of(struct pass *pass, struct declared_dim declared)
+{
+    sd_model *model = pass->model;
+    if (is_anonymous(declared.name))
+        return declared.size < 0 || declared.name.size ? SD_POISON
+                                                       : sd_int(model->cx, declared.size);
+    sd_expr dim = dim_named(model, declared.name);
+    dim = dim ? dim : earlier_dim(pass, declared.name);
+    if (dim)
+        return dim;
+    struct fraction formula = declared_formula(model, declared.name);
+    return formula.bottom == ONE ? formula.top : SD_POISON;
+}
+
+/* The dim for an axis that was inferred as `own`, which is poison if even the rank was unknown. */
+static sd_expr stand_in_dim(struct claim *claim, struct declared_dim declared, int axis,
+                            sd_expr own)
+{
+    struct pass *pass = claim->walk->pass;
+    sd_node *n = &claim->walk->n;
+    sd_ctx *cx = n->cx;
+    if (own && !(expr_flags(cx, own) & HAS_HIDDEN))
+        return own;
+    sd_expr stated = meaning_of(pass, declared);
+    if (stated && stated != own && !(own && known(n, own, SD_NE, stated)) && admit(claim, axis))
+        return stated;
+    own = own ? own : unknown(n, n->cause == CAUSE_NO_RULE ? n->cause : CAUSE_INPUT_SHAPE);
+    /* In a subgraph, an unknown may differ from one iteration to the next. */
+    if (!stated && !is_anonymous(declared.name) && !pass->depth &&
+        vec_push(cx, &pass->stand_ins, (struct stand_in){declared.name, own}))
+        table_insert(cx, &pass->stand_in_table, hash_bytes(0, declared.name.at, declared.name.size),
+                     (uint32_t)pass->stand_ins.count);
+    return own;
+}
+
+static sd_tensor stand_in_tensor(struct claim *claim, const struct declaration *declared,
+                                 sd_tensor own)
+{
+    struct sd_description draft = {.dtype = own->dtype ? own->dtype : declared->dtype,
+                                   .shape = own->shape,
+                                   .cause = own->cause};
+    sd_expr dims[SD_MAX_RANK];
+    if (declared->rank != SD_NO_RANK &&
+        (has_rank(own) ? own->shape.rank == declared->rank : admit(claim, -1))) {
         for (int axis = 0; axis < declared->rank; axis++)
-            dims[axis] = stand_in_dim(pass, n, declared->dims[axis]);
-        output_type(n, i, declared->dtype);
-        output_shape(n, i, (sd_shape){declared->rank, dims});
-        pass->model->results.has_stand_ins = true;
-        const char *text = format(cx, "the declared %s of '%s', as %s has no rule",
-                                  declared->rank == SD_NO_RANK ? "type" : "shape",
-                                  printable(cx, value->name), printable(cx, node->operation->name));
-        (void)vec_push(cx, &n->notes[SD_ASSUMES], NOTE(.text = text, .origin = node));
+            dims[axis] = stand_in_dim(claim, declared->dims[axis], axis,
+                                      has_rank(own) ? own->shape.dims[axis] : SD_POISON);
+        draft.shape = (sd_shape){declared->rank, dims};
     }
-    give_up(n, NO_RULE);
+    return claim->taken || draft.dtype != own->dtype ? finish_output(&claim->walk->n, &draft) : own;
+}
+
+void stand_in_declared(struct walk *walk, const struct graph_node *node, sd_tensor *outputs)
+{
+    sd_model *model = walk->pass->model;
+    sd_ctx *cx = model->cx;
+    for (uint32_t i = 0; i < node->output_count && !failed(cx); i++) {
+        struct claim claim = {walk, outputs_of(node)[i]};
+        struct value *value = &model->values.at[claim.value];
+        sd_tensor own = outputs[i];
+        if (value->declared && value->declared->container == SD_TENSOR &&
+            own->container == SD_TENSOR)
+            outputs[i] = stand_in_tensor(&claim, value->declared, own);
+        value->stood_in = claim.taken;
+        if (outputs[i] == own)
+            continue;
+        const char *why =
+            !node->operation->rule && !node->operation->function
+                ? format(cx, ", as %s has no rule", printable(cx, node->operation->name))
+                : "";
+        const char *text = format(cx, "the declared %s of '%s'%s", claim.taken ? "shape" : "type",
+                                  printable(cx, value->name), why);
+        (void)vec_push(cx, &walk->n.notes[SD_ASSUMES], NOTE(.text = text, .origin = node));
+    }
 }
 
 bool sd_model_trust_declared(sd_model *model, bool trust)

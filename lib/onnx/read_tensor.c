@@ -164,7 +164,8 @@ sd_tensor read_tensor(struct reader *reader, struct message bytes, struct slice 
     sd_ctx *cx = reader->wire.cx;
     struct stored stored = {bytes};
     read_header(reader, &stored, name);
-    struct sd_description draft = {.dtype = stored.dtype, .shape = shape_of(&stored.dims)};
+    struct sd_description draft = {
+        .dtype = stored.dtype, .shape = shape_of(&stored.dims), .cause = CAUSE_UNTRACKED};
     int count = trackable_count(cx, draft.shape);
     bool of_sizes = draft.dtype == SD_INT64 || draft.dtype == SD_INT32;
     element values[SD_MAX_VALUES];
@@ -174,8 +175,9 @@ sd_tensor read_tensor(struct reader *reader, struct message bytes, struct slice 
         draft.values = values;
         draft.count = (uint32_t)count;
     }
-    draft.unread = stored.external.used && !draft.values;
-    if (draft.unread && of_sizes) {
+    if (stored.external.used && !draft.values)
+        draft.cause = CAUSE_UNREAD;
+    if (draft.cause == CAUSE_UNREAD && of_sizes) {
         warn(reader->model,
              format(cx,
                     "'%s' cannot be read from the model's folder, so the small tensors in "
@@ -193,6 +195,7 @@ sd_tensor read_sparse_tensor(struct reader *reader, struct message bytes, struct
     struct field field;
     FOR_FIELDS (&reader->wire, bytes, field)
         read_dims(reader, field, SPARSE_DIMS, &dims);
-    return tensor_intern(reader->wire.cx,
-                         &(struct sd_description){.dtype = stored.dtype, .shape = shape_of(&dims)});
+    return tensor_intern(reader->wire.cx, &(struct sd_description){.dtype = stored.dtype,
+                                                                   .shape = shape_of(&dims),
+                                                                   .cause = CAUSE_UNTRACKED});
 }

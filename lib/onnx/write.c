@@ -115,7 +115,7 @@ static void add_missing_infos(struct writer *writer, const struct graph *graph)
         const struct value *value = &model->values.at[id];
         if (writer->declared[id] || !value->producer)
             continue;
-        const struct declaration *declared = inner_annotation(model, id);
+        const struct declaration *declared = inner_annotation(model, (struct port){id});
         if (!innermost(declared) || !innermost(declared)->dtype)
             continue;
         struct slice type = encoded_type(writer, declared);
@@ -177,12 +177,7 @@ static const struct declaration *annotation_for(struct writer *writer, const str
     const port_list *ports = number == GRAPH_INPUT    ? &graph->inputs
                              : number == GRAPH_OUTPUT ? &graph->outputs
                                                       : &graph->inner;
-    const struct declaration *declared = inner_annotation(writer->model, ports->at[index].value);
-    /* A runtime may need the rank of a subgraph's input, even where we have not inferred it. */
-    if (declared && number == GRAPH_INPUT && declared->rank == SD_NO_RANK &&
-        declared->container == SD_TENSOR)
-        return NULL;
-    return declared;
+    return inner_annotation(writer->model, ports->at[index]);
 }
 
 static void mark_declared(struct writer *writer, const struct graph *graph, const port_list *ports)

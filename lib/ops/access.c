@@ -83,7 +83,7 @@ sd_shape input_shape(sd_node *n, int index)
     if (tensor->container != SD_TENSOR)
         reject(n, "input %d is not a tensor", index);
     if (!has_rank(tensor))
-        give_up(n, unknown_input);
+        give_up_for(n, CAUSE_INPUT_SHAPE);
     return failed(n->cx) ? SCALAR : tensor->shape;
 }
 
@@ -93,7 +93,7 @@ sd_shape input_ranked(sd_node *n, int index, int lowest, int highest)
     if (lowest == highest && !has_rank(tensor) && tensor->container == SD_TENSOR) {
         struct dims dims = {0};
         while (dims.rank < lowest && !failed(n->cx))
-            dims_push(n, &dims, unknown(n, unknown_input));
+            dims_push(n, &dims, unknown(n, CAUSE_INPUT_SHAPE));
         return failed(n->cx) ? poisoned(lowest) : joined(n, shape_of(&dims), SCALAR);
     }
     sd_shape shape = input_shape(n, index);
@@ -123,7 +123,12 @@ struct list input_list(sd_node *n, int index)
         element value = tensor->values ? tensor->values[i] : 0;
         if (dtype_is_real(tensor->dtype))
             value = real_to_dim(n, value, TOWARD_ZERO);
-        list[i] = value ? value : unknown_element(n, SD_INT64, DEPENDS_ON_DATA);
+        list[i] =
+            value ? value
+                  : unknown_element(n, SD_INT64,
+                                    first_cause(input_cause(n, index), dtype_is_real(tensor->dtype)
+                                                                           ? CAUSE_FLOATS
+                                                                           : CAUSE_UNTRACKED));
     }
     return failed(cx) ? empty_list : (struct list){count, list};
 }
@@ -131,7 +136,7 @@ struct list input_list(sd_node *n, int index)
 sd_expr input_scalar(sd_node *n, int index)
 {
     if (!has_rank(input(n, index)))
-        return unknown_element(n, SD_INT64, DEPENDS_ON_DATA);
+        return unknown_element(n, SD_INT64, input_cause(n, index));
     struct list list = input_list(n, index);
     if (list.count != 1)
         give_up(n, "an input that should be one number is not");
@@ -270,13 +275,15 @@ void output_shape(sd_node *n, int index, sd_shape shape)
         return;
     shape = joined(n, shape, SCALAR);
     if (!failed(n->cx))
-        n->drafts[index] = (struct sd_description){.dtype = n->drafts[index].dtype, .shape = shape};
+        n->drafts[index] = (struct sd_description){
+            .dtype = n->drafts[index].dtype, .shape = shape, .cause = n->cause};
 }
 
 void output_type(sd_node *n, int index, sd_dtype dtype)
 {
     if (index < n->output_count && n->drafts[index].dtype != dtype)
-        n->drafts[index] = (struct sd_description){.dtype = dtype, .shape = n->drafts[index].shape};
+        n->drafts[index] = (struct sd_description){
+            .dtype = dtype, .shape = n->drafts[index].shape, .cause = n->cause};
 }
 
 void output_tensor(sd_node *n, int index, sd_tensor tensor)
@@ -285,15 +292,13 @@ void output_tensor(sd_node *n, int index, sd_tensor tensor)
         n->drafts[index] = *tensor;
 }
 
-void like_input(sd_ctx *cx, sd_node *n)
+void like_input(sd_node *n)
 {
-    (void)cx;
     output_shape(n, 0, input_shape(n, 0));
 }
 
-void all_like_input(sd_ctx *cx, sd_node *n)
+void all_like_input(sd_node *n)
 {
-    (void)cx;
     for (int i = 0; i < n->output_count; i++)
         output_shape(n, i, input_shape(n, 0));
 }

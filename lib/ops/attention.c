@@ -50,9 +50,8 @@ static void need_mask(sd_node *n, int index, sd_expr queries, sd_expr keys)
         need_broadcast_to(n, SHAPE(from_end(mask, 1)), SHAPE(keys));
 }
 
-static void attention(sd_ctx *cx, sd_node *n)
+static void attention(sd_node *n)
 {
-    (void)cx;
     struct heads q = input_heads(n, 0, "q_num_heads");
     struct heads k = input_heads(n, 1, "kv_num_heads"), v = input_heads(n, 2, "kv_num_heads");
     struct heads y = attend(n, q, k, v);
@@ -67,9 +66,8 @@ static void attention(sd_ctx *cx, sd_node *n)
     output_shape(n, 3, SHAPE(y.batch, q.count, q.length, total));
 }
 
-static void flex_attention(sd_ctx *cx, sd_node *n)
+static void flex_attention(sd_node *n)
 {
-    (void)cx;
     struct heads heads[3];
     for (int i = 0; i < 3; i++) {
         sd_shape x = input_ranked(n, i, 4, 4);
@@ -79,9 +77,8 @@ static void flex_attention(sd_ctx *cx, sd_node *n)
 }
 
 /* The state is a matrix from keys to values for each head. */
-static void linear_attention(sd_ctx *cx, sd_node *n)
+static void linear_attention(sd_node *n)
 {
-    (void)cx;
     output_type(n, 1, input_type(n, has_input(n, 3) ? 3 : 0));
     struct heads q = input_heads(n, 0, "q_num_heads");
     struct heads k = input_heads(n, 1, "kv_num_heads"), v = input_heads(n, 2, "kv_num_heads");
@@ -94,9 +91,8 @@ static void linear_attention(sd_ctx *cx, sd_node *n)
 }
 
 /* The caches have a row for each position, or with no position_ids for each token. */
-static void rotary_embedding(sd_ctx *cx, sd_node *n)
+static void rotary_embedding(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 3, 4);
     sd_shape tokens = SHAPE(x.dims[0], from_end(x, 2));
     output_shape(n, 0, x);
@@ -110,9 +106,8 @@ static void rotary_embedding(sd_ctx *cx, sd_node *n)
 }
 
 /* Writes an update into a cache, along one axis. */
-static void tensor_scatter(sd_ctx *cx, sd_node *n)
+static void tensor_scatter(sd_node *n)
 {
-    (void)cx;
     sd_shape cache = input_ranked(n, 0, 2, SD_MAX_RANK);
     int axis = attr_axis(n, "axis", -2, cache.rank);
     output_shape(n, 0, cache);
@@ -123,16 +118,16 @@ static void tensor_scatter(sd_ctx *cx, sd_node *n)
     need(n, length, SD_LE, cache.dims[axis]);
 }
 
-static const struct rule_row onnx_rows[] = {
-    {"Attention", attention, "0020"},           {"LinearAttention", linear_attention, "0?"},
-    {"RotaryEmbedding", rotary_embedding, "0"}, {"SwiGLU", broadcast_inputs, "0"},
-    {"TensorScatter", tensor_scatter, "0"},     {NULL},
+static const struct rule_row rows[] = {
+    {"Attention", .infer = attention, .types = {LIKE(0), LIKE(0), LIKE(2), LIKE(0)},
+     .alike = FIRST_INPUTS(2) | INPUT(4), .since = 23},
+    {"LinearAttention", .infer = linear_attention, .types = {LIKE(0), BY_RULE}, .since = 27},
+    {"RotaryEmbedding", .infer = rotary_embedding, .types = {LIKE(0)}, .alike = FIRST_INPUTS(3),
+     .since = 23},
+    {"SwiGLU", .infer = broadcast_inputs, .types = {LIKE(0)}, .since = 27},
+    {"TensorScatter", .infer = tensor_scatter, .types = {LIKE(0)}, .alike = FIRST_INPUTS(2),
+     .since = 24},
+    {"FlexAttention", ONNX_PREVIEW, .infer = flex_attention, .types = {LIKE(0)}},
 };
 
-static const struct rule_row preview_rows[] = {
-    {"FlexAttention", flex_attention, "0"},
-    {NULL},
-};
-
-const struct family attention_family = {"Attention", "", onnx_rows};
-const struct family preview_attention_family = {"Attention", "ai.onnx.preview", preview_rows};
+const struct family attention_family = {"Attention", rows, COUNT_OF(rows)};

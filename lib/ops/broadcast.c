@@ -12,7 +12,7 @@ static sd_expr broadcast_dim(sd_node *n, sd_expr a, sd_expr b)
     sd_ctx *cx = n->cx;
     if (a == b || a == ONE || b == ONE)
         return a == ONE ? b : a;
-    if (!establish(n, SD_REQUIRES, sd_or(cx, yields_to(cx, b, a), sd_compare(cx, a, SD_EQ, ONE))))
+    if (!try_need(n, sd_or(cx, yields_to(cx, b, a), sd_compare(cx, a, SD_EQ, ONE))))
         reject(n, "%s and %s do not broadcast", show(cx, a), show(cx, b));
     a = simplify(cx, a);
     b = simplify(cx, b);
@@ -47,14 +47,13 @@ void need_broadcast_to(sd_node *n, sd_shape shape, sd_shape target)
         reject(n, "rank %d does not broadcast to rank %d", shape.rank, target.rank);
     for (int back = 1; back <= shape.rank && !failed(cx); back++) {
         sd_expr dim = shape.dims[shape.rank - back], wanted = target.dims[target.rank - back];
-        if (dim != wanted && dim != ONE && !establish(n, SD_REQUIRES, yields_to(cx, dim, wanted)))
+        if (dim != wanted && dim != ONE && !try_need(n, yields_to(cx, dim, wanted)))
             reject(n, "%s does not broadcast to %s", show(cx, dim), show(cx, wanted));
     }
 }
 
-void broadcast_inputs(sd_ctx *cx, sd_node *n)
+void broadcast_inputs(sd_node *n)
 {
-    (void)cx;
     sd_shape shape = input_shape(n, 0);
     for (int i = 1; i < n->input_count; i++)
         shape = broadcast(n, shape, input_shape(n, i));

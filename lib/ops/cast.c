@@ -27,43 +27,41 @@ static element cast_element(sd_node *n, element x, sd_dtype from, sd_dtype to)
 static void cast_to(sd_node *n, sd_dtype to)
 {
     sd_tensor x = input(n, 0);
+    bool on_floats = dtype_is_real(x->dtype) || dtype_is_real(to);
+    n->cause = first_cause(input_cause(n, 0), on_floats ? CAUSE_FLOATS : CAUSE_UNTRACKED);
     output_type(n, 0, to);
-    like_input(n->cx, n);
+    like_input(n);
     int count = 0;
     element *out = x->values ? output_values(n, 0, &count) : NULL;
     for (int i = 0; i < count; i++)
         out[i] = cast_element(n, x->values[i], x->dtype, to);
-    if (dtype_is_real(x->dtype) && (to == SD_INT64 || to == SD_INT32))
-        n->reason = UNKNOWN_FLOATS;
+
     if (x->least && (to == SD_INT64 || to == x->dtype) && x->dtype != SD_UINT64)
         output_same_extremes(n, x);
     if (to == x->dtype || (dtype_is_integer(x->dtype) && (to == SD_INT64 || dtype_is_real(to))))
         output_progression(n, x->first, x->step);
 }
 
-static void cast_rule(sd_ctx *cx, sd_node *n)
+static void cast_rule(sd_node *n)
 {
-    (void)cx;
     cast_to(n, attr_dtype(n, "to", SD_NO_DTYPE));
 }
 
-static void cast_like_rule(sd_ctx *cx, sd_node *n)
+static void cast_like_rule(sd_node *n)
 {
-    (void)cx;
     cast_to(n, input_type(n, 1));
 }
 
-static void bit_cast_rule(sd_ctx *cx, sd_node *n)
+static void bit_cast_rule(sd_node *n)
 {
     output_type(n, 0, attr_dtype(n, "to", SD_NO_DTYPE));
-    like_input(cx, n);
+    like_input(n);
 }
 
 static const struct rule_row rows[] = {
-    {"Cast", cast_rule, "?"},
-    {"CastLike", cast_like_rule, "1"},
-    {"BitCast", bit_cast_rule, "?"},
-    {NULL},
+    {"Cast", .infer = cast_rule},
+    {"CastLike", .infer = cast_like_rule, .types = {LIKE(1)}, .since = 15},
+    {"BitCast", .infer = bit_cast_rule, .since = 26},
 };
 
-const struct family cast_family = {"Casts", "", rows};
+const struct family cast_family = {"Casts", rows, COUNT_OF(rows)};

@@ -51,26 +51,8 @@ static sd_tensor leading_part(sd_node *n, const sd_tensor *parts, int count)
     return count && all_ranked ? parts[0] : NULL;
 }
 
-/* Whether a shape is empty only at sizes too small for its strides, as [h//2] is at h = 1. */
-static bool empty_only_if_tiny(sd_ctx *cx, sd_shape shape)
-{
-    bool tiny = true;
-    for (int axis = 0; tiny && axis < shape.rank; axis++) {
-        sd_expr dim = shape.dims[axis];
-        if (known_range(cx, dim).low > 0)
-            continue;
-        expr_list symbols = expr_symbols(cx, dim);
-        tiny = expr_flags(cx, dim) == HAS_DIV && known_range(cx, dim).high == NUM_INFINITY;
-        for (size_t i = 0; i < symbols.count; i++)
-            tiny &= symbol_low(cx, symbols.at[i]) > 0;
-        vec_free(cx, &symbols);
-    }
-    return tiny;
-}
-
 /* Makes `dims` agree with a part on all axes but `joint`. onnxruntime does not look at an empty
- * part, so where one may be empty, that is only an assumption. A dim that depends on which part is
- * empty becomes poison. */
+ * part, and a dim that depends on which part is empty becomes poison. */
 static void agree(sd_node *n, struct dims *dims, sd_shape lead, sd_shape part, int joint)
 {
     sd_ctx *cx = n->cx;
@@ -81,26 +63,24 @@ static void agree(sd_node *n, struct dims *dims, sd_shape lead, sd_shape part, i
         sd_cond next = sd_compare(cx, dims->at[axis], SD_EQ, part.dims[axis]);
         equal = equal ? sd_and(cx, equal, next) : next;
     }
-    sd_expr filled = equal ? has_elements(n, part) : ZERO;
-    if (filled == ZERO)
+    if (equal)
+        disputed(n, sd_not(cx, equal));
+    if (!equal || has_elements(n, part) == ZERO)
         return;
-    sd_expr lead_filled = has_elements(n, lead), both = smaller(n, lead_filled, filled);
-    /* Ruling tiny sizes out assumes less than that the dims agree, which is then a condition. */
-    if (both != ONE && empty_only_if_tiny(cx, lead) && empty_only_if_tiny(cx, part) &&
-        !holds(cx, sd_not(cx, equal)) && assume(n, both, SD_GE, ONE))
-        both = ONE;
-    bool agreed = both == ONE || (both != ZERO && assume_cond(n, equal));
-    if (!agreed)
-        need(n, both, SD_EQ, ZERO);
+    bool lead_filled = has_elements(n, lead) == ONE;
+    bool agreed =
+        holds_even_if_empty(n, equal, sd_and(cx, not_empty(cx, lead), not_empty(cx, part)));
+
     for (int axis = 0; axis < part.rank; axis++) {
         sd_expr *dim = &dims->at[axis];
-        if (axis != joint && *dim && *dim != part.dims[axis] && (agreed || lead_filled != ONE))
+        if (axis != joint && *dim && *dim != part.dims[axis] && (agreed || !lead_filled))
             *dim = agreed ? same_dim(n, *dim, part.dims[axis]) : SD_POISON;
     }
 }
 
 static void refuse_ranks(sd_node *n, sd_shape a, sd_shape b)
 {
+    disputed(n, &cond_true);
     if (has_elements(n, a) != ONE || has_elements(n, b) != ONE)
         give_up(n, "its inputs differ in rank, so some must be empty");
     reject(n, "ranks %d and %d should be equal", a.rank, b.rank);
@@ -111,9 +91,10 @@ void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
     sd_ctx *cx = n->cx;
     sd_tensor lead = leading_part(n, parts, count);
     if (!lead) {
-        give_up(n, unknown_input);
+        give_up_for(n, CAUSE_INPUT_SHAPE);
         return;
     }
+    n->reason = "it depends on which inputs are empty";
     struct dims dims = dims_of(lead->shape);
     int joint = axis_index(n, on_axis, dims.rank);
     dims.at[joint] = ZERO;
@@ -124,10 +105,10 @@ void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
             return;
         }
         agree(n, &dims, lead->shape, part, joint);
-        sd_expr more = part.rank > 0 ? part.dims[joint] : unknown(n, unknown_input);
+        sd_expr more = part.rank > 0 ? part.dims[joint] : unknown(n, CAUSE_INPUT_SHAPE);
         dims.at[joint] = sd_add(cx, dims.at[joint], more);
         if (expr_poly(cx, dims.at[joint]).count > MAX_EXPANSION) /* each partial sum is kept */
-            dims.at[joint] = unknown(n, "its formula is too large");
+            dims.at[joint] = unknown(n, CAUSE_TOO_LARGE);
     }
     output_shape(n, 0, shape_of(&dims));
     concatenate_values(n, parts, count, joint);
@@ -135,15 +116,17 @@ void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
         concatenate_columns(n, parts, count);
 }
 
-static void concat(sd_ctx *cx, sd_node *n)
+static void concat(sd_node *n)
 {
     for (int i = 0; i < n->input_count; i++)
         if (input(n, i)->dtype)
             output_type(n, 0, input_type(n, i));
-    if (!failed(cx))
+    if (!failed(n->cx))
         concatenate(n, n->inputs, n->input_count, attr_int(n, "axis", 1));
 }
 
-static const struct rule_row rows[] = {{"Concat", concat, "0"}, {NULL}};
+static const struct rule_row rows[] = {
+    {"Concat", .infer = concat, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+};
 
-const struct family concat_family = {"Joining", "", rows};
+const struct family concat_family = {"Joining", rows, COUNT_OF(rows)};

@@ -1,28 +1,31 @@
-/* What a rule needs, assumes and cannot know. */
+/* What a rule needs, and what it may conclude from the facts. */
 #include "ops/rule.h"
 
-const char unknown_input[] = "an input's shape is unknown";
+void note_condition(sd_node *n, sd_topic topic, sd_cond cond)
+{
+    basis rests_on = premises_add_fact(n->premises, cond);
+    (void)vec_push(n->cx, &n->notes[topic],
+                   NOTE(.cond = cond, .basis = rests_on, .origin = n->origin));
+}
 
 void note_conditions(sd_node *n, sd_topic topic, cond_list *conds)
 {
     for (size_t i = 0; i < conds->count; i++)
-        (void)vec_push(n->cx, &n->notes[topic], NOTE(.cond = conds->at[i], .origin = n->origin));
+        note_condition(n, topic, conds->at[i]);
     vec_free(n->cx, conds);
 }
 
-bool establish(sd_node *n, sd_topic topic, sd_cond cond)
+bool try_need(sd_node *n, sd_cond cond)
 {
-    if (n->wary && topic == SD_ASSUMES && cond && cond->flags & HAS_HIDDEN && !holds(n->cx, cond))
-        give_up(n, "it depends on whether data leaves a tensor empty, or makes it huge");
     cond_list news = {0};
     bool possible = require(n->cx, cond, &news);
-    note_conditions(n, topic, &news);
+    note_conditions(n, SD_REQUIRES, &news);
     return possible;
 }
 
 void need_cond(sd_node *n, sd_cond cond)
 {
-    if (!establish(n, SD_REQUIRES, cond))
+    if (!try_need(n, cond))
         reject(n, "it needs %s", cond == &cond_false ? "0 == 1" : show_cond(n->cx, cond));
 }
 
@@ -32,16 +35,10 @@ void need(sd_node *n, sd_expr left, sd_relation relation, sd_expr right)
         need_cond(n, sd_compare(n->cx, left, relation, right));
 }
 
-bool assume_cond(sd_node *n, sd_cond cond)
+void disputed(sd_node *n, sd_cond cond)
 {
-    /* A part that fails must not leave the parts before it assumed. */
-    return !holds(n->cx, sd_not(n->cx, cond)) && establish(n, SD_ASSUMES, cond);
-}
-
-bool assume(sd_node *n, sd_expr left, sd_relation relation, sd_expr right)
-{
-    return quick_compare(n->cx, left, relation, right) == ALWAYS ||
-           establish(n, SD_ASSUMES, sd_compare(n->cx, left, relation, right));
+    if (quick_truth(n->cx, cond) != NEVER && !failed(n->cx))
+        n->disputed = n->disputed ? sd_or(n->cx, n->disputed, cond) : cond;
 }
 
 sd_expr same_dim(sd_node *n, sd_expr a, sd_expr b)
@@ -138,46 +135,22 @@ sd_expr truncated_quotient(sd_ctx *cx, sd_expr a, sd_expr b)
     return sd_sub(cx, expr_divide_nonzero(cx, above, b), expr_divide_nonzero(cx, below, b));
 }
 
-static sd_expr new_unknown(sd_node *n, num low, const char *reason)
+static void stop(sd_node *n, enum cause cause, const char *reason)
 {
-    sd_expr symbol = expr_hidden_symbol(n->cx, low);
-    (void)vec_push(n->cx, &n->notes[SD_UNKNOWNS],
-                   NOTE(.text = reason, .dim = symbol, .origin = n->origin));
-    return failed(n->cx) ? SD_POISON : symbol;
-}
-
-sd_expr unknown(sd_node *n, const char *reason)
-{
-    return new_unknown(n, 0, reason);
-}
-
-sd_expr unknown_element(sd_node *n, sd_dtype dtype, const char *reason)
-{
-    return new_unknown(n, dtype_range(n->cx, dtype).low, reason);
-}
-
-sd_expr unknown_up_to(sd_node *n, sd_expr most)
-{
-    if (most == ZERO)
-        return ZERO;
-    sd_expr size = unknown(n, DEPENDS_ON_DATA);
-    sd_cond bound = sd_compare(n->cx, size, SD_LE, most);
-    if (!bound)
-        return SD_POISON;
-    /* A new symbol's bound needs no checking. One that is not linear would slow every later proof
-     * about its symbols, so it is only noted. */
-    if (expr_degree(n->cx, most) < 2 && !(expr_flags(n->cx, most) & HAS_POS))
-        facts_add(n->cx, bound);
-    (void)vec_push(n->cx, &n->notes[SD_REQUIRES], NOTE(.cond = bound, .origin = n->origin));
-    return size;
+    if (failed(n->cx))
+        return;
+    n->gave_up = NOTE(.text = reason, .cause = cause);
+    record_error(n->cx, SD_ERR_LIMIT, "%s", reason);
 }
 
 void give_up(sd_node *n, const char *reason)
 {
-    if (failed(n->cx))
-        return;
-    n->gave_up = reason;
-    record_error(n->cx, SD_ERR_LIMIT, "%s", reason);
+    stop(n, CAUSE_OTHER, reason);
+}
+
+void give_up_for(sd_node *n, enum cause cause)
+{
+    stop(n, cause, cause_text(cause));
 }
 
 static void need_index_within(sd_node *n, sd_expr count, sd_expr least, sd_expr most,

@@ -47,21 +47,18 @@ static void convolve(sd_node *n, int weights, enum layout layout, enum layout fi
     output_shape(n, 0, image_shape(n, y, layout));
 }
 
-static void conv(sd_ctx *cx, sd_node *n)
+static void conv(sd_node *n)
 {
-    (void)cx;
     convolve(n, 1, CHANNELS_FIRST, CHANNELS_FIRST);
 }
 
-static void nhwc_conv(sd_ctx *cx, sd_node *n)
+static void nhwc_conv(sd_node *n)
 {
-    (void)cx;
     convolve(n, 1, CHANNELS_LAST, CHANNELS_LAST);
 }
 
-static void qlinear_conv(sd_ctx *cx, sd_node *n)
+static void qlinear_conv(sd_node *n)
 {
-    (void)cx;
     convolve(n, 3, attr_layout(n), CHANNELS_FIRST);
 }
 
@@ -90,22 +87,23 @@ static void output_transposed(sd_node *n, const struct convolution *c)
         sizes[i] = stated.count ? stated.at[stated.count - rank + i]
                                 : transposed_size(cx, c->windows[i], c->x.space.dims[i], extra[i]);
         need(n, sizes[i], SD_GE, ONE);
+        if (c->windows[i].same && !stated.count)
+            disputed(n, sd_compare(cx, sizes[i], SD_NE,
+                                   sd_mul(cx, c->x.space.dims[i], c->windows[i].stride)));
     }
     struct image y = {c->x.batch, sd_mul(cx, c->filters.channels, c->groups), {rank, sizes}};
     output_shape(n, 0, image_shape(n, y, CHANNELS_FIRST));
 }
 
-static void conv_transpose(sd_ctx *cx, sd_node *n)
+static void conv_transpose(sd_node *n)
 {
-    (void)cx;
     struct convolution c;
     read_convolution(n, 1, CHANNELS_FIRST, CHANNELS_FIRST, &c);
     output_transposed(n, &c);
 }
 
-static void conv_transpose_with_dynamic_pads(sd_ctx *cx, sd_node *n)
+static void conv_transpose_with_dynamic_pads(sd_node *n)
 {
-    (void)cx;
     struct convolution c;
     read_convolution(n, 1, CHANNELS_FIRST, CHANNELS_FIRST, &c);
     int rank = c.x.space.rank;
@@ -122,51 +120,43 @@ static void conv_transpose_with_dynamic_pads(sd_ctx *cx, sd_node *n)
 }
 
 /* The state is the last kernel - 1 steps of the input. */
-static void causal_conv_with_state(sd_ctx *cx, sd_node *n)
+static void causal_conv_with_state(sd_node *n)
 {
     sd_shape x = input_ranked(n, 0, 3, 3), weights = input_ranked(n, 1, 3, 3);
     sd_expr channels = same_dim(n, x.dims[1], weights.dims[0]);
     need(n, weights.dims[2], SD_GE, ONE);
-    sd_shape state = SHAPE(x.dims[0], channels, sd_sub(cx, weights.dims[2], ONE));
+    sd_shape state = SHAPE(x.dims[0], channels, sd_sub(n->cx, weights.dims[2], ONE));
     need_shape(n, 3, state);
     output_shape(n, 0, x);
     output_shape(n, 1, state);
 }
 
 /* [batch, channels*block, columns] to [batch, channels, image...]. */
-static void col2im(sd_ctx *cx, sd_node *n)
+static void col2im(sd_node *n)
 {
     sd_shape x = input_ranked(n, 0, 3, 3), image = input_sizes(n, 1, 1, SD_MAX_RANK - 2);
-    sd_expr block = sd_product(cx, input_sizes(n, 2, image.rank, image.rank));
+    sd_expr block = sd_product(n->cx, input_sizes(n, 2, image.rank, image.rank));
     need(n, block, SD_GE, ONE);
-    output_shape(n, 0, joined(n, SHAPE(x.dims[0], sd_floordiv(cx, x.dims[1], block)), image));
+    output_shape(n, 0, joined(n, SHAPE(x.dims[0], sd_floordiv(n->cx, x.dims[1], block)), image));
 }
 
-static const struct rule_row onnx_rows[] = {
-    {"CausalConvWithState", causal_conv_with_state, "0"},
-    {"Col2Im", col2im, "0"},
-    {"Conv", conv, "0"},
-    {"ConvInteger", conv, "i"},
-    {"ConvTranspose", conv_transpose, "0"},
-    {"DeformConv", conv, "0"},
-    {"QLinearConv", qlinear_conv, "7"},
-    {NULL},
+static const struct rule_row rows[] = {
+    {"CausalConvWithState", .infer = causal_conv_with_state, .types = {LIKE(0)}, .since = 27},
+    {"Col2Im", .infer = col2im, .types = {LIKE(0)}, .since = 18},
+    {"Conv", .infer = conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"ConvInteger", .infer = conv, .types = {SD_INT32}, .alike = INPUT(0) | INPUT(2), .since = 10},
+    {"ConvTranspose", .infer = conv_transpose, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"DeformConv", .infer = conv, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 19},
+    {"QLinearConv", .infer = qlinear_conv, .types = {LIKE(7)}, .alike = INPUT(0) | INPUT(2),
+     .since = 10},
+    {"ConvTransposeWithDynamicPads", MICROSOFT, .infer = conv_transpose_with_dynamic_pads,
+     .types = {LIKE(0)}, .alike = FIRST_INPUTS(2) | INPUT(3)},
+    {"FusedConv", MICROSOFT, .infer = conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"NhwcConv", MICROSOFT, .infer = nhwc_conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"NhwcFusedConv", MICROSOFT, .infer = nhwc_conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"QLinearConv", MICROSOFT, .infer = qlinear_conv, .types = {LIKE(7)},
+     .alike = INPUT(0) | INPUT(2)},
+    {"Conv", NCHWC, .infer = conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"ConvTransposeWithDynamicPads", conv_transpose_with_dynamic_pads, "0"},
-    {"FusedConv", conv, "0"},
-    {"NhwcConv", nhwc_conv, "0"},
-    {"NhwcFusedConv", nhwc_conv, "0"},
-    {"QLinearConv", qlinear_conv, "7"},
-    {NULL},
-};
-
-static const struct rule_row nchwc_rows[] = {
-    {"Conv", conv, "0"},
-    {NULL},
-};
-
-const struct family convolution_family = {"Convolution", "", onnx_rows};
-const struct family microsoft_convolution_family = {"Convolution", "com.microsoft", microsoft_rows};
-const struct family nchwc_convolution_family = {"Convolution", "com.microsoft.nchwc", nchwc_rows};
+const struct family convolution_family = {"Convolution", rows, COUNT_OF(rows)};

@@ -7,38 +7,70 @@ enum {
     MAX_MENTIONED_INPUTS = 4
 };
 
-static sd_dtype type_by_letter(const sd_node *n, char letter)
+static sd_dtype output_type_in(const sd_node *n, const struct rule_row *row, int output)
 {
-    static const char letters[] = "bfilsu";
-    static const sd_dtype types[] = {SD_BOOL, SD_FLOAT32, SD_INT32, SD_INT64, SD_STRING, SD_UINT8};
-    if (letter >= '0' && letter <= '9')
-        return input_type(n, letter - '0');
-    const char *found = strchr(letters, letter);
-    return found ? types[found - letters] : SD_NO_DTYPE;
+    int at = output < (int)COUNT_OF(row->types) ? output : (int)COUNT_OF(row->types) - 1;
+    while (at && !row->types[at])
+        at--;
+    int type = (int)row->types[at];
+    return type <= LIKE(0) ? input_type(n, LIKE(0) - type)
+           : type > 0      ? (sd_dtype)type
+                           : SD_NO_DTYPE;
 }
 
-static void start_drafts(sd_node *n, const char *types)
+/* No shape depends on it, so inference goes on. */
+static void warn_of_mixed_types(sd_node *n, uint32_t alike)
+{
+    int first = -1;
+    for (int i = 0; i < n->input_count; i++) {
+        if (!(alike & INPUT(i < 31 ? i : 31)) || !sd_dtype_name(input_type(n, i)) ||
+            n->inputs[i]->container)
+            continue;
+        first = first < 0 ? i : first;
+        if (input_type(n, i) == input_type(n, first))
+            continue;
+        const char *text = format(
+            n->cx, "cannot load: input %d is %s and input %d is %s, but they must have one type",
+            first, sd_dtype_name(input_type(n, first)), i, sd_dtype_name(input_type(n, i)));
+        (void)vec_push(n->cx, &n->notes[SD_WARNINGS], NOTE(.text = text, .origin = n->origin));
+        return;
+    }
+}
+
+/* Elements are unknown for the reason that the inputs' are, or else because the rule lost them. */
+static enum cause cause_of_inputs(sd_node *n)
+{
+    enum cause cause = CAUSE_NONE;
+    for (int i = 0; i < n->input_count && cause != CAUSE_DATA; i++)
+        if (n->inputs[i])
+            cause = first_cause(cause, cause_of_elements(n->cx, n->inputs[i]));
+    if (cause != CAUSE_NONE)
+        return cause;
+    return dtype_is_real(input_type(n, 0)) ? CAUSE_FLOATS : CAUSE_UNTRACKED;
+}
+
+static void start_drafts(sd_node *n, const struct rule_row *row)
 {
     size_t size = (size_t)n->output_count * sizeof *n->drafts;
     n->drafts = arena_alloc(n->cx, &n->scratch, size);
     for (int i = 0; n->drafts && i < n->output_count; i++) {
         n->drafts[i] = unknown_tensor;
-        n->drafts[i].dtype = type_by_letter(n, *types);
-        types += types[1] != '\0';
+        n->drafts[i].dtype = row ? output_type_in(n, row, i) : SD_NO_DTYPE;
+        n->drafts[i].cause = n->cause;
     }
 }
 
-static sd_expr finish_dim(sd_node *n, sd_expr dim, const char *reason)
+static sd_expr finish_dim(sd_node *n, sd_expr dim)
 {
     sd_ctx *cx = n->cx;
     int64_t size;
     if (dim & 1 && expr_constant(cx, dim) >= 0)
         return dim;
     if (!dim)
-        return unknown(n, reason);
+        return n->reason ? unknown_because(n, n->reason) : unknown(n, n->cause);
     dim = simplify(cx, dim);
     if (expr_weight(cx, dim) > MAX_DIM_WEIGHT)
-        return unknown(n, "its formula is too large");
+        return unknown(n, CAUSE_TOO_LARGE);
     if (expr_range(cx, dim, ALL_FACTS).low < 0)
         need(n, dim, SD_GE, ZERO);
     if (expr_is_constant(cx, dim) && !sd_to_int(cx, dim, &size))
@@ -53,8 +85,7 @@ static sd_expr wieldy(sd_ctx *cx, sd_expr e)
 }
 
 /* An unknown element of a small tensor gets a symbol, so that all its users agree on it. */
-static void finish_elements(sd_node *n, struct sd_description *draft, element *values,
-                            const char *reason)
+static void finish_elements(sd_node *n, struct sd_description *draft, element *values)
 {
     int count = trackable_count(n->cx, draft->shape);
     bool named =
@@ -62,29 +93,32 @@ static void finish_elements(sd_node *n, struct sd_description *draft, element *v
     if (count < 0 || (!draft->values && !named))
         return;
     for (int i = 0; i < count; i++) {
-        values[i] = draft->values ? wieldy(n->cx, draft->values[i]) : SD_POISON;
+        element given = draft->values ? draft->values[i] : SD_POISON;
+        values[i] = wieldy(n->cx, given);
+        if (given && !values[i])
+            draft->cause = first_cause(cause_of_dim(n->cx, given), CAUSE_TOO_LARGE);
         if (!values[i] && draft->least == draft->most)
             values[i] = draft->least;
         if (!values[i] && named && !draft->least)
-            values[i] = unknown_element(n, draft->dtype, reason);
+            values[i] = unknown_element(n, draft->dtype, draft->cause);
     }
     draft->values = values;
     draft->count = (uint32_t)count;
 }
 
-sd_tensor finish_output(sd_node *n, const struct sd_description *draft, const char *reason)
+sd_tensor finish_output(sd_node *n, const struct sd_description *draft)
 {
     struct sd_description output = *draft;
     sd_expr dims[SD_MAX_RANK], values[SD_MAX_VALUES];
     for (int axis = 0; axis < draft->shape.rank; axis++)
-        dims[axis] = finish_dim(n, draft->shape.dims[axis], reason);
+        dims[axis] = finish_dim(n, draft->shape.dims[axis]);
     output.shape.dims = dims;
     output.first = output.first ? wieldy(n->cx, output.first) : SD_POISON;
     output.step = output.first ? wieldy(n->cx, output.step) : SD_POISON;
     if (draft->container == SD_TENSOR && dtype_is_integer(draft->dtype)) {
         output.least = wieldy(n->cx, output.least);
         output.most = wieldy(n->cx, output.most);
-        finish_elements(n, &output, values, reason);
+        finish_elements(n, &output, values);
     }
     return tensor_intern(n->cx, &output);
 }
@@ -107,42 +141,52 @@ static void mention_inputs(sd_node *n)
     vec_free(cx, &text);
 }
 
-/* Why a rule stopped, if that costs only its own outputs; the error is then cleared. */
-static const char *forgive(sd_node *n, const struct rule *rule)
+/* Clears the error that stopped a rule, if that costs only its own outputs. */
+static void forgive(sd_node *n, const struct rule *rule)
 {
     sd_error error = sd_status(n->cx);
     bool ours = rule->row && (error == SD_ERR_ARGUMENT || error == SD_ERR_ZERO_DIVISION);
     if (error != SD_ERR_LIMIT && !ours)
-        return NULL;
-    const char *reason = n->gave_up ? n->gave_up : format(n->cx, "%s", sd_message(n->cx));
-    if (*reason)
+        return;
+    if (!n->gave_up.text)
+        n->gave_up = NOTE(.text = format(n->cx, "%s", sd_message(n->cx)), .cause = CAUSE_OTHER);
+    if (*n->gave_up.text)
         recover(n->cx, error);
-    return reason;
 }
 
-bool run_rule(sd_node *n, const struct rule *rule, const char *missing, sd_tensor *outputs)
+static void note_unknown_rank(sd_node *n, enum cause cause)
+{
+    struct sd_remark note =
+        n->gave_up.text ? n->gave_up : NOTE(.text = cause_text(cause), .cause = cause);
+    note.origin = n->origin;
+    (void)vec_push(n->cx, &n->notes[SD_UNKNOWNS], note);
+}
+
+bool run_rule(sd_node *n, const struct rule *rule, sd_tensor *outputs)
 {
     sd_ctx *cx = n->cx;
     struct arena mark = n->scratch;
-    const char *reason = missing;
-    n->gave_up = NULL;
-    n->reason = DEPENDS_ON_DATA;
-    start_drafts(n, rule && rule->row ? rule->row->types : "?");
+    n->gave_up.text = n->reason = NULL;
+    n->disputed = NULL;
+    n->cause = rule ? cause_of_inputs(n) : CAUSE_NO_RULE;
+    start_drafts(n, rule ? rule->row : NULL);
     if (rule && !failed(cx)) {
+        if (rule->row && rule->row->alike)
+            warn_of_mixed_types(n, rule->row->alike);
         if (rule->row)
-            rule->row->rule(cx, n);
+            rule->row->infer(n);
         else
             rule->custom(cx, n, rule->data);
-        reason = failed(cx) ? forgive(n, rule) : NULL;
+        if (failed(cx))
+            forgive(n, rule);
     }
     bool rankless = false;
     for (int i = 0; i < n->output_count && !failed(cx); i++) {
-        outputs[i] = finish_output(n, &n->drafts[i], n->reason);
+        outputs[i] = finish_output(n, &n->drafts[i]);
         rankless |= outputs[i]->container == SD_TENSOR && !has_rank(outputs[i]);
     }
     if (rankless)
-        (void)vec_push(cx, &n->notes[SD_UNKNOWNS],
-                       NOTE(.text = reason ? reason : unknown_input, .origin = n->origin));
+        note_unknown_rank(n, rule ? CAUSE_INPUT_SHAPE : CAUSE_NO_RULE);
     mention_inputs(n);
     n->drafts = NULL;
     if (mark.last) /* the first chunk is kept, so that most nodes allocate nothing */

@@ -7,8 +7,6 @@
 /* The newest version of ai.onnx whose operators all have rules. */
 enum { NEWEST_OPSET = 28 };
 
-#define NO_RULE "there is no rule for this operator"
-
 /* A built-in rule, or else the caller's. */
 struct rule {
     const char *domain, *name;
@@ -27,10 +25,10 @@ struct slice short_domain(struct slice domain);
 const struct rule *find_rule(sd_ctx *cx, struct slice domain, struct slice name);
 
 /* Runs the rule on a node whose inputs are simplified, and stores its outputs. With no rule, they
- * are unknown for the reason `missing`. A note on an unknown rank has no dim. */
-bool run_rule(sd_node *n, const struct rule *rule, const char *missing, sd_tensor *outputs);
+ * are unknown. A note on an unknown rank has no dim. */
+bool run_rule(sd_node *n, const struct rule *rule, sd_tensor *outputs);
 
-/* Makes a draft an output: what is poison or unwieldy becomes unknown, for `reason`. */
-sd_tensor finish_output(sd_node *n, const struct sd_description *draft, const char *reason);
+/* Makes a draft an output: what is poison or unwieldy becomes unknown. */
+sd_tensor finish_output(sd_node *n, const struct sd_description *draft);
 
 #endif

@@ -102,7 +102,7 @@ static void output_result(sd_node *n, const struct subscripts *term, const struc
     output_shape(n, 0, shape_of(&y));
 }
 
-static void einsum(sd_ctx *cx, sd_node *n)
+static void einsum(sd_node *n)
 {
     struct slice equation = attr_string(n, "equation"), rest = equation;
     struct bindings bound = {.ellipsis = SCALAR};
@@ -110,17 +110,17 @@ static void einsum(sd_ctx *cx, sd_node *n)
     do {
         struct subscripts term = read_subscripts(&rest);
         bind_operand(n, operands++, &term, &bound);
-    } while (!failed(cx) && accept(&rest, ","));
+    } while (!failed(n->cx) && accept(&rest, ","));
     struct subscripts result =
         accept(&rest, "->") ? read_subscripts(&rest) : implicit_result(&bound);
     if (rest.size || operands != n->input_count)
-        reject(n, "'%s' is not an equation for %d inputs", printable(cx, equation), n->input_count);
+        reject(n, "'%s' is not an equation for %d inputs", printable(n->cx, equation),
+               n->input_count);
     output_result(n, &result, &bound);
 }
 
 static const struct rule_row rows[] = {
-    {"Einsum", einsum, "0"},
-    {NULL},
+    {"Einsum", .infer = einsum, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 12},
 };
 
-const struct family einsum_family = {"Einstein sums", "", rows};
+const struct family einsum_family = {"Einstein sums", rows, COUNT_OF(rows)};

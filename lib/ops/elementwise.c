@@ -21,7 +21,7 @@ static element fit(sd_node *n, sd_expr e)
 
 static void map_unary(sd_node *n, unary_op *op)
 {
-    like_input(n->cx, n);
+    like_input(n);
     int count = 0;
     const element *x = input(n, 0)->values;
     element *out = x ? output_values(n, 0, &count) : NULL;
@@ -33,9 +33,9 @@ static void map_unary(sd_node *n, unary_op *op)
 static void broadcast_operands(sd_node *n)
 {
     if (n->opset < 7 && attr_int(n, "broadcast", 0))
-        like_input(n->cx, n);
+        like_input(n);
     else
-        broadcast_inputs(n->cx, n);
+        broadcast_inputs(n);
 }
 
 static bool all_tracked_alike(const sd_node *n)
@@ -232,17 +232,15 @@ static element negation(sd_node *n, element x)
 }
 
 /* Defines the rule NAME_rule. */
-#define UNARY(name)                                 \
-    static void name##_rule(sd_ctx *cx, sd_node *n) \
-    {                                               \
-        (void)cx;                                   \
-        map_unary(n, name);                         \
+#define UNARY(name)                     \
+    static void name##_rule(sd_node *n) \
+    {                                   \
+        map_unary(n, name);             \
     }
-#define BINARY(name, variadic)                      \
-    static void name##_rule(sd_ctx *cx, sd_node *n) \
-    {                                               \
-        (void)cx;                                   \
-        map_binary(n, name, variadic);              \
+#define BINARY(name, variadic)          \
+    static void name##_rule(sd_node *n) \
+    {                                   \
+        map_binary(n, name, variadic);  \
     }
 #define COMPARISON(name, relation)                        \
     static element name(sd_node *n, element x, element y) \
@@ -272,26 +270,24 @@ COMPARISON(at_most, SD_LE)
 COMPARISON(greater, SD_GT)
 COMPARISON(at_least, SD_GE)
 
-static void sum_rule(sd_ctx *cx, sd_node *n)
+static void sum_rule(sd_node *n)
 {
-    (void)cx;
     map_binary(n, sum, !on_reals(n)); /* the order of a longer float sum is the runtime's */
     map_extremes(n, sum, true);
     shift_progression(n, 1);
 }
 
-static void product_rule(sd_ctx *cx, sd_node *n)
+static void product_rule(sd_node *n)
 {
     map_binary(n, product, false);
     sd_expr least[2], most[2];
-    if (paired_extremes(n, least, most) && quick_compare(cx, least[0], SD_GE, ZERO) == ALWAYS &&
-        quick_compare(cx, least[1], SD_GE, ZERO) == ALWAYS)
+    if (paired_extremes(n, least, most) && quick_compare(n->cx, least[0], SD_GE, ZERO) == ALWAYS &&
+        quick_compare(n->cx, least[1], SD_GE, ZERO) == ALWAYS)
         map_extremes(n, product, true);
 }
 
-static void difference_rule(sd_ctx *cx, sd_node *n)
+static void difference_rule(sd_node *n)
 {
-    (void)cx;
     map_binary(n, difference, false);
     map_extremes(n, difference, false);
     shift_progression(n, -1);
@@ -317,8 +313,9 @@ static element raised(sd_node *n, element x, double exponent)
                        : fit(n, sd_int(cx, (int64_t)result));
 }
 
-static void power_rule(sd_ctx *cx, sd_node *n)
+static void power_rule(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     broadcast_operands(n);
     sd_tensor exponents = input(n, 1);
     sd_expr whole = exponents->count == 1 ? sd_tensor_value(cx, exponents, 0) : SD_POISON;
@@ -332,9 +329,9 @@ static void power_rule(sd_ctx *cx, sd_node *n)
         out[i] = x[i] ? raised(n, x[i], exponent) : 0;
 }
 
-static void clip_rule(sd_ctx *cx, sd_node *n)
+static void clip_rule(sd_node *n)
 {
-    like_input(cx, n);
+    like_input(n);
     int count = 0;
     const element *x = n->opset >= 11 ? input(n, 0)->values : NULL;
     element *out = x ? output_values(n, 0, &count) : NULL;
@@ -350,9 +347,9 @@ static void clip_rule(sd_ctx *cx, sd_node *n)
     }
 }
 
-static void where_rule(sd_ctx *cx, sd_node *n)
+static void where_rule(sd_node *n)
 {
-    broadcast_inputs(cx, n);
+    broadcast_inputs(n);
     bool well_typed = input_type(n, 0) == SD_BOOL && input_type(n, 1) == input_type(n, 2);
     const element *test = well_typed ? broadcast_values(n, input(n, 0)) : NULL;
     const element *yes = broadcast_values(n, input(n, 1)), *no = broadcast_values(n, input(n, 2));
@@ -362,89 +359,114 @@ static void where_rule(sd_ctx *cx, sd_node *n)
         element a = yes ? yes[i] : 0, b = no ? no[i] : 0;
         bool decided = test[i] == ONE || test[i] == ZERO;
         if (decided || (test[i] && a && b && dtype_is_integer(input_type(n, 1))))
-            out[i] = choose(cx, test[i], a, b);
+            out[i] = choose(n->cx, test[i], a, b);
     }
+}
+
+/* Before opset 7 the slope is one number, or one for each channel. */
+static void prelu_rule(sd_node *n)
+{
+    (n->opset < 7 ? like_input : broadcast_inputs)(n);
 }
 
 /* The mask was of the input's type before opset 10. */
-static void dropout_rule(sd_ctx *cx, sd_node *n)
+static void dropout_rule(sd_node *n)
 {
     if (n->opset < 10)
         output_type(n, 1, input_type(n, 0));
-    all_like_input(cx, n);
+    all_like_input(n);
 }
 
-static void identity_rule(sd_ctx *cx, sd_node *n)
+static void identity_rule(sd_node *n)
 {
-    (void)cx;
     output_tensor(n, 0, input(n, 0));
 }
 
-#define SAME(name)            \
-    {                         \
-        name, like_input, "0" \
-    }
-
 static const struct rule_row rows[] = {
-    {"Add", sum_rule, "0"},
-    {"Sub", difference_rule, "0"},
-    {"Mul", product_rule, "0"},
-    {"Div", quotient_rule, "0"},
-    {"Mod", modulus_rule, "0"},
-    {"Pow", power_rule, "0"},
-    {"Sum", sum_rule, "0"},
-    {"Max", maximum_rule, "0"},
-    {"Min", minimum_rule, "0"},
-    {"Mean", broadcast_inputs, "0"},
-    {"PRelu", broadcast_inputs, "0"},
-    {"BitShift", broadcast_inputs, "0"},
-    {"BitwiseAnd", broadcast_inputs, "0"},
-    {"BitwiseOr", broadcast_inputs, "0"},
-    {"BitwiseXor", broadcast_inputs, "0"},
-    {"Equal", equal_rule, "b"},
-    {"Less", less_rule, "b"},
-    {"LessOrEqual", at_most_rule, "b"},
-    {"Greater", greater_rule, "b"},
-    {"GreaterOrEqual", at_least_rule, "b"},
-    {"And", minimum_rule, "0"},
-    {"Or", maximum_rule, "0"},
-    {"Xor", unequal_rule, "b"},
-    {"Not", negation_rule, "0"},
-    {"Where", where_rule, "1"},
-    {"Neg", negative_rule, "0"},
-    {"Abs", magnitude_rule, "0"},
-    {"Sign", sign_of_rule, "0"},
-    {"Relu", rectified_rule, "0"},
-    {"Floor", floored_rule, "0"},
-    {"Ceil", ceiled_rule, "0"},
-    {"Sqrt", root_rule, "0"},
-    {"Reciprocal", reciprocal_rule, "0"},
-    {"Round", nearest_rule, "0"},
-    {"Clip", clip_rule, "0"},
-    {"Dropout", dropout_rule, "0b"},
-    {"Identity", identity_rule, "0"},
-    {"MemcpyFromHost", identity_rule, "0"},
-    {"MemcpyToHost", identity_rule, "0"},
-    {"IsInf", like_input, "b"},
-    {"IsNaN", like_input, "b"},
-    // clang-format off
-    SAME("Acos"), SAME("Acosh"), SAME("Asin"), SAME("Asinh"), SAME("Atan"), SAME("Atanh"),
-    SAME("BitwiseNot"), SAME("Celu"), SAME("Cos"), SAME("Cosh"), SAME("CumProd"), SAME("CumSum"),
-    SAME("Elu"), SAME("Erf"), SAME("Exp"), SAME("Gelu"), SAME("HardSigmoid"), SAME("HardSwish"),
-    SAME("Hardmax"), SAME("LeakyRelu"), SAME("Log"), SAME("LogSoftmax"), SAME("Mish"),
-    SAME("Selu"), SAME("Shrink"), SAME("Sigmoid"), SAME("Sin"),
-    SAME("Sinh"), SAME("Softmax"), SAME("Softplus"), SAME("Softsign"), SAME("Swish"), SAME("Tan"),
-    SAME("Tanh"), SAME("ThresholdedRelu"), SAME("Trilu"),
+    {"Add", .infer = sum_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Sub", .infer = difference_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Mul", .infer = product_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Div", .infer = quotient_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Mod", .infer = modulus_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 10},
+    {"Pow", .infer = power_rule, .types = {LIKE(0)}},
+    {"Sum", .infer = sum_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Max", .infer = maximum_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Min", .infer = minimum_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Mean", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"PRelu", .infer = prelu_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"BitShift", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 11},
+    {"BitwiseAnd", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 18},
+    {"BitwiseOr", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 18},
+    {"BitwiseXor", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 18},
+    {"Equal", .infer = equal_rule, .types = {SD_BOOL}, .alike = ALL_INPUTS},
+    {"Less", .infer = less_rule, .types = {SD_BOOL}, .alike = ALL_INPUTS},
+    {"LessOrEqual", .infer = at_most_rule, .types = {SD_BOOL}, .alike = ALL_INPUTS, .since = 12},
+    {"Greater", .infer = greater_rule, .types = {SD_BOOL}, .alike = ALL_INPUTS},
+    {"GreaterOrEqual", .infer = at_least_rule, .types = {SD_BOOL}, .alike = ALL_INPUTS,
+     .since = 12},
+    {"And", .infer = minimum_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Or", .infer = maximum_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Xor", .infer = unequal_rule, .types = {SD_BOOL}, .alike = ALL_INPUTS},
+    {"Not", .infer = negation_rule, .types = {LIKE(0)}},
+    {"Where", .infer = where_rule, .types = {LIKE(1)}, .alike = INPUT(1) | INPUT(2), .since = 9},
+    {"Neg", .infer = negative_rule, .types = {LIKE(0)}},
+    {"Abs", .infer = magnitude_rule, .types = {LIKE(0)}},
+    {"Sign", .infer = sign_of_rule, .types = {LIKE(0)}, .since = 9},
+    {"Relu", .infer = rectified_rule, .types = {LIKE(0)}},
+    {"Floor", .infer = floored_rule, .types = {LIKE(0)}},
+    {"Ceil", .infer = ceiled_rule, .types = {LIKE(0)}},
+    {"Sqrt", .infer = root_rule, .types = {LIKE(0)}},
+    {"Reciprocal", .infer = reciprocal_rule, .types = {LIKE(0)}},
+    {"Round", .infer = nearest_rule, .types = {LIKE(0)}, .since = 11},
+    {"Clip", .infer = clip_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Dropout", .infer = dropout_rule, .types = {LIKE(0), SD_BOOL}},
+    {"Identity", .infer = identity_rule, .types = {LIKE(0)}},
+    {"MemcpyFromHost", .infer = identity_rule, .types = {LIKE(0)}},
+    {"MemcpyToHost", .infer = identity_rule, .types = {LIKE(0)}},
+    {"IsInf", .infer = like_input, .types = {SD_BOOL}, .since = 10},
+    {"IsNaN", .infer = like_input, .types = {SD_BOOL}, .since = 9},
+    {"Acos", .infer = like_input, .types = {LIKE(0)}, .since = 7},
+    {"Acosh", .infer = like_input, .types = {LIKE(0)}, .since = 9},
+    {"Asin", .infer = like_input, .types = {LIKE(0)}, .since = 7},
+    {"Asinh", .infer = like_input, .types = {LIKE(0)}, .since = 9},
+    {"Atan", .infer = like_input, .types = {LIKE(0)}, .since = 7},
+    {"Atanh", .infer = like_input, .types = {LIKE(0)}, .since = 9},
+    {"BitwiseNot", .infer = like_input, .types = {LIKE(0)}, .since = 18},
+    {"Celu", .infer = like_input, .types = {LIKE(0)}, .since = 12},
+    {"Cos", .infer = like_input, .types = {LIKE(0)}, .since = 7},
+    {"Cosh", .infer = like_input, .types = {LIKE(0)}, .since = 9},
+    {"CumProd", .infer = like_input, .types = {LIKE(0)}, .since = 26},
+    {"CumSum", .infer = like_input, .types = {LIKE(0)}, .since = 11},
+    {"Elu", .infer = like_input, .types = {LIKE(0)}},
+    {"Erf", .infer = like_input, .types = {LIKE(0)}, .since = 9},
+    {"Exp", .infer = like_input, .types = {LIKE(0)}},
+    {"Gelu", .infer = like_input, .types = {LIKE(0)}, .since = 20},
+    {"HardSigmoid", .infer = like_input, .types = {LIKE(0)}},
+    {"HardSwish", .infer = like_input, .types = {LIKE(0)}, .since = 14},
+    {"Hardmax", .infer = like_input, .types = {LIKE(0)}},
+    {"LeakyRelu", .infer = like_input, .types = {LIKE(0)}},
+    {"Log", .infer = like_input, .types = {LIKE(0)}},
+    {"LogSoftmax", .infer = like_input, .types = {LIKE(0)}},
+    {"Mish", .infer = like_input, .types = {LIKE(0)}, .since = 18},
+    {"Selu", .infer = like_input, .types = {LIKE(0)}},
+    {"Shrink", .infer = like_input, .types = {LIKE(0)}, .since = 9},
+    {"Sigmoid", .infer = like_input, .types = {LIKE(0)}},
+    {"Sin", .infer = like_input, .types = {LIKE(0)}, .since = 7},
+    {"Sinh", .infer = like_input, .types = {LIKE(0)}, .since = 9},
+    {"Softmax", .infer = like_input, .types = {LIKE(0)}},
+    {"Softplus", .infer = like_input, .types = {LIKE(0)}},
+    {"Softsign", .infer = like_input, .types = {LIKE(0)}},
+    {"Swish", .infer = like_input, .types = {LIKE(0)}, .since = 24},
+    {"Tan", .infer = like_input, .types = {LIKE(0)}, .since = 7},
+    {"Tanh", .infer = like_input, .types = {LIKE(0)}},
+    {"ThresholdedRelu", .infer = like_input, .types = {LIKE(0)}},
+    {"Trilu", .infer = like_input, .types = {LIKE(0)}, .since = 14},
     /* Only onnxruntime has these. */
-    SAME("Affine"), SAME("ParametricSoftplus"), SAME("Scale"), SAME("ScaledTanh"),
-    // clang-format on
-    {NULL},
+    {"Affine", .infer = like_input, .types = {LIKE(0)}},
+    {"ParametricSoftplus", .infer = like_input, .types = {LIKE(0)}},
+    {"Scale", .infer = like_input, .types = {LIKE(0)}},
+    {"ScaledTanh", .infer = like_input, .types = {LIKE(0)}},
+    {"Trilu", MICROSOFT, .infer = like_input, .types = {LIKE(0)}},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"Trilu", like_input, "0"},
-    {NULL},
-};
-
-const struct family elementwise_family = {"Elementwise", "", rows};
-const struct family microsoft_elementwise_family = {"Elementwise", "com.microsoft", microsoft_rows};
+const struct family elementwise_family = {"Elementwise", rows, COUNT_OF(rows)};

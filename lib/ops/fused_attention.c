@@ -59,21 +59,18 @@ static void project_and_attend(sd_node *n, int mask, int past, int bias)
     output_shape(n, 1, SHAPE(DIM(2), q.batch, count, total, q.size));
 }
 
-static void attention(sd_ctx *cx, sd_node *n)
+static void attention(sd_node *n)
 {
-    (void)cx;
     project_and_attend(n, 3, 4, 5);
 }
 
-static void quantized_attention(sd_ctx *cx, sd_node *n)
+static void quantized_attention(sd_node *n)
 {
-    (void)cx;
     project_and_attend(n, 5, 8, n->input_count);
 }
 
-static void packed_attention(sd_ctx *cx, sd_node *n)
+static void packed_attention(sd_node *n)
 {
-    (void)cx;
     sd_expr tokens = input_ranked(n, 0, 2, 2).dims[0];
     output_shape(n, 0, SHAPE(tokens, projected_width(n, 2)));
 }
@@ -96,9 +93,8 @@ static struct heads unpacked_heads(sd_node *n, int index)
     return heads;
 }
 
-static void multi_head_attention(sd_ctx *cx, sd_node *n)
+static void multi_head_attention(sd_node *n)
 {
-    (void)cx;
     enum { MASK = 4, BIAS, PAST_KEY, PAST_VALUE, PAST_LENGTH };
     struct heads q = unpacked_heads(n, 0), k = unpacked_heads(n, 1), v = unpacked_heads(n, 2);
     output_shape(n, 0, merged_shape(n, attend(n, q, k, v)));
@@ -121,9 +117,8 @@ static void multi_head_attention(sd_ctx *cx, sd_node *n)
 }
 
 /* The caches, inputs 5 and 6, are updated in place. */
-static void decoder_masked_multi_head_attention(sd_ctx *cx, sd_node *n)
+static void decoder_masked_multi_head_attention(sd_node *n)
 {
-    (void)cx;
     struct heads q = unpacked_heads(n, 0);
     output_shape(n, 0, merged_shape(n, q));
     for (int i = 1; i <= 2; i++)
@@ -133,14 +128,14 @@ static void decoder_masked_multi_head_attention(sd_ctx *cx, sd_node *n)
 }
 
 /* The tokens of all rows share one axis. With no value, the query is [tokens, count, 3, size]. */
-static void packed_multi_head_attention(sd_ctx *cx, sd_node *n)
+static void packed_multi_head_attention(sd_node *n)
 {
     if (has_input(n, 2)) {
         output_shape(n, 0, input_ranked(n, 2, 2, 2));
         return;
     }
     sd_shape x = input_ranked(n, 0, 4, 4);
-    output_shape(n, 0, SHAPE(x.dims[0], sd_mul(cx, x.dims[1], x.dims[3])));
+    output_shape(n, 0, SHAPE(x.dims[0], sd_mul(n->cx, x.dims[1], x.dims[3])));
 }
 
 /* ---- GroupQueryAttention ---- */
@@ -175,8 +170,9 @@ static void output_cache(sd_node *n, int output, int past, struct heads cache)
     output_shape(n, output, split_shape(n, cache));
 }
 
-static void group_query_attention(sd_ctx *cx, sd_node *n)
+static void group_query_attention(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     enum { KEY = 1, VALUE, PAST_KEY, PAST_VALUE, TOTAL = 6, COSINES, SINES };
     output_type(n, 1, input_type(n, has_input(n, PAST_KEY) ? PAST_KEY : 0));
     output_type(n, 2, input_type(n, has_input(n, PAST_VALUE) ? PAST_VALUE : 0));
@@ -201,9 +197,8 @@ static void group_query_attention(sd_ctx *cx, sd_node *n)
 }
 
 /* SparseAttention and PagedAttention update their caches, inputs 3 and 4, in place. */
-static void grouped_attention_in_place(sd_ctx *cx, sd_node *n)
+static void grouped_attention_in_place(sd_node *n)
 {
-    (void)cx;
     output_like(n, 1, 3);
     output_like(n, 2, 4);
     output_grouped(n, input_ranked(n, 0, 2, 3));
@@ -212,9 +207,8 @@ static void grouped_attention_in_place(sd_ctx *cx, sd_node *n)
 /* ---- Positions ---- */
 
 /* The position_ids are one offset, or a position for each token. */
-static void rotary_embedding(sd_ctx *cx, sd_node *n)
+static void rotary_embedding(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 3, 4);
     output_shape(n, 0, x);
     if (rank_of(n, 1) == 2)
@@ -223,36 +217,50 @@ static void rotary_embedding(sd_ctx *cx, sd_node *n)
         need(n, from_end(x, 2), SD_LE, input_shape(n, 2).dims[0]);
 }
 
-static void gemma_rotary_embedding(sd_ctx *cx, sd_node *n)
+static void gemma_rotary_embedding(sd_node *n)
 {
-    (void)cx;
     output_like(n, 0, 1);
     output_like(n, 1, 3);
 }
 
-static void relative_position_bias(sd_ctx *cx, sd_node *n)
+static void relative_position_bias(sd_node *n)
 {
-    (void)cx;
     sd_expr count = input_ranked(n, 0, 2, 2).dims[1], queries = input_size(n, 1);
     output_shape(n, 0, SHAPE(ONE, count, queries, input_size(n, 2)));
 }
 
 static const struct rule_row rows[] = {
-    {"Attention", attention, "0"},
-    {"DecoderMaskedMultiHeadAttention", decoder_masked_multi_head_attention, "000?"},
-    {"DecoderMaskedSelfAttention", attention, "0"},
-    {"GemmaRotaryEmbedding", gemma_rotary_embedding, "?"},
-    {"GroupQueryAttention", group_query_attention, "0??0"},
-    {"LongformerAttention", like_input, "0"},
-    {"MultiHeadAttention", multi_head_attention, "000?"},
-    {"PackedAttention", packed_attention, "0"},
-    {"PackedMultiHeadAttention", packed_multi_head_attention, "0"},
-    {"PagedAttention", grouped_attention_in_place, "0"},
-    {"QAttention", quantized_attention, "2"},
-    {"RelativePositionBias", relative_position_bias, "0"},
-    {"RotaryEmbedding", rotary_embedding, "0"},
-    {"SparseAttention", grouped_attention_in_place, "0"},
-    {NULL},
+    {"Attention", MICROSOFT, .infer = attention, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5)},
+    {"DecoderMaskedMultiHeadAttention", MICROSOFT, .infer = decoder_masked_multi_head_attention,
+     .types = {LIKE(0), LIKE(0), LIKE(0), BY_RULE},
+     .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5) | INPUT(6) | INPUT(10)},
+    {"DecoderMaskedSelfAttention", MICROSOFT, .infer = attention, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5)},
+    {"GemmaRotaryEmbedding", MICROSOFT, .infer = gemma_rotary_embedding,
+     .alike = INPUT(1) | INPUT(2) | INPUT(3) | INPUT(4)},
+    {"GroupQueryAttention", MICROSOFT, .infer = group_query_attention,
+     .types = {LIKE(0), BY_RULE, BY_RULE, LIKE(0)},
+     .alike = FIRST_INPUTS(5) | INPUT(7) | INPUT(8) | INPUT(10) | INPUT(11)},
+    {"LongformerAttention", MICROSOFT, .infer = like_input, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(6)},
+    {"MultiHeadAttention", MICROSOFT, .infer = multi_head_attention,
+     .types = {LIKE(0), LIKE(0), LIKE(0), BY_RULE},
+     .alike = FIRST_INPUTS(4) | INPUT(5) | INPUT(6) | INPUT(7)},
+    {"PackedAttention", MICROSOFT, .infer = packed_attention, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(3) | INPUT(5)},
+    {"PackedMultiHeadAttention", MICROSOFT, .infer = packed_multi_head_attention,
+     .types = {LIKE(0)}, .alike = FIRST_INPUTS(4) | INPUT(6)},
+    {"PagedAttention", MICROSOFT, .infer = grouped_attention_in_place, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(5) | INPUT(8) | INPUT(9)},
+    {"QAttention", MICROSOFT, .infer = quantized_attention, .types = {LIKE(2)},
+     .alike = INPUT(2) | INPUT(3) | INPUT(4) | INPUT(8)},
+    {"RelativePositionBias", MICROSOFT, .infer = relative_position_bias, .types = {LIKE(0)},
+     .alike = INPUT(1) | INPUT(2)},
+    {"RotaryEmbedding", MICROSOFT, .infer = rotary_embedding, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(2) | INPUT(3)},
+    {"SparseAttention", MICROSOFT, .infer = grouped_attention_in_place, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(5) | INPUT(9) | INPUT(10)},
 };
 
-const struct family fused_attention_family = {"Attention", "com.microsoft", rows};
+const struct family fused_attention_family = {"Attention", rows, COUNT_OF(rows)};

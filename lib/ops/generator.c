@@ -2,8 +2,9 @@
 #include "ops/real.h"
 #include "ops/values.h"
 
-static void constant(sd_ctx *cx, sd_node *n)
+static void constant(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     const struct attribute *value = n->attribute_count == 1 ? n->attributes : NULL;
     if (!value || value->kind == ATTRIBUTE_OTHER || value->kind > ATTRIBUTE_TENSOR) {
         reject(n, "it needs exactly one value");
@@ -24,11 +25,11 @@ static void constant(sd_ctx *cx, sd_node *n)
             integers ? sd_int(cx, value->ints[i]) : real_constant(cx, value->floats[i], SD_FLOAT32);
 }
 
-static void constant_of_shape(sd_ctx *cx, sd_node *n)
+static void constant_of_shape(sd_node *n)
 {
     const struct attribute *value = attribute_of_kind(n, "value", ATTRIBUTE_TENSOR);
     sd_tensor fill =
-        value ? value->tensor : sd_tensor_of_floats(cx, SD_FLOAT32, SCALAR, 1, (double[]){0});
+        value ? value->tensor : sd_tensor_of_floats(n->cx, SD_FLOAT32, SCALAR, 1, (double[]){0});
     output_type(n, 0, sd_tensor_dtype(fill));
     struct list sizes = input_list(n, 0);
     output_shape(n, 0, (sd_shape){sizes.count, sizes.at});
@@ -47,40 +48,42 @@ static int clamped(int64_t axis, int rank)
     return axis < -rank ? 0 : axis > rank ? rank : (int)(axis < 0 ? axis + rank : axis);
 }
 
-static void shape(sd_ctx *cx, sd_node *n)
+static void shape(sd_node *n)
 {
+    n->cause = CAUSE_INPUT_SHAPE;
     if (!has_rank(input(n, 0))) {
-        output_shape(n, 0, SHAPE(unknown(n, unknown_input)));
+        output_shape(n, 0, SHAPE(unknown(n, CAUSE_INPUT_SHAPE)));
         return;
     }
     sd_shape x = input_shape(n, 0);
     x = axes_between(x, clamped(attr_int(n, "start", 0), x.rank),
                      clamped(attr_int(n, "end", x.rank), x.rank));
-    output_shape(n, 0, SHAPE(expr_num(cx, x.rank)));
+    output_shape(n, 0, SHAPE(expr_num(n->cx, x.rank)));
     int count;
     element *out = output_values(n, 0, &count);
     for (int i = 0; i < count; i++)
         out[i] = x.dims[i];
 }
 
-static void size(sd_ctx *cx, sd_node *n)
+static void size(sd_node *n)
 {
     output_shape(n, 0, SCALAR);
     int count;
     element *out = output_values(n, 0, &count);
-    sd_expr total = element_count(cx, input(n, 0));
+    sd_expr total = element_count(n->cx, input(n, 0));
     if (out)
-        *out = total ? total : unknown(n, unknown_input);
+        *out = total ? total : unknown(n, CAUSE_INPUT_SHAPE);
 }
 
-static void integer_range(sd_ctx *cx, sd_node *n)
+static void integer_range(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     sd_expr start = input_scalar(n, 0), limit = input_scalar(n, 1);
     sd_expr delta = has_input(n, 2) ? input_scalar(n, 2) : ONE;
     need(n, delta, SD_NE, ZERO);
     num sign = known(n, delta, SD_GT, ZERO) ? 1 : known(n, delta, SD_LT, ZERO) ? -1 : 0;
     if (!sign) {
-        output_shape(n, 0, SHAPE(unknown(n, "the step may have either sign")));
+        output_shape(n, 0, SHAPE(unknown_because(n, "the step may have either sign")));
         return;
     }
     sd_expr span = larger(n, expr_combine(cx, sign, limit, -sign, start), ZERO);
@@ -107,8 +110,9 @@ static element only_real(sd_node *n, int index)
 }
 
 /* onnxruntime subtracts in the input's type, and divides in double. */
-static void float_range(sd_ctx *cx, sd_node *n)
+static void float_range(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     sd_dtype dtype = input_type(n, 0) == SD_FLOAT64 ? SD_FLOAT64 : SD_FLOAT32;
     element span = real_add(cx, only_real(n, 1), real_negate(cx, only_real(n, 0)), dtype);
     element delta = has_input(n, 2) ? only_real(n, 2) : real_constant(cx, 1, dtype);
@@ -118,25 +122,21 @@ static void float_range(sd_ctx *cx, sd_node *n)
         delta = real_negate(cx, delta);
     }
     sd_expr length = real_to_dim(n, real_divide(cx, span, delta, SD_FLOAT64), UP);
-    output_shape(n, 0, SHAPE(length ? larger(n, length, ZERO) : unknown(n, UNKNOWN_FLOATS)));
+    output_shape(n, 0, SHAPE(length ? larger(n, length, ZERO) : unknown(n, n->cause)));
 }
 
-static void range(sd_ctx *cx, sd_node *n)
+static void range(sd_node *n)
 {
-    (dtype_is_integer(input_type(n, 0)) ? integer_range : float_range)(cx, n);
+    (dtype_is_integer(input_type(n, 0)) ? integer_range : float_range)(n);
 }
 
 static const struct rule_row rows[] = {
-    {"Constant", constant, "?"}, {"ConstantOfShape", constant_of_shape, "?"},
-    {"Shape", shape, "l"},       {"Size", size, "l"},
-    {"Range", range, "0"},       {NULL},
+    {"Constant", .infer = constant},
+    {"ConstantOfShape", .infer = constant_of_shape, .since = 9},
+    {"Shape", .infer = shape, .types = {SD_INT64}},
+    {"Size", .infer = size, .types = {SD_INT64}},
+    {"Range", .infer = range, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 11},
+    {"Range", MICROSOFT, .infer = range, .types = {LIKE(0)}, .alike = ALL_INPUTS},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"Range", range, "0"},
-    {NULL},
-};
-
-const struct family generator_family = {"Constants and sizes", "", rows};
-const struct family microsoft_generator_family = {"Constants and sizes", "com.microsoft",
-                                                  microsoft_rows};
+const struct family generator_family = {"Constants and sizes", rows, COUNT_OF(rows)};

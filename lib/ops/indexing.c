@@ -30,17 +30,20 @@ static struct run slice_axis(sd_node *n, sd_expr dim, sd_expr start, sd_expr end
     sd_ctx *cx = n->cx;
     bool forward = known(n, step, SD_GT, ZERO), backward = !forward && known(n, step, SD_LT, ZERO);
     need(n, step, SD_NE, ZERO);
+    enum cause cause = first_cause(first_cause(cause_of_dim(cx, start), cause_of_dim(cx, end)),
+                                   cause_of_dim(cx, step));
     /* onnxruntime takes these two ends as "all the way", whatever the direction. */
     int64_t literal;
     bool open = sd_to_int(cx, end, &literal) && (literal == INT32_MAX || literal == INT64_MAX);
     end = open ? (forward ? dim : DIM(-1)) : position_of(n, end, dim);
     start = position_of(n, start, dim);
     if (!start || !end || !(forward || backward))
-        return (struct run){SD_POISON, unknown_up_to(n, dim)};
+        return (struct run){SD_POISON, unknown_up_to(n, dim, cause)};
     sd_expr first = larger(n, start, ZERO), span;
     if (forward) {
         span = sd_sub(cx, smaller(n, end, dim), first);
     } else {
+        disputed(n, sd_compare(cx, dim, SD_EQ, ZERO));
         first = smaller(n, first, expr_offset(cx, dim, -1));
         span = sd_sub(cx, first, larger(n, end, DIM(-1)));
         step = expr_negate(cx, step);
@@ -67,8 +70,9 @@ static bool all_constant(const sd_ctx *cx, struct list list)
     return true;
 }
 
-static void slice(sd_ctx *cx, sd_node *n)
+static void slice(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     sd_tensor data = input(n, 0);
     struct dims dims = dims_of(input_shape(n, 0));
     struct list starts = list_argument(n, "starts", 1), ends = list_argument(n, "ends", 2);
@@ -156,9 +160,8 @@ static void need_tuples_within(sd_node *n, sd_tensor indices, sd_shape axes)
     }
 }
 
-static void gather(sd_ctx *cx, sd_node *n)
+static void gather(sd_node *n)
 {
-    (void)cx;
     sd_shape data = input_ranked(n, 0, 1, SD_MAX_RANK), indices = input_shape(n, 1);
     int axis = attr_axis(n, "axis", 0, data.rank);
     sd_shape before = axes_between(data, 0, axis), after = axes_between(data, axis + 1, data.rank);
@@ -168,9 +171,8 @@ static void gather(sd_ctx *cx, sd_node *n)
     gather_progression(n, input(n, 0), input(n, 1));
 }
 
-static void gather_elements(sd_ctx *cx, sd_node *n)
+static void gather_elements(sd_node *n)
 {
-    (void)cx;
     sd_shape indices = input_shape(n, 1);
     output_shape(n, 0, indices);
     if (!has_rank(input(n, 0)))
@@ -181,8 +183,9 @@ static void gather_elements(sd_ctx *cx, sd_node *n)
         gather_values(n, 0);
 }
 
-static void gather_nd(sd_ctx *cx, sd_node *n)
+static void gather_nd(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     sd_shape data = input_ranked(n, 0, 1, SD_MAX_RANK),
              indices = input_ranked(n, 1, 1, SD_MAX_RANK);
     int64_t batch = attr_int(n, "batch_dims", 0);
@@ -202,9 +205,9 @@ static void gather_nd(sd_ctx *cx, sd_node *n)
 }
 
 /* Exporters assign to an entry of a shape this way. */
-static void scatter(sd_ctx *cx, sd_node *n)
+static void scatter(sd_node *n)
 {
-    like_input(cx, n);
+    like_input(n);
     sd_tensor data = input(n, 0), indices = input(n, 1), updates = input(n, 2);
     if (data->shape.rank != 1 || !data->values || !indices->values || !updates->values ||
         updates->count != indices->count || updates->dtype != data->dtype ||
@@ -214,7 +217,7 @@ static void scatter(sd_ctx *cx, sd_node *n)
     element values[SD_MAX_VALUES];
     memcpy(values, data->values, data->count * sizeof *values);
     for (int i = 0; i < (int)indices->count; i++) {
-        int position = tracked_position(cx, indices, i, (int)data->count);
+        int position = tracked_position(n->cx, indices, i, (int)data->count);
         if (position < 0 || taken[position])
             return;
         taken[position] = true;
@@ -226,9 +229,8 @@ static void scatter(sd_ctx *cx, sd_node *n)
         memcpy(out, values, (size_t)count * sizeof *out);
 }
 
-static void one_hot(sd_ctx *cx, sd_node *n)
+static void one_hot(sd_node *n)
 {
-    (void)cx;
     sd_shape indices = input_shape(n, 0);
     int axis = attr_axis(n, "axis", -1, indices.rank + 1);
     sd_expr depth = input_scalar(n, 1);
@@ -239,22 +241,18 @@ static void one_hot(sd_ctx *cx, sd_node *n)
 }
 
 static const struct rule_row rows[] = {
-    {"Slice", slice, "0"},
-    {"DynamicSlice", slice, "0"},
-    {"Gather", gather, "0"},
-    {"GatherElements", gather_elements, "0"},
-    {"GatherND", gather_nd, "0"},
-    {"Scatter", scatter, "0"},
-    {"ScatterElements", scatter, "0"},
-    {"ScatterND", scatter, "0"},
-    {"OneHot", one_hot, "2"},
-    {NULL},
+    {"Slice", .infer = slice, .types = {LIKE(0)},
+     .alike = INPUT(1) | INPUT(2) | INPUT(3) | INPUT(4)},
+    {"DynamicSlice", .infer = slice, .types = {LIKE(0)}, .alike = INPUT(1) | INPUT(2) | INPUT(3)},
+    {"Gather", .infer = gather, .types = {LIKE(0)}},
+    {"GatherElements", .infer = gather_elements, .types = {LIKE(0)}, .since = 11},
+    {"GatherND", .infer = gather_nd, .types = {LIKE(0)}, .since = 11},
+    {"Scatter", .infer = scatter, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2), .since = 9},
+    {"ScatterElements", .infer = scatter, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2),
+     .since = 11},
+    {"ScatterND", .infer = scatter, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2), .since = 11},
+    {"OneHot", .infer = one_hot, .types = {LIKE(2)}, .since = 9},
+    {"GatherND", MICROSOFT, .infer = gather_nd, .types = {LIKE(0)}},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"GatherND", gather_nd, "0"},
-    {NULL},
-};
-
-const struct family indexing_family = {"Indexing", "", rows};
-const struct family microsoft_indexing_family = {"Indexing", "com.microsoft", microsoft_rows};
+const struct family indexing_family = {"Indexing", rows, COUNT_OF(rows)};

@@ -14,7 +14,7 @@ static void reshape_unranked(sd_node *n, sd_shape spec, bool allowzero)
     struct dims dims = dims_of(spec);
     for (int axis = 0; axis < spec.rank; axis++)
         if (!known(n, spec.dims[axis], SD_GE, allowzero ? ZERO : ONE))
-            dims.at[axis] = unknown(n, unknown_input);
+            dims.at[axis] = unknown(n, CAUSE_INPUT_SHAPE);
     output_shape(n, 0, shape_of(&dims));
 }
 
@@ -26,25 +26,25 @@ static bool may_copy(sd_node *n, sd_shape spec, bool allowzero)
     return false;
 }
 
-static void reshape(sd_ctx *cx, sd_node *n)
+static void reshape(sd_node *n)
 {
     bool allowzero = attr_int(n, "allowzero", 0);
     sd_shape spec = list_as_shape(n, n->opset < 5 ? attr_list(n, "shape") : input_list(n, 1));
     sd_tensor data = input(n, 0);
-    if (!has_rank(data) && (!element_count(cx, data) || may_copy(n, spec, allowzero))) {
+    if (!has_rank(data) && (!element_count(n->cx, data) || may_copy(n, spec, allowzero))) {
         reshape_unranked(n, spec, allowzero);
         return;
     }
     sd_expr dims[SD_MAX_RANK];
     cond_list needs = {0};
-    bool done = reshape_onnx(cx, has_rank(data) ? data->shape : SHAPE(data->length), spec,
+    bool done = reshape_onnx(n->cx, has_rank(data) ? data->shape : SHAPE(data->length), spec,
                              allowzero, dims, &needs);
     note_conditions(n, SD_REQUIRES, &needs);
     if (done)
         output_reshaped(n, (sd_shape){spec.rank, dims});
 }
 
-static void flatten(sd_ctx *cx, sd_node *n)
+static void flatten(sd_node *n)
 {
     if (!has_rank(input(n, 0))) {
         output_shape(n, 0, input_ranked(n, 0, 2, 2));
@@ -52,17 +52,18 @@ static void flatten(sd_ctx *cx, sd_node *n)
     }
     sd_shape x = input_shape(n, 0);
     int cut = attr_int(n, "axis", 1) == x.rank ? x.rank : attr_axis(n, "axis", 1, x.rank);
-    output_reshaped(n, SHAPE(sd_product(cx, axes_between(x, 0, cut)),
-                             sd_product(cx, axes_between(x, cut, x.rank))));
+    output_reshaped(n, SHAPE(sd_product(n->cx, axes_between(x, 0, cut)),
+                             sd_product(n->cx, axes_between(x, cut, x.rank))));
 }
 
-static void squeeze(sd_ctx *cx, sd_node *n)
+static void squeeze(sd_node *n)
 {
     /* Even if the rank stays unknown, the number of elements does not. */
     output_tensor(n, 0,
                   &(struct sd_description){.dtype = input_type(n, 0),
                                            .shape = unknown_tensor.shape,
-                                           .length = element_count(cx, input(n, 0))});
+                                           .length = element_count(n->cx, input(n, 0)),
+                                           .cause = n->cause});
     sd_shape x = input_shape(n, 0);
     struct list axes = list_argument(n, "axes", 1);
     uint64_t dropped = axis_set(n, axes, x.rank);
@@ -78,7 +79,7 @@ static void squeeze(sd_ctx *cx, sd_node *n)
     output_reshaped(n, shape_of(&dims));
 }
 
-static void unsqueeze(sd_ctx *cx, sd_node *n)
+static void unsqueeze(sd_node *n)
 {
     sd_shape x = input_shape(n, 0);
     struct list axes = list_argument(n, "axes", 1);
@@ -87,15 +88,16 @@ static void unsqueeze(sd_ctx *cx, sd_node *n)
     if (__builtin_popcountll(added) != axes.count)
         reject(n, "an axis is listed twice");
     sd_expr dims[SD_MAX_RANK];
-    if (failed(cx))
+    if (failed(n->cx))
         return;
     for (int axis = 0, next = 0; axis < rank; axis++)
         dims[axis] = added >> axis & 1 ? ONE : x.dims[next++];
     output_reshaped(n, (sd_shape){rank, dims});
 }
 
-static void transpose(sd_ctx *cx, sd_node *n)
+static void transpose(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     sd_tensor data = input(n, 0);
     struct list perm = attr_list(n, "perm");
     sd_shape x = perm.count ? input_ranked(n, 0, perm.count, perm.count) : input_shape(n, 0);
@@ -128,8 +130,9 @@ static sd_expr even_part(sd_node *n, sd_expr dim, int index)
     return index + 1 < n->output_count ? size : last;
 }
 
-static void split(sd_ctx *cx, sd_node *n)
+static void split(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     sd_tensor data = input(n, 0);
     sd_shape x = input_shape(n, 0);
     int axis = attr_axis(n, "axis", 0, x.rank);
@@ -157,9 +160,8 @@ static void split(sd_ctx *cx, sd_node *n)
     }
 }
 
-static void expand(sd_ctx *cx, sd_node *n)
+static void expand(sd_node *n)
 {
-    (void)cx;
     sd_shape target = list_as_shape(n, input_list(n, 1));
     for (int axis = 0; axis < target.rank; axis++)
         need(n, target.dims[axis], SD_GE, ZERO);
@@ -172,18 +174,18 @@ static void expand(sd_ctx *cx, sd_node *n)
     output_same_extremes(n, input(n, 0));
 }
 
-static void tile(sd_ctx *cx, sd_node *n)
+static void tile(sd_node *n)
 {
     if (n->opset < 6) { /* the inputs are then a count and an axis */
         sd_shape x = input_shape(n, 0);
         int axis = axis_index(n, constant_of(n, input_scalar(n, 2), "the axis"), x.rank);
-        output_shape(n, 0, with_dim(n, x, axis, sd_mul(cx, x.dims[axis], input_scalar(n, 1))));
+        output_shape(n, 0, with_dim(n, x, axis, sd_mul(n->cx, x.dims[axis], input_scalar(n, 1))));
         return;
     }
     sd_shape repeats = list_as_shape(n, input_list(n, 1));
     struct dims dims = dims_of(input_ranked(n, 0, repeats.rank, repeats.rank));
     for (int axis = 0; axis < dims.rank; axis++)
-        dims.at[axis] = sd_mul(cx, dims.at[axis], repeats.dims[axis]);
+        dims.at[axis] = sd_mul(n->cx, dims.at[axis], repeats.dims[axis]);
     output_shape(n, 0, shape_of(&dims));
     sd_tensor data = input(n, 0);
     int count = 0;
@@ -207,8 +209,9 @@ static void need_mirror(sd_node *n, sd_shape x, sd_shape padded)
     }
 }
 
-static void pad(sd_ctx *cx, sd_node *n)
+static void pad(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     struct dims dims = dims_of(input_shape(n, 0));
     struct list pads = list_argument(n, n->opset < 2 ? "paddings" : "pads", 1);
     struct list axes = list_argument(n, "axes", 3);
@@ -227,24 +230,17 @@ static void pad(sd_ctx *cx, sd_node *n)
 }
 
 static const struct rule_row rows[] = {
-    {"Reshape", reshape, "0"},
-    {"Flatten", flatten, "0"},
-    {"Squeeze", squeeze, "0"},
-    {"Unsqueeze", unsqueeze, "0"},
-    {"Transpose", transpose, "0"},
-
-    {"Split", split, "0"},
-    {"Expand", expand, "0"},
-    {"Tile", tile, "0"},
-    {"Pad", pad, "0"},
-    {NULL},
+    {"Reshape", .infer = reshape, .types = {LIKE(0)}},
+    {"Flatten", .infer = flatten, .types = {LIKE(0)}},
+    {"Squeeze", .infer = squeeze, .types = {LIKE(0)}},
+    {"Unsqueeze", .infer = unsqueeze, .types = {LIKE(0)}},
+    {"Transpose", .infer = transpose, .types = {LIKE(0)}},
+    {"Split", .infer = split, .types = {LIKE(0)}},
+    {"Expand", .infer = expand, .types = {LIKE(0)}, .since = 8},
+    {"Tile", .infer = tile, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2)},
+    {"Pad", .infer = pad, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2)},
+    {"ExpandDims", MICROSOFT, .infer = unsqueeze, .types = {LIKE(0)}},
+    {"Pad", MICROSOFT, .infer = pad, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2)},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"ExpandDims", unsqueeze, "0"},
-    {"Pad", pad, "0"},
-    {NULL},
-};
-
-const struct family layout_family = {"Layout", "", rows};
-const struct family microsoft_layout_family = {"Layout", "com.microsoft", microsoft_rows};
+const struct family layout_family = {"Layout", rows, COUNT_OF(rows)};

@@ -15,41 +15,42 @@ static sd_expr samples(sd_node *n)
 
 /* ---- Features ---- */
 
-static void array_feature_extractor(sd_ctx *cx, sd_node *n)
+static void array_feature_extractor(sd_node *n)
 {
     sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
-    sd_expr count = sd_product(cx, input_shape(n, 1));
+    sd_expr count = sd_product(n->cx, input_shape(n, 1));
     output_shape(n, 0, x.rank == 1 ? SHAPE(ONE, count) : with_dim(n, x, x.rank - 1, count));
 }
 
-static void feature_vectorizer(sd_ctx *cx, sd_node *n)
+static void feature_vectorizer(sd_node *n)
 {
     struct list widths = attr_list(n, "inputdimensions");
     sd_expr width = ZERO;
     for (int i = 0; i < widths.count; i++)
-        width = sd_add(cx, width, widths.at[i]);
+        width = sd_add(n->cx, width, widths.at[i]);
     need(n, width, SD_GE, ZERO);
     output_shape(n, 0, SHAPE(samples(n), width));
 }
 
-static void one_hot_encoder(sd_ctx *cx, sd_node *n)
+static void one_hot_encoder(sd_node *n)
 {
-    sd_expr categories = sd_add(cx, attr_length(n, "cats_int64s"), attr_length(n, "cats_strings"));
+    sd_expr categories =
+        sd_add(n->cx, attr_length(n, "cats_int64s"), attr_length(n, "cats_strings"));
     output_shape(n, 0, joined(n, input_shape(n, 0), SHAPE(categories)));
 }
 
 /* Strings become integers, and integers strings. */
-static void category_mapper(sd_ctx *cx, sd_node *n)
+static void category_mapper(sd_node *n)
 {
     if (input_type(n, 0))
         output_type(n, 0, input_type(n, 0) == SD_STRING ? SD_INT64 : SD_STRING);
-    like_input(cx, n);
+    like_input(n);
 }
 
-static void label_encoder(sd_ctx *cx, sd_node *n)
+static void label_encoder(sd_node *n)
 {
     if (n->opset < 2) {
-        category_mapper(cx, n);
+        category_mapper(n);
         return;
     }
     if (find_attribute(n, "values_strings"))
@@ -60,14 +61,13 @@ static void label_encoder(sd_ctx *cx, sd_node *n)
         output_type(n, 0, SD_FLOAT32);
     else
         output_type(n, 0, sd_tensor_dtype(sd_node_tensor(n, "values_tensor")));
-    like_input(cx, n);
+    like_input(n);
 }
 
 /* ---- Maps ---- */
 
-static void cast_map(sd_ctx *cx, sd_node *n)
+static void cast_map(sd_node *n)
 {
-    (void)cx;
     if (attr_is(n, "cast_to", "TO_FLOAT", "TO_FLOAT"))
         output_type(n, 0, SD_FLOAT32);
     else
@@ -78,11 +78,11 @@ static void cast_map(sd_ctx *cx, sd_node *n)
     output_shape(n, 0, SHAPE(ONE, width));
 }
 
-static void dict_vectorizer(sd_ctx *cx, sd_node *n)
+static void dict_vectorizer(sd_node *n)
 {
     output_type(n, 0, sd_tensor_dtype(sd_tensor_item(input(n, 0))));
     sd_expr words = attr_length(n, "string_vocabulary");
-    output_shape(n, 0, SHAPE(ONE, sd_add(cx, words, attr_length(n, "int64_vocabulary"))));
+    output_shape(n, 0, SHAPE(ONE, sd_add(n->cx, words, attr_length(n, "int64_vocabulary"))));
 }
 
 static sd_dtype label_type(const sd_node *n)
@@ -91,8 +91,9 @@ static sd_dtype label_type(const sd_node *n)
 }
 
 /* A map from labels to scores for each sample. */
-static void zip_map(sd_ctx *cx, sd_node *n)
+static void zip_map(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     struct sd_description score = unknown_tensor, map = unknown_tensor, maps = unknown_tensor;
     score.dtype = SD_FLOAT32;
     map.container = SD_MAP;
@@ -124,17 +125,15 @@ static void classify(sd_node *n, int64_t scores)
 }
 
 /* Each intercept gives a score, but one may serve for two classes. */
-static void linear_classifier(sd_ctx *cx, sd_node *n)
+static void linear_classifier(sd_node *n)
 {
-    (void)cx;
     int64_t classes = count_classes(n), intercepts = attr_count(n, "intercepts");
     classify(n, !intercepts || (intercepts == 1 && classes == 2) ? classes : intercepts);
 }
 
 /* Support vectors score each pair of classes, unless the scores become probabilities. */
-static void svm_classifier(sd_ctx *cx, sd_node *n)
+static void svm_classifier(sd_node *n)
 {
-    (void)cx;
     int64_t classes = count_classes(n);
     if (attr_count(n, "vectors_per_class") && !attr_count(n, "prob_a"))
         classify(n, classes > 2 ? classes * (classes - 1) / 2 : 2);
@@ -142,9 +141,8 @@ static void svm_classifier(sd_ctx *cx, sd_node *n)
         classify(n, classes);
 }
 
-static void tree_classifier(sd_ctx *cx, sd_node *n)
+static void tree_classifier(sd_node *n)
 {
-    (void)cx;
     classify(n, count_classes(n));
 }
 
@@ -154,39 +152,37 @@ static void regress(sd_node *n, const char *targets)
     output_shape(n, 0, SHAPE(samples(n), width));
 }
 
-static void linear_regressor(sd_ctx *cx, sd_node *n)
+static void linear_regressor(sd_node *n)
 {
-    (void)cx;
     regress(n, "targets");
 }
 
-static void regressor(sd_ctx *cx, sd_node *n)
+static void regressor(sd_node *n)
 {
-    (void)cx;
     regress(n, "n_targets");
 }
 
 static const struct rule_row rows[] = {
-    {"ArrayFeatureExtractor", array_feature_extractor, "0"},
-    {"Binarizer", like_input, "0"},
-    {"CastMap", cast_map, "?"},
-    {"CategoryMapper", category_mapper, "?"},
-    {"DictVectorizer", dict_vectorizer, "?"},
-    {"FeatureVectorizer", feature_vectorizer, "f"},
-    {"Imputer", like_input, "0"},
-    {"LabelEncoder", label_encoder, "?"},
-    {"LinearClassifier", linear_classifier, "?f"},
-    {"LinearRegressor", linear_regressor, "f"},
-    {"Normalizer", like_input, "f"},
-    {"OneHotEncoder", one_hot_encoder, "f"},
-    {"SVMClassifier", svm_classifier, "?f"},
-    {"SVMRegressor", regressor, "f"},
-    {"Scaler", like_input, "f"},
-    {"TreeEnsemble", regressor, "0"},
-    {"TreeEnsembleClassifier", tree_classifier, "?f"},
-    {"TreeEnsembleRegressor", regressor, "f"},
-    {"ZipMap", zip_map, "?"},
-    {NULL},
+    {"ArrayFeatureExtractor", ONNX_ML, .infer = array_feature_extractor, .types = {LIKE(0)}},
+    {"Binarizer", ONNX_ML, .infer = like_input, .types = {LIKE(0)}},
+    {"CastMap", ONNX_ML, .infer = cast_map},
+    {"CategoryMapper", ONNX_ML, .infer = category_mapper},
+    {"DictVectorizer", ONNX_ML, .infer = dict_vectorizer},
+    {"FeatureVectorizer", ONNX_ML, .infer = feature_vectorizer, .types = {SD_FLOAT32},
+     .alike = ALL_INPUTS},
+    {"Imputer", ONNX_ML, .infer = like_input, .types = {LIKE(0)}},
+    {"LabelEncoder", ONNX_ML, .infer = label_encoder},
+    {"LinearClassifier", ONNX_ML, .infer = linear_classifier, .types = {BY_RULE, SD_FLOAT32}},
+    {"LinearRegressor", ONNX_ML, .infer = linear_regressor, .types = {SD_FLOAT32}},
+    {"Normalizer", ONNX_ML, .infer = like_input, .types = {SD_FLOAT32}},
+    {"OneHotEncoder", ONNX_ML, .infer = one_hot_encoder, .types = {SD_FLOAT32}},
+    {"SVMClassifier", ONNX_ML, .infer = svm_classifier, .types = {BY_RULE, SD_FLOAT32}},
+    {"SVMRegressor", ONNX_ML, .infer = regressor, .types = {SD_FLOAT32}},
+    {"Scaler", ONNX_ML, .infer = like_input, .types = {SD_FLOAT32}},
+    {"TreeEnsemble", ONNX_ML, .infer = regressor, .types = {LIKE(0)}, .since = 5},
+    {"TreeEnsembleClassifier", ONNX_ML, .infer = tree_classifier, .types = {BY_RULE, SD_FLOAT32}},
+    {"TreeEnsembleRegressor", ONNX_ML, .infer = regressor, .types = {SD_FLOAT32}},
+    {"ZipMap", ONNX_ML, .infer = zip_map},
 };
 
-const struct family ml_family = {"Classical machine learning", "ai.onnx.ml", rows};
+const struct family ml_family = {"Classical machine learning", rows, COUNT_OF(rows)};

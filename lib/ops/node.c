@@ -165,7 +165,7 @@ bool sd_node_infer(sd_node *node)
         inputs[i] = built->inputs.at[i] ? tensor_simplify(cx, built->inputs.at[i]) : NULL;
     const struct rule *rule = find_rule(cx, slice_of(built->domain), slice_of(built->op));
     node->inputs = inputs;
-    built->inferred = inputs && run_rule(node, rule, NO_RULE, built->outputs);
+    built->inferred = inputs && run_rule(node, rule, built->outputs);
     node->inputs = built->inputs.at;
     arena_free(cx, &node->scratch);
     if (sd_status(cx) == SD_ERR_IMPOSSIBLE)
@@ -258,7 +258,8 @@ bool sd_node_require(sd_node *node, sd_cond condition)
 
 sd_expr sd_node_unknown(sd_node *node, const char *reason)
 {
-    return in_rule(node)
-               ? unknown(node, printable(node->cx, slice_of(reason ? reason : DEPENDS_ON_DATA)))
-               : SD_POISON;
+    if (!in_rule(node))
+        return SD_POISON;
+    return reason ? unknown_because(node, printable(node->cx, slice_of(reason)))
+                  : unknown(node, CAUSE_DATA);
 }

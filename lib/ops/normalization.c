@@ -13,9 +13,8 @@ static void output_statistics(sd_node *n, sd_shape x, int axis)
     output_shape(n, 2, shape_of(&reduced));
 }
 
-static void layer_normalization(sd_ctx *cx, sd_node *n)
+static void layer_normalization(sd_node *n)
 {
-    (void)cx;
     for (int i = 1; i < n->output_count; i++)
         output_type(n, i, attr_dtype(n, "stash_type", SD_FLOAT32));
     sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
@@ -26,9 +25,8 @@ static void layer_normalization(sd_ctx *cx, sd_node *n)
 }
 
 /* The inputs after the first have a value for each channel, and so do the other outputs. */
-static void batch_normalization(sd_ctx *cx, sd_node *n)
+static void batch_normalization(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
     sd_shape channels = SHAPE(x.rank > 1 ? x.dims[1] : ONE);
     if (n->opset >= 7 && !attr_int(n, "spatial", 1) && x.rank > 1)
@@ -40,28 +38,26 @@ static void batch_normalization(sd_ctx *cx, sd_node *n)
         output_shape(n, i, channels);
 }
 
-static void instance_normalization(sd_ctx *cx, sd_node *n)
+static void instance_normalization(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 2, SD_MAX_RANK);
     need_shape(n, 1, SHAPE(x.dims[1]));
     need_shape(n, 2, SHAPE(x.dims[1]));
     output_shape(n, 0, x);
 }
 
-static void group_normalization(sd_ctx *cx, sd_node *n)
+static void group_normalization(sd_node *n)
 {
     sd_shape x = input_ranked(n, 0, 2, SD_MAX_RANK);
-    sd_expr left_over = sd_mod(cx, x.dims[1], attr_size(n, "num_groups"));
+    sd_expr left_over = sd_mod(n->cx, x.dims[1], attr_size(n, "num_groups"));
     if (left_over != ZERO)
-        need_unless_empty(n, sd_product(cx, x), left_over, SD_EQ, ZERO);
+        need_unless_empty(n, sd_product(n->cx, x), left_over, SD_EQ, ZERO);
     output_shape(n, 0, x);
 }
 
 /* Normalizes input + skip; output 3 is that sum. The skip may lack the batch. */
-static void skip_layer_normalization(sd_ctx *cx, sd_node *n)
+static void skip_layer_normalization(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 2, 3);
     if (rank_of(n, 1) != SD_NO_RANK) {
         sd_shape skip = input_ranked(n, 1, 2, 3);
@@ -93,42 +89,46 @@ static void embed(sd_node *n, bool has_positions)
     output_shape(n, 2, y);
 }
 
-static void embed_layer_normalization(sd_ctx *cx, sd_node *n)
+static void embed_layer_normalization(sd_node *n)
 {
-    (void)cx;
     embed(n, has_input(n, 8));
 }
 
-static void quantized_embed_layer_normalization(sd_ctx *cx, sd_node *n)
+static void quantized_embed_layer_normalization(sd_node *n)
 {
-    (void)cx;
     embed(n, false);
 }
 
-static const struct rule_row onnx_rows[] = {
-    {"BatchNormalization", batch_normalization, "03"},
-    {"GroupNormalization", group_normalization, "0"},
-    {"InstanceNormalization", instance_normalization, "0"},
-    {"LRN", like_input, "0"},
-    {"LayerNormalization", layer_normalization, "0?"},
-    {"LpNormalization", like_input, "0"},
-    {"MeanVarianceNormalization", like_input, "0"},
-    {"RMSNormalization", layer_normalization, "1"},
-    {"SimplifiedLayerNormalization", layer_normalization, "1?"},
-    {NULL},
+static const struct rule_row rows[] = {
+    {"BatchNormalization", .infer = batch_normalization, .types = {LIKE(0), LIKE(3)},
+     .alike = INPUT(1) | INPUT(2)},
+    {"GroupNormalization", .infer = group_normalization, .types = {LIKE(0)}, .alike = ALL_INPUTS,
+     .since = 18},
+    {"InstanceNormalization", .infer = instance_normalization, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
+    {"LRN", .infer = like_input, .types = {LIKE(0)}},
+    {"LayerNormalization", .infer = layer_normalization, .types = {LIKE(0), BY_RULE},
+     .alike = INPUT(1) | INPUT(2)},
+    {"LpNormalization", .infer = like_input, .types = {LIKE(0)}},
+    {"MeanVarianceNormalization", .infer = like_input, .types = {LIKE(0)}},
+    {"RMSNormalization", .infer = layer_normalization, .types = {LIKE(1)}, .since = 23},
+    {"SimplifiedLayerNormalization", .infer = layer_normalization, .types = {LIKE(1), BY_RULE}},
+    {"EmbedLayerNormalization", MICROSOFT, .infer = embed_layer_normalization,
+     .types = {LIKE(2), SD_INT32, LIKE(2)},
+     .alike = INPUT(2) | INPUT(3) | INPUT(4) | INPUT(5) | INPUT(6)},
+    {"GroupNorm", MICROSOFT, .infer = like_input, .types = {LIKE(0)}, .alike = INPUT(1) | INPUT(2)},
+    {"QEmbedLayerNormalization", MICROSOFT, .infer = quantized_embed_layer_normalization,
+     .types = {SD_FLOAT32, SD_INT32},
+     .alike = INPUT(2) | INPUT(3) | INPUT(4) | INPUT(5) | INPUT(6) | INPUT(13) | INPUT(14) |
+              INPUT(15) | INPUT(16) | INPUT(17)},
+    {"QOrderedLayerNormalization", MICROSOFT, .infer = like_input, .types = {LIKE(0)},
+     .alike = INPUT(1) | INPUT(4)},
+    {"SkipGroupNorm", MICROSOFT, .infer = all_like_input, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(3) | INPUT(4)},
+    {"SkipLayerNormalization", MICROSOFT, .infer = skip_layer_normalization,
+     .types = {LIKE(0), SD_FLOAT32, SD_FLOAT32, LIKE(0)}, .alike = ALL_INPUTS},
+    {"SkipSimplifiedLayerNormalization", MICROSOFT, .infer = skip_layer_normalization,
+     .types = {LIKE(0), SD_FLOAT32, SD_FLOAT32, LIKE(0)}, .alike = ALL_INPUTS},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"EmbedLayerNormalization", embed_layer_normalization, "2i2"},
-    {"GroupNorm", like_input, "0"},
-    {"QEmbedLayerNormalization", quantized_embed_layer_normalization, "fi"},
-    {"QOrderedLayerNormalization", like_input, "0"},
-    {"SkipGroupNorm", all_like_input, "0"},
-    {"SkipLayerNormalization", skip_layer_normalization, "0ff0"},
-    {"SkipSimplifiedLayerNormalization", skip_layer_normalization, "0ff0"},
-    {NULL},
-};
-
-const struct family normalization_family = {"Normalization", "", onnx_rows};
-const struct family microsoft_normalization_family = {"Normalization", "com.microsoft",
-                                                      microsoft_rows};
+const struct family normalization_family = {"Normalization", rows, COUNT_OF(rows)};

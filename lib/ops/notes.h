@@ -2,7 +2,7 @@
 #ifndef OPS_NOTES_H
 #define OPS_NOTES_H
 
-#include "expr/cond.h"
+#include "ops/premises.h"
 
 #include <symdim/notes.h>
 
@@ -13,6 +13,8 @@ struct sd_remark {
     sd_expr dim;
     int axis;
     sd_verdict verdict;
+    enum cause cause;   /* of an unknown */
+    basis basis;        /* of a fact */
     bool given;         /* an assumption that is one of the caller's facts */
     const void *origin; /* the node, as whoever runs the rules knows it */
 };

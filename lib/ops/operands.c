@@ -8,6 +8,15 @@ sd_expr has_elements(sd_node *n, sd_shape shape)
     return least;
 }
 
+sd_cond not_empty(sd_ctx *cx, sd_shape shape)
+{
+    sd_cond all = &cond_true;
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (known_range(cx, shape.dims[axis]).low < 1)
+            all = sd_and(cx, all, sd_compare(cx, shape.dims[axis], SD_GE, ONE));
+    return all;
+}
+
 void need_shape(sd_node *n, int index, sd_shape shape)
 {
     if (rank_of(n, index) != SD_NO_RANK)
@@ -28,6 +37,17 @@ void need_unless_empty(sd_node *n, sd_expr count, sd_expr left, sd_relation rela
     else
         need_cond(n, sd_or(cx, sd_compare(cx, count, SD_EQ, ZERO),
                            sd_compare(cx, left, relation, right)));
+}
+
+bool holds_even_if_empty(sd_node *n, sd_cond cond, sd_cond filled)
+{
+    sd_ctx *cx = n->cx;
+    sd_cond empty = sd_not(cx, filled);
+    if (holds(cx, filled) || (!holds(cx, empty) && !holds(cx, sd_not(cx, cond)) &&
+                              assume_cond(n, sd_or(cx, cond, filled))))
+        return true;
+    need_cond(n, sd_or(cx, cond, empty));
+    return false;
 }
 
 bool assume_exact_in_float(sd_node *n, sd_expr size)

@@ -20,6 +20,8 @@ static inline sd_expr from_end(sd_shape shape, int back)
 /* 1 where a tensor of this shape has any elements, and 0 where it is empty. */
 sd_expr has_elements(sd_node *n, sd_shape shape);
 
+/* The condition for 1. */
+sd_cond not_empty(sd_ctx *cx, sd_shape shape);
 /* Needs an input to have this shape. */
 void need_shape(sd_node *n, int index, sd_shape shape);
 /* Needs an input to broadcast to this shape. */
@@ -27,6 +29,9 @@ void need_to_fit(sd_node *n, int index, sd_shape shape);
 /* Needs a comparison that goes unchecked where `count` is 0, as there is then no work to do. */
 void need_unless_empty(sd_node *n, sd_expr count, sd_expr left, sd_relation relation,
                        sd_expr right);
+/* For a condition that goes unchecked unless `filled`: whether a rule may need it outright, which
+ * assumes only that nothing empty breaks it. Otherwise it is needed where `filled`. */
+bool holds_even_if_empty(sd_node *n, sd_cond cond, sd_cond filled);
 /* Assumes that a size, which onnxruntime divides in float32, is small enough to give the exact
  * quotient. Returns false if it cannot be. */
 bool assume_exact_in_float(sd_node *n, sd_expr size);

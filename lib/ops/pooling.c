@@ -40,20 +40,30 @@ static sd_expr pool_slack(sd_ctx *cx, struct window window, sd_expr size, bool r
     return sd_min(cx, sd_add(cx, slack, spare), last_start);
 }
 
+/* For a window that is padded to the same size, or else rounds up. */
+static sd_expr size_by_the_text(sd_ctx *cx, struct window window, sd_expr size)
+{
+    sd_expr steps = window.same ? size : sd_add(cx, window_slack(cx, window, size), window.stride);
+    return sd_ceildiv(cx, steps, window.stride);
+}
+
 static sd_expr pooled_size(sd_node *n, struct window window, sd_expr size, bool round_up)
 {
     sd_ctx *cx = n->cx;
     sd_expr margin = sd_add(cx, window.stride, sd_add(cx, window.head, window.tail));
     if (round_up && !assume_exact_in_float(n, sd_add(cx, size, margin)))
-        return unknown(n, ROUNDED_IN_FLOAT);
+        return unknown_because(n, ROUNDED_IN_FLOAT);
     sd_expr slack = pool_slack(cx, window, size, round_up);
-    if (assume(n, slack, SD_GE, ZERO))
-        return sd_add(cx, sd_floordiv(cx, slack, window.stride), ONE);
-
-    /* The window does not fit. onnxruntime still runs, and its division rounds towards 0. */
-    sd_expr count =
-        sd_add(cx, (round_up ? sd_floordiv : sd_ceildiv)(cx, slack, window.stride), ONE);
-    need(n, count, SD_GE, ZERO);
+    bool fits = assume(n, slack, SD_GE, ZERO);
+    /* Where the window does not fit, onnxruntime still runs, and its division rounds towards 0. */
+    sd_expr count = sd_add(
+        cx, (fits || round_up ? sd_floordiv : truncated_quotient)(cx, slack, window.stride), ONE);
+    if (!fits) {
+        need(n, count, SD_GE, ZERO);
+        disputed(n, sd_compare(cx, slack, SD_LT, ZERO));
+    }
+    if (window.same || round_up)
+        disputed(n, sd_compare(cx, count, SD_NE, size_by_the_text(cx, window, size)));
     return count;
 }
 
@@ -72,21 +82,18 @@ static void pool_in(sd_node *n, enum layout layout)
     output_shape(n, 1, y); /* MaxPool's indices */
 }
 
-static void pool(sd_ctx *cx, sd_node *n)
+static void pool(sd_node *n)
 {
-    (void)cx;
     pool_in(n, attr_layout(n));
 }
 
-static void nhwc_pool(sd_ctx *cx, sd_node *n)
+static void nhwc_pool(sd_node *n)
 {
-    (void)cx;
     pool_in(n, CHANNELS_LAST);
 }
 
-static void unchecked_global_pool(sd_ctx *cx, sd_node *n)
+static void unchecked_global_pool(sd_node *n)
 {
-    (void)cx;
     enum layout layout = attr_layout(n);
     struct image x = image_of(input_ranked(n, 0, 2, SD_MAX_RANK), layout);
     sd_expr ones[SD_MAX_RANK];
@@ -96,13 +103,13 @@ static void unchecked_global_pool(sd_ctx *cx, sd_node *n)
     output_shape(n, 0, image_shape(n, x, layout));
 }
 
-static void global_pool(sd_ctx *cx, sd_node *n)
+static void global_pool(sd_node *n)
 {
     need_only_batch_empty(n, image_of(input_ranked(n, 0, 2, SD_MAX_RANK), CHANNELS_FIRST));
-    unchecked_global_pool(cx, n);
+    unchecked_global_pool(n);
 }
 
-static void max_unpool(sd_ctx *cx, sd_node *n)
+static void max_unpool(sd_node *n)
 {
     struct window windows[SD_MAX_RANK];
     struct image x = read_pool(n, CHANNELS_FIRST, windows);
@@ -113,40 +120,32 @@ static void max_unpool(sd_ctx *cx, sd_node *n)
     }
     sd_expr sizes[SD_MAX_RANK];
     for (int i = 0; i < x.space.rank; i++) {
-        sizes[i] = window_cover(cx, windows[i], x.space.dims[i]);
+        sizes[i] = window_cover(n->cx, windows[i], x.space.dims[i]);
         need(n, sizes[i], SD_GE, ZERO);
     }
     x.space.dims = sizes;
     output_shape(n, 0, image_shape(n, x, CHANNELS_FIRST));
 }
 
-static const struct rule_row onnx_rows[] = {
-    {"AveragePool", pool, "0"},
-    {"GlobalAveragePool", global_pool, "0"},
-    {"GlobalLpPool", global_pool, "0"},
-    {"GlobalMaxPool", global_pool, "0"},
-    {"LpPool", pool, "0"},
-    {"MaxPool", pool, "0l"},
-    {"MaxUnpool", max_unpool, "0"},
-    {NULL},
+static const struct rule_row rows[] = {
+    {"AveragePool", .infer = pool, .types = {LIKE(0)}},
+    {"GlobalAveragePool", .infer = global_pool, .types = {LIKE(0)}},
+    {"GlobalLpPool", .infer = global_pool, .types = {LIKE(0)}},
+    {"GlobalMaxPool", .infer = global_pool, .types = {LIKE(0)}},
+    {"LpPool", .infer = pool, .types = {LIKE(0)}},
+    {"MaxPool", .infer = pool, .types = {LIKE(0), SD_INT64}},
+    {"MaxUnpool", .infer = max_unpool, .types = {LIKE(0)}, .alike = INPUT(1) | INPUT(2),
+     .since = 9},
+    {"MaxpoolWithMask", MICROSOFT, .infer = pool, .types = {LIKE(0)}},
+    {"NhwcMaxPool", MICROSOFT, .infer = nhwc_pool, .types = {LIKE(0)}},
+    {"QLinearAveragePool", MICROSOFT, .infer = pool, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(2) | INPUT(4)},
+    {"QLinearGlobalAveragePool", MICROSOFT, .infer = unchecked_global_pool, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(2) | INPUT(4)},
+    {"AveragePool", NCHWC, .infer = pool, .types = {LIKE(0)}},
+    {"GlobalAveragePool", NCHWC, .infer = global_pool, .types = {LIKE(0)}},
+    {"GlobalMaxPool", NCHWC, .infer = global_pool, .types = {LIKE(0)}},
+    {"MaxPool", NCHWC, .infer = pool, .types = {LIKE(0)}},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"MaxpoolWithMask", pool, "0"},
-    {"NhwcMaxPool", nhwc_pool, "0"},
-    {"QLinearAveragePool", pool, "0"},
-    {"QLinearGlobalAveragePool", unchecked_global_pool, "0"},
-    {NULL},
-};
-
-static const struct rule_row nchwc_rows[] = {
-    {"AveragePool", pool, "0"},
-    {"GlobalAveragePool", global_pool, "0"},
-    {"GlobalMaxPool", global_pool, "0"},
-    {"MaxPool", pool, "0"},
-    {NULL},
-};
-
-const struct family pooling_family = {"Pooling", "", onnx_rows};
-const struct family microsoft_pooling_family = {"Pooling", "com.microsoft", microsoft_rows};
-const struct family nchwc_pooling_family = {"Pooling", "com.microsoft.nchwc", nchwc_rows};
+const struct family pooling_family = {"Pooling", rows, COUNT_OF(rows)};

@@ -3,7 +3,7 @@
 #include "ops/values.h"
 
 /* Input 1 has one scale, one for each index of an axis, or one for each block along it. */
-static void scaled(sd_ctx *cx, sd_node *n)
+static void scaled(sd_node *n)
 {
     sd_shape x = input_shape(n, 0);
     output_shape(n, 0, x);
@@ -12,34 +12,35 @@ static void scaled(sd_ctx *cx, sd_node *n)
         return;
     int along = axis_index(n, axis, x.rank);
     if (block > 0 && rank_of(n, 1) == x.rank)
-        need_shape(n, 1, with_dim(n, x, along, sd_ceildiv(cx, x.dims[along], sd_int(cx, block))));
+        need_shape(n, 1,
+                   with_dim(n, x, along, sd_ceildiv(n->cx, x.dims[along], sd_int(n->cx, block))));
     else if (!block && rank_of(n, 1) == 1)
         need_to_fit(n, 1, SHAPE(x.dims[along]));
 }
 
-static void quantize_linear(sd_ctx *cx, sd_node *n)
+static void quantize_linear(sd_node *n)
 {
     output_type(n, 0, attr_dtype(n, "output_dtype", has_input(n, 2) ? input_type(n, 2) : SD_UINT8));
-    scaled(cx, n);
+    scaled(n);
 }
 
-static void dequantize_linear(sd_ctx *cx, sd_node *n)
+static void dequantize_linear(sd_node *n)
 {
     output_type(n, 0, attr_dtype(n, "output_dtype", input_type(n, 1)));
-    scaled(cx, n);
+    scaled(n);
 }
 
-static void dynamic_quantize_linear(sd_ctx *cx, sd_node *n)
+static void dynamic_quantize_linear(sd_node *n)
 {
     output_shape(n, 1, SCALAR);
     output_shape(n, 2, SCALAR);
-    like_input(cx, n);
+    like_input(n);
 }
 
-static void dequantize_with_order(sd_ctx *cx, sd_node *n)
+static void dequantize_with_order(sd_node *n)
 {
     output_type(n, 0, attr_dtype(n, "to", SD_NO_DTYPE));
-    like_input(cx, n);
+    like_input(n);
 }
 
 static sd_shape broadcast_with(sd_node *n, sd_shape shape, int index)
@@ -48,38 +49,35 @@ static sd_shape broadcast_with(sd_node *n, sd_shape shape, int index)
 }
 
 /* In these, each operand is followed by its scale and zero point. */
-static void qlinear_binary(sd_ctx *cx, sd_node *n)
+static void qlinear_binary(sd_node *n)
 {
-    (void)cx;
     output_shape(n, 0, broadcast_with(n, input_shape(n, 0), 3));
 }
 
-static void qlinear_where(sd_ctx *cx, sd_node *n)
+static void qlinear_where(sd_node *n)
 {
-    (void)cx;
     output_shape(n, 0, broadcast_with(n, broadcast_with(n, input_shape(n, 0), 1), 4));
 }
 
-static void qlinear_concat(sd_ctx *cx, sd_node *n)
+static void qlinear_concat(sd_node *n)
 {
     int count = n->input_count / 3;
     sd_tensor *parts = scratch(n, (size_t)count + 1, sizeof(sd_tensor));
     for (int i = 0; parts && i < count; i++)
-        parts[i] = tensor_plain(cx, input(n, 2 + 3 * i));
+        parts[i] = tensor_plain(n->cx, input(n, 2 + 3 * i));
     if (!count)
         reject(n, "there is nothing to join");
-    if (!failed(cx))
+    if (!failed(n->cx))
         concatenate(n, parts, count, attr_int(n, "axis", 0));
 }
 
-static void mul_integer(sd_ctx *cx, sd_node *n)
+static void mul_integer(sd_node *n)
 {
-    (void)cx;
     output_shape(n, 0, broadcast_with(n, input_shape(n, 0), 2));
 }
 
 /* A Gather that also unpacks: a byte of uint8 data holds 8/bits elements of the last axis. */
-static void gather_block_quantized(sd_ctx *cx, sd_node *n)
+static void gather_block_quantized(sd_node *n)
 {
     sd_shape data = input_ranked(n, 0, 1, SD_MAX_RANK), indices = input_shape(n, 1);
     int axis = attr_axis(n, "gather_axis", 0, data.rank);
@@ -88,36 +86,37 @@ static void gather_block_quantized(sd_ctx *cx, sd_node *n)
         give_up(n, "the packing of the data is unknown");
         return;
     }
-    need_indices_within(n, 1, sd_sub(cx, ZERO, data.dims[axis]), data.dims[axis]);
+    need_indices_within(n, 1, sd_sub(n->cx, ZERO, data.dims[axis]), data.dims[axis]);
     if (input_type(n, 0) == SD_UINT8)
-        data = with_dim(n, data, data.rank - 1, sd_mul(cx, from_end(data, 1), DIM(8 / bits)));
+        data = with_dim(n, data, data.rank - 1, sd_mul(n->cx, from_end(data, 1), DIM(8 / bits)));
     sd_shape front = joined(n, axes_between(data, 0, axis), indices);
     output_shape(n, 0, joined(n, front, axes_between(data, axis + 1, data.rank)));
 }
 
-static const struct rule_row onnx_rows[] = {
-    {"DequantizeLinear", dequantize_linear, "?"},
-    {"DynamicQuantizeLinear", dynamic_quantize_linear, "ufu"},
-    {"QuantizeLinear", quantize_linear, "?"},
-    {NULL},
+static const struct rule_row rows[] = {
+    {"DequantizeLinear", .infer = dequantize_linear, .alike = INPUT(0) | INPUT(2), .since = 10},
+    {"DynamicQuantizeLinear", .infer = dynamic_quantize_linear,
+     .types = {SD_UINT8, SD_FLOAT32, SD_UINT8}, .since = 11},
+    {"QuantizeLinear", .infer = quantize_linear, .since = 10},
+    {"DequantizeLinear", MICROSOFT, .infer = dequantize_linear, .alike = INPUT(0) | INPUT(2)},
+    {"DequantizeWithOrder", MICROSOFT, .infer = dequantize_with_order},
+    {"GatherBlockQuantized", MICROSOFT, .infer = gather_block_quantized, .types = {LIKE(2)},
+     .alike = INPUT(0) | INPUT(3)},
+    {"MulInteger", MICROSOFT, .infer = mul_integer, .types = {SD_INT32}, .alike = ALL_INPUTS},
+    {"QLinearAdd", MICROSOFT, .infer = qlinear_binary, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(2) | INPUT(3) | INPUT(5) | INPUT(7)},
+    {"QLinearConcat", MICROSOFT, .infer = qlinear_concat, .types = {LIKE(1)}},
+    {"QLinearLeakyRelu", MICROSOFT, .infer = like_input, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(2) | INPUT(4)},
+    {"QLinearMul", MICROSOFT, .infer = qlinear_binary, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(2) | INPUT(3) | INPUT(5) | INPUT(7)},
+    {"QLinearSigmoid", MICROSOFT, .infer = like_input, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(2) | INPUT(4)},
+    {"QLinearSoftmax", MICROSOFT, .infer = like_input, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(2) | INPUT(4)},
+    {"QLinearWhere", MICROSOFT, .infer = qlinear_where, .types = {LIKE(1)},
+     .alike = INPUT(1) | INPUT(3) | INPUT(4) | INPUT(6) | INPUT(8)},
+    {"QuantizeLinear", MICROSOFT, .infer = quantize_linear, .alike = FIRST_INPUTS(2)},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"DequantizeLinear", dequantize_linear, "?"},
-    {"DequantizeWithOrder", dequantize_with_order, "?"},
-    {"GatherBlockQuantized", gather_block_quantized, "2"},
-    {"MulInteger", mul_integer, "i"},
-    {"QLinearAdd", qlinear_binary, "0"},
-    {"QLinearConcat", qlinear_concat, "1"},
-    {"QLinearLeakyRelu", like_input, "0"},
-    {"QLinearMul", qlinear_binary, "0"},
-    {"QLinearSigmoid", like_input, "0"},
-    {"QLinearSoftmax", like_input, "0"},
-    {"QLinearWhere", qlinear_where, "1"},
-    {"QuantizeLinear", quantize_linear, "?"},
-    {NULL},
-};
-
-const struct family quantization_family = {"Quantization", "", onnx_rows};
-const struct family microsoft_quantization_family = {"Quantization", "com.microsoft",
-                                                     microsoft_rows};
+const struct family quantization_family = {"Quantization", rows, COUNT_OF(rows)};

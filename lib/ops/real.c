@@ -114,9 +114,6 @@ element real_from_dim(sd_ctx *cx, sd_expr e, sd_dtype dtype)
     int64_t value;
     if (!e || !precision(dtype))
         return 0;
-    /* It is fair to assume that a size is small, but not that any value in the data is. */
-    if (expr_flags(cx, e) & HAS_HIDDEN && known_range(cx, e).low < -MAX_COEFFICIENT)
-        return 0;
     if (sd_to_int(cx, e, &value))
         return real_constant(cx, dtype == SD_FLOAT32 ? (double)(float)value : (double)value, dtype);
     return bounded(cx, (struct real){0, e, ONE, &cond_true}, precision(dtype));

@@ -8,8 +8,6 @@
 
 #include "ops/rule.h"
 
-#define UNKNOWN_FLOATS "depends on floats that are not known exactly"
-
 enum rounding { DOWN, UP, TOWARD_ZERO };
 
 /* `value` rounded to the type; a 16-bit type must already hold it. */

@@ -3,9 +3,8 @@
 
 enum { WEIGHTS = 1, RECURRENCE = 2, LENGTHS = 4, INITIAL_STATE = 5, INITIAL_CELL = 6 };
 
-static void recurrent(sd_ctx *cx, sd_node *n)
+static void recurrent(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 3, 3);
     bool batch_first = attr_int(n, "layout", 0);
     sd_expr steps = x.dims[batch_first], batch = x.dims[!batch_first];
@@ -23,34 +22,33 @@ static void recurrent(sd_ctx *cx, sd_node *n)
 }
 
 /* onnxruntime compares the input's width with the weights for GRU and RNN, but not for LSTM. */
-static void recurrent_of_checked_width(sd_ctx *cx, sd_node *n)
+static void recurrent_of_checked_width(sd_node *n)
 {
     if (rank_of(n, 0) == 3 && rank_of(n, WEIGHTS) == 3)
         same_dim(n, input_shape(n, 0).dims[2], input_shape(n, WEIGHTS).dims[2]);
-    recurrent(cx, n);
+    recurrent(n);
 }
 
-static void reverse_sequence(sd_ctx *cx, sd_node *n)
+static void reverse_sequence(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 2, SD_MAX_RANK);
     need_shape(n, 1, SHAPE(x.dims[attr_axis(n, "batch_axis", 1, 2)]));
     output_shape(n, 0, x);
 }
 
-static const struct rule_row onnx_rows[] = {
-    {"GRU", recurrent_of_checked_width, "0"},
-    {"LSTM", recurrent, "0"},
-    {"RNN", recurrent_of_checked_width, "0"},
-    {"ReverseSequence", reverse_sequence, "0"},
-    {NULL},
+static const struct rule_row rows[] = {
+    {"GRU", .infer = recurrent_of_checked_width, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(4) | INPUT(5)},
+    {"LSTM", .infer = recurrent, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(4) | INPUT(5) | INPUT(6) | INPUT(7)},
+    {"RNN", .infer = recurrent_of_checked_width, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(4) | INPUT(5)},
+    {"ReverseSequence", .infer = reverse_sequence, .types = {LIKE(0)}, .since = 10},
+    {"AttnLSTM", MICROSOFT, .infer = recurrent, .types = {LIKE(0)},
+     .alike = FIRST_INPUTS(4) | INPUT(5) | INPUT(6) | INPUT(7) | INPUT(8) | INPUT(9) | INPUT(10) |
+              INPUT(11) | INPUT(13)},
+    {"DynamicQuantizeLSTM", MICROSOFT, .infer = recurrent, .types = {LIKE(0)},
+     .alike = INPUT(0) | INPUT(3) | INPUT(5) | INPUT(6) | INPUT(7) | INPUT(8) | INPUT(10)},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"AttnLSTM", recurrent, "0"},
-    {"DynamicQuantizeLSTM", recurrent, "0"},
-    {NULL},
-};
-
-const struct family recurrent_family = {"Recurrent", "", onnx_rows};
-const struct family microsoft_recurrent_family = {"Recurrent", "com.microsoft", microsoft_rows};
+const struct family recurrent_family = {"Recurrent", rows, COUNT_OF(rows)};

@@ -14,6 +14,14 @@ static uint64_t reduced_if_empty(const sd_ctx *cx, struct list axes)
     return set;
 }
 
+static bool keeps_only_constants(const sd_ctx *cx, sd_shape x, uint64_t reduced)
+{
+    for (int axis = 0; axis < x.rank; axis++)
+        if (!(reduced >> axis & 1) && !expr_is_constant(cx, x.dims[axis]))
+            return false;
+    return true;
+}
+
 static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
 {
     sd_ctx *cx = n->cx;
@@ -22,16 +30,23 @@ static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
         output_shape(n, 0, SCALAR); /* even if the input's rank is unknown */
     sd_shape x = input_shape(n, 0);
     for (int i = 0; keep && i < axes.count; i++)
-        if (!expr_is_constant(cx, axes.at[i]))
+        if (!expr_is_constant(cx, axes.at[i])) {
+            n->reason = "no constant is known for an axis";
             output_shape(n, 0, (sd_shape){x.rank, no_dims});
+        }
     for (int i = 0; i < axes.count; i++)
         if (expr_constant(cx, axes.at[i]) >= x.rank && has_elements(n, x) == ZERO)
             give_up(n, "an axis is out of range, which onnxruntime allows for an empty input");
     uint64_t reduced = !axes.count && all_if_none ? UINT64_MAX : axis_set(n, axes, x.rank);
     uint64_t otherwise = reduced_if_empty(cx, axes);
     sd_expr filled = reduced == otherwise || !x.rank ? ONE : has_elements(n, x);
-    if (!keep && filled != ONE) /* the rank would depend on it */
-        filled = assume(n, filled, SD_GE, ONE) ? ONE : ZERO;
+    /* onnxruntime folds a Shape only if it infers constants for all of it. */
+    if (filled != ONE && keeps_only_constants(cx, x, reduced))
+        disputed(n, &cond_true);
+    if (!keep && filled != ZERO && filled != ONE && !assume_cond(n, not_empty(cx, x)))
+        give_up(n, "its rank depends on whether the input is empty");
+    filled = keep || filled == ZERO ? filled : ONE;
+
     struct dims dims = {0};
     for (int axis = 0; axis < x.rank; axis++) {
         sd_expr usual = reduced >> axis & 1 ? ONE : x.dims[axis];
@@ -42,9 +57,8 @@ static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
     output_shape(n, 0, shape_of(&dims));
 }
 
-static void reduce(sd_ctx *cx, sd_node *n)
+static void reduce(sd_node *n)
 {
-    (void)cx;
     reduce_shape(n, list_argument(n, "axes", 1), !attr_int(n, "noop_with_empty_axes", 0));
 }
 
@@ -54,7 +68,7 @@ typedef element fold_op(sd_ctx *cx, element x, element y);
  * is the runtime's, would matter. */
 static void reduce_with(sd_node *n, fold_op *on_integers, fold_op *on_reals)
 {
-    reduce(n->cx, n);
+    reduce(n);
     sd_tensor x = input(n, 0);
     bool integers = dtype_is_integer(x->dtype);
     fold_op *op = integers ? on_integers : on_reals;
@@ -83,51 +97,46 @@ static void output_extreme(sd_node *n, sd_expr extreme)
     }
 }
 
-static void reduce_sum(sd_ctx *cx, sd_node *n)
+static void reduce_sum(sd_node *n)
 {
-    (void)cx;
     reduce_with(n, sd_add, NULL);
 }
 
-static void reduce_product(sd_ctx *cx, sd_node *n)
+static void reduce_product(sd_node *n)
 {
-    (void)cx;
     reduce_with(n, sd_mul, NULL);
 }
 
-static void reduce_max(sd_ctx *cx, sd_node *n)
+static void reduce_max(sd_node *n)
 {
-    (void)cx;
     reduce_with(n, sd_max, real_max);
     output_extreme(n, input(n, 0)->most);
 }
 
-static void reduce_min(sd_ctx *cx, sd_node *n)
+static void reduce_min(sd_node *n)
 {
-    (void)cx;
     reduce_with(n, sd_min, real_min);
     output_extreme(n, input(n, 0)->least);
 }
 
-static void arg_reduce(sd_ctx *cx, sd_node *n)
+static void arg_reduce(sd_node *n)
 {
-    reduce_shape(n, (struct list){1, (sd_expr[]){sd_int(cx, attr_int(n, "axis", 0))}}, false);
+    reduce_shape(n, (struct list){1, (sd_expr[]){sd_int(n->cx, attr_int(n, "axis", 0))}}, false);
 }
 
 static const struct rule_row rows[] = {
-    {"ReduceSum", reduce_sum, "0"},
-    {"ReduceProd", reduce_product, "0"},
-    {"ReduceMax", reduce_max, "0"},
-    {"ReduceMin", reduce_min, "0"},
-    {"ReduceMean", reduce, "0"},
-    {"ReduceL1", reduce, "0"},
-    {"ReduceL2", reduce, "0"},
-    {"ReduceLogSum", reduce, "0"},
-    {"ReduceLogSumExp", reduce, "0"},
-    {"ReduceSumSquare", reduce, "0"},
-    {"ArgMax", arg_reduce, "l"},
-    {"ArgMin", arg_reduce, "l"},
-    {NULL},
+    {"ReduceSum", .infer = reduce_sum, .types = {LIKE(0)}},
+    {"ReduceProd", .infer = reduce_product, .types = {LIKE(0)}},
+    {"ReduceMax", .infer = reduce_max, .types = {LIKE(0)}},
+    {"ReduceMin", .infer = reduce_min, .types = {LIKE(0)}},
+    {"ReduceMean", .infer = reduce, .types = {LIKE(0)}},
+    {"ReduceL1", .infer = reduce, .types = {LIKE(0)}},
+    {"ReduceL2", .infer = reduce, .types = {LIKE(0)}},
+    {"ReduceLogSum", .infer = reduce, .types = {LIKE(0)}},
+    {"ReduceLogSumExp", .infer = reduce, .types = {LIKE(0)}},
+    {"ReduceSumSquare", .infer = reduce, .types = {LIKE(0)}},
+    {"ArgMax", .infer = arg_reduce, .types = {SD_INT64}},
+    {"ArgMin", .infer = arg_reduce, .types = {SD_INT64}},
 };
 
-const struct family reduce_family = {"Reductions", "", rows};
+const struct family reduce_family = {"Reductions", rows, COUNT_OF(rows)};

@@ -2,100 +2,25 @@
 #include "ops/driver.h"
 #include "ops/state.h"
 
-extern const struct family attention_family;
-extern const struct family cast_family;
-extern const struct family convolution_family;
-extern const struct family einsum_family;
-extern const struct family elementwise_family;
-extern const struct family fused_attention_family;
-extern const struct family generator_family;
-extern const struct family image_family;
-extern const struct family indexing_family;
-extern const struct family layout_family;
-extern const struct family concat_family;
-extern const struct family loss_family;
-extern const struct family matrix_family;
-extern const struct family microsoft_convolution_family;
-extern const struct family microsoft_elementwise_family;
-extern const struct family microsoft_generator_family;
-extern const struct family microsoft_image_family;
-extern const struct family microsoft_indexing_family;
-extern const struct family microsoft_layout_family;
-extern const struct family microsoft_matrix_family;
-extern const struct family microsoft_normalization_family;
-extern const struct family microsoft_pooling_family;
-extern const struct family microsoft_quantization_family;
-extern const struct family microsoft_recurrent_family;
-extern const struct family microsoft_selection_family;
-extern const struct family microsoft_signal_family;
-extern const struct family microsoft_strings_family;
-extern const struct family ml_family;
-extern const struct family nchwc_convolution_family;
-extern const struct family nchwc_image_family;
-extern const struct family nchwc_pooling_family;
-extern const struct family normalization_family;
-extern const struct family pooling_family;
-extern const struct family preview_attention_family;
-extern const struct family quantization_family;
-extern const struct family random_family;
-extern const struct family recurrent_family;
-extern const struct family reduce_family;
-extern const struct family resize_family;
-extern const struct family selection_family;
-extern const struct family sequence_family;
-extern const struct family signal_family;
-extern const struct family strings_family;
-extern const struct family training_family;
-extern const struct family transformer_family;
+// clang-format off
+#define FAMILIES(X) \
+    X(attention) X(cast) X(concat) X(convolution) X(einsum) X(elementwise) X(fused_attention) \
+    X(generator) X(image) X(indexing) X(layout) X(matrix) X(ml) X(normalization) X(pooling) \
+    X(quantization) X(random) X(recurrent) X(reduce) X(resize) X(selection) X(sequence) \
+    X(signal) X(strings) X(training) X(transformer)
+// clang-format on
+#define DECLARE(name) extern const struct family name##_family;
+#define LIST(name) &name##_family,
 
-const struct family *const families[] = {
-    &attention_family,
-    &cast_family,
-    &convolution_family,
-    &einsum_family,
-    &elementwise_family,
-    &fused_attention_family,
-    &generator_family,
-    &image_family,
-    &indexing_family,
-    &layout_family,
-    &concat_family,
-    &loss_family,
-    &matrix_family,
-    &microsoft_convolution_family,
-    &microsoft_elementwise_family,
-    &microsoft_generator_family,
-    &microsoft_image_family,
-    &microsoft_indexing_family,
-    &microsoft_layout_family,
-    &microsoft_matrix_family,
-    &microsoft_normalization_family,
-    &microsoft_pooling_family,
-    &microsoft_quantization_family,
-    &microsoft_recurrent_family,
-    &microsoft_selection_family,
-    &microsoft_signal_family,
-    &microsoft_strings_family,
-    &ml_family,
-    &nchwc_convolution_family,
-    &nchwc_image_family,
-    &nchwc_pooling_family,
-    &normalization_family,
-    &pooling_family,
-    &preview_attention_family,
-    &quantization_family,
-    &random_family,
-    &recurrent_family,
-    &reduce_family,
-    &resize_family,
-    &selection_family,
-    &sequence_family,
-    &signal_family,
-    &strings_family,
-    &training_family,
-    &transformer_family,
-    NULL,
-};
+FAMILIES(DECLARE)
+const struct family *const families[] = {FAMILIES(LIST) NULL};
+
+const char *const domain_names[] = {[ONNX] = "",
+                                    [ONNX_ML] = "ai.onnx.ml",
+                                    [ONNX_PREVIEW] = "ai.onnx.preview",
+                                    [ONNX_TRAINING] = "ai.onnx.preview.training",
+                                    [MICROSOFT] = "com.microsoft",
+                                    [NCHWC] = "com.microsoft.nchwc"};
 
 struct slice short_domain(struct slice domain)
 {
@@ -131,8 +56,9 @@ static struct operators *with_built_in_rules(sd_ctx *cx)
     table_free(cx, &state->rule_table); /* an earlier try may have run out of memory */
     table_reserve(cx, &state->rule_table, ENOUGH);
     for (const struct family *const *family = families; *family; family++)
-        for (const struct rule_row *row = (*family)->rows; row->name; row++)
-            add_rule(cx, (struct rule){(*family)->domain, row->name, row});
+        for (const struct rule_row *row = (*family)->rows; row < (*family)->rows + (*family)->count;
+             row++)
+            add_rule(cx, (struct rule){domain_names[row->domain], row->name, row});
     state->has_built_in_rules = !failed(cx);
     return operators_of(cx);
 }

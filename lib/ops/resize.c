@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static sd_expr scaled(sd_node *n, sd_expr dim, element scale)
+static sd_expr scaled(sd_node *n, sd_expr dim, element scale, enum cause cause)
 {
     sd_ctx *cx = n->cx;
     double factor;
@@ -11,7 +11,7 @@ static sd_expr scaled(sd_node *n, sd_expr dim, element scale)
         return dim;
     element size = real_multiply(cx, real_from_dim(cx, dim, SD_FLOAT32), scale, SD_FLOAT32);
     sd_expr whole = real_to_dim(n, size, TOWARD_ZERO);
-    return whole ? whole : unknown(n, UNKNOWN_FLOATS);
+    return whole ? whole : unknown(n, first_cause(cause, cause_of_dim(cx, dim)));
 }
 
 static bool is_given(sd_node *n, int index)
@@ -35,9 +35,10 @@ static void resize_by_scales(sd_node *n, sd_tensor scales)
 {
     struct dims dims = dims_of(input_shape(n, 0));
     int axes[SD_MAX_RANK], count = resized_axes(n, dims.rank, axes);
+    enum cause cause = first_cause(cause_of_elements(n->cx, scales), CAUSE_FLOATS);
     bool tracked = dtype_is_real(scales->dtype) && (int)scales->count == count;
     for (int i = 0; i < count; i++)
-        dims.at[axes[i]] = tracked ? scaled(n, dims.at[axes[i]], scales->values[i]) : SD_POISON;
+        dims.at[axes[i]] = scaled(n, dims.at[axes[i]], tracked ? scales->values[i] : 0, cause);
     output_shape(n, 0, shape_of(&dims));
 }
 
@@ -58,7 +59,7 @@ static void keep_aspect_ratio(sd_node *n, struct dims *dims, const int *axes, st
     for (int i = 0; i < sizes.count; i++) {
         sd_expr *dim = &dims->at[axes[i]];
         *dim = constant ? sd_int(cx, llroundf(scale * (float)expr_constant(cx, *dim)))
-                        : unknown(n, UNKNOWN_FLOATS);
+                        : unknown(n, CAUSE_FLOATS);
     }
 }
 
@@ -86,16 +87,15 @@ static void resize_to_sizes(sd_node *n, struct list sizes)
     output_shape(n, 0, shape_of(&dims));
 }
 
-static void resize(sd_ctx *cx, sd_node *n)
+static void resize(sd_node *n)
 {
-    (void)cx;
     if (n->opset >= 11 && is_given(n, 3))
         resize_to_sizes(n, input_list(n, 3));
     else
         resize_by_scales(n, input(n, n->opset >= 11 ? 2 : 1));
 }
 
-static void upsample(sd_ctx *cx, sd_node *n)
+static void upsample(sd_node *n)
 {
     if (n->opset >= 9) {
         resize_by_scales(n, input(n, 1));
@@ -108,12 +108,14 @@ static void upsample(sd_ctx *cx, sd_node *n)
     for (size_t i = 0; listed && i < count; i++)
         scales[i] = listed->floats[i];
     sd_tensor tensor =
-        sd_tensor_of_floats(cx, SD_FLOAT32, SHAPE(sd_int(cx, (int64_t)count)), count, scales);
+        sd_tensor_of_floats(n->cx, SD_FLOAT32, SHAPE(sd_int(n->cx, (int64_t)count)), count, scales);
     if (tensor)
         resize_by_scales(n, tensor);
 }
 
 static const struct rule_row rows[] = {
-    {"Resize", resize, "0"}, {"Upsample", upsample, "0"}, {NULL}};
+    {"Resize", .infer = resize, .types = {LIKE(0)}, .since = 10},
+    {"Upsample", .infer = upsample, .types = {LIKE(0)}},
+};
 
-const struct family resize_family = {"Resizing", "", rows};
+const struct family resize_family = {"Resizing", rows, COUNT_OF(rows)};

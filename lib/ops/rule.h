@@ -16,18 +16,33 @@
 
 /* ---- The table ---- */
 
+enum domain { ONNX, ONNX_ML, ONNX_PREVIEW, ONNX_TRAINING, MICROSOFT, NCHWC, DOMAIN_COUNT };
+extern const char *const domain_names[DOMAIN_COUNT];
+
+/* In a row's `types`: the element type of an input, and one that the rule sets. */
+#define LIKE(input) (-2 - (input))
+#define BY_RULE (-1)
+
+/* Sets of inputs, for a row's `alike`. The last bit stands for all later inputs too. */
+#define INPUT(index) (1U << (index))
+#define FIRST_INPUTS(count) (INPUT(count) - 1)
+#define ALL_INPUTS UINT32_MAX
+
 struct rule_row {
     const char *name;
-    void (*rule)(sd_ctx *cx, sd_node *n);
-    /* A letter for each output's element type; the last one repeats. A digit is the type of that
-     * input; b is bool, f float32, i int32, l int64, s string, u uint8; ? leaves it to the rule. */
-    const char *types;
+    enum domain domain;
+    void (*infer)(sd_node *n);
+    int8_t
+        types[4];   /* of the outputs: the last that is given repeats, and the default is BY_RULE */
+    uint32_t alike; /* the inputs that must have one element type */
+    int since;      /* the first version of the domain that has the operator */
 };
 
-/* The rows of one domain in one file, ending with a NULL name. ops/registry.c lists them all. */
+/* The rows of one file. ops/registry.c lists them all. */
 struct family {
-    const char *title, *domain;
+    const char *title;
     const struct rule_row *rows;
+    size_t count;
 };
 
 /* ---- The node ---- */
@@ -64,9 +79,11 @@ struct sd_node {
     const void *origin;            /* copied into each note */
     struct arena scratch;          /* released after each rule */
     struct built_node *built;      /* what holds the node, if the caller made it */
-    bool wary;                     /* gives up rather than assume anything of an unknown */
-    const char *reason;  /* for what the rule leaves poison; DEPENDS_ON_DATA unless it says */
-    const char *gave_up; /* why */
+    sd_cond disputed;
+    struct premises *premises; /* NULL if none can be withdrawn */
+    enum cause cause;   /* of what the rule leaves unknown: that of its inputs, unless it says */
+    const char *reason; /* for a dim that it leaves poison, in place of the cause's words */
+    struct sd_remark gave_up; /* why: its cause and text */
 };
 
 /* Zeroed memory that lasts until the rule ends. NULL on failure. */
@@ -170,7 +187,7 @@ uint64_t axis_set(sd_node *n, struct list axes, int rank);
 
 /* ---- Outputs. One that the node does not list is ignored. ---- */
 
-/* A poison dim, with no error pending, becomes an unknown that depends on data. */
+/* A poison dim, with no error pending, becomes an unknown. */
 void output_shape(sd_node *n, int index, sd_shape shape);
 void output_type(sd_node *n, int index, sd_dtype dtype);
 /* The whole description, elements included. */
@@ -181,9 +198,11 @@ void output_tensor(sd_node *n, int index, sd_tensor tensor);
 /* States what every successful run satisfies, and rejects the node if that can never hold. */
 void need(sd_node *n, sd_expr left, sd_relation relation, sd_expr right);
 void need_cond(sd_node *n, sd_cond cond);
-/* Makes `cond` a fact and notes it. Returns false, with no error, if it can never hold. */
-bool establish(sd_node *n, sd_topic topic, sd_cond cond);
-/* Notes conditions that are already facts, and frees the list. */
+/* The same, but returns false, with no error, where that would reject the node. */
+bool try_need(sd_node *n, sd_cond cond);
+/* Notes a condition that is already a fact. */
+void note_condition(sd_node *n, sd_topic topic, sd_cond cond);
+/* The same for a list, which it frees. */
 void note_conditions(sd_node *n, sd_topic topic, cond_list *conds);
 /* Needs two dims to be equal, and returns that dim. */
 sd_expr same_dim(sd_node *n, sd_expr a, sd_expr b);
@@ -191,9 +210,13 @@ sd_expr same_dim(sd_node *n, sd_expr a, sd_expr b);
 sd_shape same_shape(sd_node *n, sd_shape a, sd_shape b);
 /* Needs `divisor` to be positive and to divide `dim`, and returns the quotient. */
 sd_expr divide_evenly(sd_node *n, sd_expr dim, sd_expr divisor);
-/* Takes for granted what a run need not satisfy. Returns false if it can never hold. */
+/* Takes for granted what a run need not satisfy, or, if it is about unknowns, something of the
+ * input dims that implies it. False means only that it is not assumed: it may still hold. */
 bool assume(sd_node *n, sd_expr left, sd_relation relation, sd_expr right);
 bool assume_cond(sd_node *n, sd_cond cond);
+/* States that where `cond` holds, onnxruntime runs the node otherwise than it infers it on loading.
+ * Annotating the inputs could then change what a model does. */
+void disputed(sd_node *n, sd_cond cond);
 /* Whether the facts are shown to imply a comparison. */
 bool known(sd_node *n, sd_expr left, sd_relation relation, sd_expr right);
 /* 1 where a comparison holds and 0 where it does not, as a dim. */
@@ -206,18 +229,20 @@ sd_expr larger(sd_node *n, sd_expr a, sd_expr b);
 /* a/b rounded toward zero, for a `b` known to be positive. */
 sd_expr truncated_quotient(sd_ctx *cx, sd_expr a, sd_expr b);
 
-#define DEPENDS_ON_DATA "depends on data"
-/* The reason for an unknown whose cause lies upstream; the pass knows it by its address. */
-extern const char unknown_input[];
-
-/* A new unknown size, at least 0. `reason` must outlive the node's notes. */
-sd_expr unknown(sd_node *n, const char *reason);
+/* A new unknown size, at least 0. */
+sd_expr unknown(sd_node *n, enum cause cause);
+/* The same for a reason in words, which must outlive the node's notes. */
+sd_expr unknown_because(sd_node *n, const char *reason);
+/* The same, at most `most`. */
+sd_expr unknown_up_to(sd_node *n, sd_expr most, enum cause cause);
 /* A new unknown element of an integer tensor. */
-sd_expr unknown_element(sd_node *n, sd_dtype dtype, const char *reason);
-/* A new unknown size from 0 to `most` that depends on data. */
-sd_expr unknown_up_to(sd_node *n, sd_expr most);
+sd_expr unknown_element(sd_node *n, sd_dtype dtype, enum cause cause);
+/* Why the elements of an input are not known. */
+enum cause input_cause(sd_node *n, int index);
+
 /* Stops the rule: outputs with no shape so far have no known rank. */
 void give_up(sd_node *n, const char *reason);
+void give_up_for(sd_node *n, enum cause cause);
 /* Stops the rule: the node is invalid, or runs at no size. */
 #define reject(n, ...) record_error((n)->cx, SD_ERR_IMPOSSIBLE, __VA_ARGS__)
 
@@ -231,11 +256,11 @@ void need_broadcast_to(sd_node *n, sd_shape shape, sd_shape target);
 /* ---- Rules that many families share ---- */
 
 /* Output 0 has the shape of input 0. */
-void like_input(sd_ctx *cx, sd_node *n);
+void like_input(sd_node *n);
 /* Every output has the shape of input 0. */
-void all_like_input(sd_ctx *cx, sd_node *n);
+void all_like_input(sd_node *n);
 /* Output 0 has the broadcast shape of all the inputs. */
-void broadcast_inputs(sd_ctx *cx, sd_node *n);
+void broadcast_inputs(sd_node *n);
 
 /* Needs the elements of input `index`, as far as they are known, to lie in [lowest, size), unless
  * it is empty. */

@@ -5,26 +5,28 @@
 static sd_expr count_nonzero(sd_node *n, sd_tensor x, sd_expr size, sd_expr total)
 {
     sd_ctx *cx = n->cx;
+    enum cause cause = cause_of_elements(cx, x);
     if (!dtype_is_integer(x->dtype) || x->container != SD_TENSOR)
-        return unknown_up_to(n, size);
+        return unknown_up_to(n, size, cause);
     if (x->least && known(n, x->least, SD_GE, ONE))
         return size;
     if (!x->values || size != total)
-        return unknown_up_to(n, size);
+        return unknown_up_to(n, size, cause);
     sd_expr count = ZERO;
     for (uint32_t i = 0; i < x->count; i++) {
         if (!x->values[i])
-            return unknown_up_to(n, size);
+            return unknown_up_to(n, size, cause);
         count = sd_add(cx, count, indicator(n, x->values[i], SD_NE, ZERO));
     }
     return count;
 }
 
 /* onnxruntime takes a scalar for a vector of one. */
-static void non_zero(sd_ctx *cx, sd_node *n)
+static void non_zero(sd_node *n)
 {
     sd_shape x = input_shape(n, 0);
-    sd_expr total = sd_product(cx, x);
+    sd_expr total = sd_product(n->cx, x);
+    disputed(n, cond_of(!x.rank));
     output_shape(n, 0,
                  SHAPE(x.rank ? DIM(x.rank) : ONE, count_nonzero(n, input(n, 0), total, total)));
 }
@@ -41,77 +43,72 @@ static sd_shape along_axis(sd_node *n, int *axis)
 }
 
 /* The condition and the axis may differ in length; the shorter counts. */
-static void compress(sd_ctx *cx, sd_node *n)
+static void compress(sd_node *n)
 {
     int axis;
     sd_shape x = along_axis(n, &axis);
-    sd_expr flags = sd_product(cx, input_shape(n, 1));
+    sd_expr flags = sd_product(n->cx, input_shape(n, 1));
     sd_expr size = smaller(n, flags, x.dims[axis]);
     output_shape(n, 0, with_dim(n, x, axis, count_nonzero(n, input(n, 1), size, flags)));
 }
 
 /* The distinct slices, where each first occurs, which one each slice is, and their counts. */
-static void unique(sd_ctx *cx, sd_node *n)
+static void unique(sd_node *n)
 {
-    (void)cx;
     int axis;
     sd_shape x = along_axis(n, &axis);
-    sd_expr count = unknown_up_to(n, x.dims[axis]);
+    sd_expr count = unknown_up_to(n, x.dims[axis], n->cause);
     output_shape(n, 0, with_dim(n, x, axis, count));
     output_shape(n, 1, SHAPE(count));
     output_shape(n, 2, SHAPE(x.dims[axis]));
     output_shape(n, 3, SHAPE(count));
 }
 
-static void unique_of_vector(sd_ctx *cx, sd_node *n)
+static void unique_of_vector(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 1, 1);
-    sd_expr count = unknown_up_to(n, x.dims[0]);
+    sd_expr count = unknown_up_to(n, x.dims[0], n->cause);
     output_shape(n, 0, SHAPE(count));
     output_shape(n, 1, x);
     output_shape(n, 2, SHAPE(count));
 }
 
 /* The scores are [batch, classes, boxes], and each row of the result indexes one. */
-static void non_max_suppression(sd_ctx *cx, sd_node *n)
+static void non_max_suppression(sd_node *n)
 {
     sd_shape scores = input_ranked(n, 1, 3, 3);
     need_shape(n, 0, SHAPE(scores.dims[0], scores.dims[2], DIM(4)));
-    output_shape(n, 0, SHAPE(unknown_up_to(n, sd_product(cx, scores)), DIM(3)));
+    output_shape(n, 0, SHAPE(unknown_up_to(n, sd_product(n->cx, scores), n->cause), DIM(3)));
 }
 
-static void top_k(sd_ctx *cx, sd_node *n)
+static void top_k(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
     int axis = attr_axis(n, "axis", -1, x.rank);
     sd_expr k = n->opset < 10 ? attr_size(n, "k") : input_size(n, 1);
     need(n, k, SD_LE, x.dims[axis]);
+    /* onnxruntime may take a computed k for a scalar, which it then refuses. */
+    if (n->opset >= 10 && expr_is_constant(n->cx, x.dims[axis]))
+        disputed(n, &cond_true);
     sd_shape y = with_dim(n, x, axis, k);
     output_shape(n, 0, y);
     output_shape(n, 1, y);
 }
 
 /* The cells on the cheapest path through a matrix. */
-static void dynamic_time_warping(sd_ctx *cx, sd_node *n)
+static void dynamic_time_warping(sd_node *n)
 {
-    (void)cx;
     output_shape(n, 0, SHAPE(DIM(2), SD_POISON));
 }
 
-static const struct rule_row onnx_rows[] = {
-    {"Compress", compress, "0"}, {"NonMaxSuppression", non_max_suppression, "l"},
-    {"NonZero", non_zero, "l"},  {"TopK", top_k, "0l"},
-    {"Unique", unique, "0l"},    {NULL},
+static const struct rule_row rows[] = {
+    {"Compress", .infer = compress, .types = {LIKE(0)}, .since = 9},
+    {"NonMaxSuppression", .infer = non_max_suppression, .types = {SD_INT64}, .since = 10},
+    {"NonZero", .infer = non_zero, .types = {SD_INT64}, .since = 9},
+    {"TopK", .infer = top_k, .types = {LIKE(0), SD_INT64}},
+    {"Unique", .infer = unique, .types = {LIKE(0), SD_INT64}, .since = 11},
+    {"DynamicTimeWarping", MICROSOFT, .infer = dynamic_time_warping, .types = {SD_INT32}},
+    {"Unique", MICROSOFT, .infer = unique_of_vector, .types = {LIKE(0), SD_INT64}},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"DynamicTimeWarping", dynamic_time_warping, "i"},
-    {"Unique", unique_of_vector, "0l"},
-    {NULL},
-};
-
-const struct family selection_family = {"Selection by value", "", onnx_rows};
-const struct family microsoft_selection_family = {"Selection by value", "com.microsoft",
-                                                  microsoft_rows};
+const struct family selection_family = {"Selection by value", rows, COUNT_OF(rows)};

@@ -45,17 +45,16 @@ static int position_in(sd_node *n, int index, int count, int fallback)
     return position & 1 && at >= -count && at <= count ? (int)(at < 0 ? at + count : at) : -1;
 }
 
-static void sequence_empty(sd_ctx *cx, sd_node *n)
+static void sequence_empty(sd_node *n)
 {
-    (void)cx;
     output_items(n, n->inputs, 0, attr_dtype(n, "dtype", SD_FLOAT32));
 }
 
-static void sequence_construct(sd_ctx *cx, sd_node *n)
+static void sequence_construct(sd_node *n)
 {
     for (int i = 0; i < n->input_count; i++)
         input(n, i);
-    if (!failed(cx))
+    if (!failed(n->cx))
         output_items(n, n->inputs, n->input_count, SD_NO_DTYPE);
 }
 
@@ -64,8 +63,9 @@ static sd_expr longer_by(sd_ctx *cx, sd_tensor sequence, num change)
     return sequence->length ? expr_offset(cx, sequence->length, change) : SD_POISON;
 }
 
-static void sequence_insert(sd_ctx *cx, sd_node *n)
+static void sequence_insert(sd_node *n)
 {
+    sd_ctx *cx = n->cx;
     sd_tensor sequence = sequence_input(n), item = tensor_plain(cx, input(n, 1));
     int count = (int)sequence->count, at = position_in(n, 2, count, count);
     if (!sequence->items || at < 0) {
@@ -79,12 +79,12 @@ static void sequence_insert(sd_ctx *cx, sd_node *n)
     output_items(n, items, count + 1, SD_NO_DTYPE);
 }
 
-static void sequence_erase(sd_ctx *cx, sd_node *n)
+static void sequence_erase(sd_node *n)
 {
     sd_tensor sequence = sequence_input(n);
     int count = (int)sequence->count, at = position_in(n, 1, count, -1);
     if (!sequence->items || at < 0 || at == count) {
-        output_container(n, SD_SEQUENCE, sequence->item, longer_by(cx, sequence, -1));
+        output_container(n, SD_SEQUENCE, sequence->item, longer_by(n->cx, sequence, -1));
         return;
     }
     sd_tensor items[SD_MAX_VALUES];
@@ -93,11 +93,11 @@ static void sequence_erase(sd_ctx *cx, sd_node *n)
     output_items(n, items, count - 1, sequence->item->dtype);
 }
 
-static void sequence_at(sd_ctx *cx, sd_node *n)
+static void sequence_at(sd_node *n)
 {
-    (void)cx;
     sd_tensor sequence = sequence_input(n);
     int count = (int)sequence->count, at = position_in(n, 1, count, 0);
+    n->reason = "the items differ";
     output_tensor(n, 0,
                   sequence->items && at >= 0 && at < count ? sequence->items[at] : sequence->item);
 }
@@ -111,17 +111,16 @@ static void output_scalar(sd_node *n, sd_expr value)
         *out = value;
 }
 
-static void sequence_length(sd_ctx *cx, sd_node *n)
+static void sequence_length(sd_node *n)
 {
-    (void)cx;
     sd_expr length = sequence_input(n)->length;
-    output_scalar(n, length ? length : unknown(n, DEPENDS_ON_DATA));
+    output_scalar(n, length ? length : unknown(n, CAUSE_INPUT_SHAPE));
 }
 
 static sd_tensor part_of(sd_node *n, sd_shape shape)
 {
-    return tensor_intern(n->cx,
-                         &(struct sd_description){.dtype = input_type(n, 0), .shape = shape});
+    return tensor_intern(n->cx, &(struct sd_description){
+                                    .dtype = input_type(n, 0), .shape = shape, .cause = n->cause});
 }
 
 static void split_by_sizes(sd_node *n, sd_shape x, int axis)
@@ -160,9 +159,9 @@ static void split_evenly(sd_node *n, sd_shape x, int axis, sd_expr size, bool dr
         output_container(n, SD_SEQUENCE, tensor_join(cx, full, tail), length);
 }
 
-static void split_to_sequence(sd_ctx *cx, sd_node *n)
+static void split_to_sequence(sd_node *n)
 {
-    output_container(n, SD_SEQUENCE, typed(cx, input_type(n, 0)), SD_POISON);
+    output_container(n, SD_SEQUENCE, typed(n->cx, input_type(n, 0)), SD_POISON);
     sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
     int axis = attr_axis(n, "axis", 0, x.rank);
     bool keep = attr_int(n, "keepdims", 1);
@@ -174,7 +173,7 @@ static void split_to_sequence(sd_ctx *cx, sd_node *n)
         split_evenly(n, x, axis, input_scalar(n, 1), false);
 }
 
-static void concat_from_sequence(sd_ctx *cx, sd_node *n)
+static void concat_from_sequence(sd_node *n)
 {
     sd_tensor sequence = sequence_input(n);
     output_type(n, 0, sequence->item->dtype);
@@ -188,20 +187,20 @@ static void concat_from_sequence(sd_ctx *cx, sd_node *n)
         return;
     int axis = attr_axis(n, "axis", 0, item.rank + stack);
     sd_expr length = sequence->length;
+    n->reason = length ? "the items differ" : "the length of the sequence is unknown";
     if (stack)
         output_shape(n, 0,
                      joined(n, joined(n, axes_between(item, 0, axis), SHAPE(length)),
                             axes_between(item, axis, item.rank)));
-    else if (!failed(cx))
-        output_shape(
-            n, 0,
-            with_dim(n, item, axis,
-                     length && item.dims[axis] ? sd_mul(cx, length, item.dims[axis]) : SD_POISON));
+    else if (!failed(n->cx))
+        output_shape(n, 0,
+                     with_dim(n, item, axis,
+                              length && item.dims[axis] ? sd_mul(n->cx, length, item.dims[axis])
+                                                        : SD_POISON));
 }
 
-static void optional(sd_ctx *cx, sd_node *n)
+static void optional(sd_node *n)
 {
-    (void)cx;
     const struct attribute *type = attribute_of_kind(n, "type", ATTRIBUTE_TENSOR);
     if (has_input(n, 0))
         output_container(n, SD_OPTIONAL, input(n, 0), ONE);
@@ -209,36 +208,33 @@ static void optional(sd_ctx *cx, sd_node *n)
         output_container(n, SD_OPTIONAL, type ? type->tensor : &unknown_tensor, ZERO);
 }
 
-static void optional_has_element(sd_ctx *cx, sd_node *n)
+static void optional_has_element(sd_node *n)
 {
-    (void)cx;
     sd_tensor x = has_input(n, 0) ? input(n, 0) : NULL;
-    output_scalar(n, !x                            ? ZERO
-                     : x->container == SD_OPTIONAL ? x->length
-                     : x == &unknown_tensor        ? SD_POISON
-                                                   : ONE);
+    output_scalar(n, !x                                           ? ZERO
+                     : x->container == SD_OPTIONAL                ? x->length
+                     : !x->container && !x->dtype && !has_rank(x) ? SD_POISON
+                                                                  : ONE);
 }
 
-static void optional_get_element(sd_ctx *cx, sd_node *n)
+static void optional_get_element(sd_node *n)
 {
-    (void)cx;
     sd_tensor x = input(n, 0);
     output_tensor(n, 0, x->container == SD_OPTIONAL ? x->item : x);
 }
 
 static const struct rule_row rows[] = {
-    {"SequenceEmpty", sequence_empty, "?"},
-    {"SequenceConstruct", sequence_construct, "?"},
-    {"SequenceInsert", sequence_insert, "?"},
-    {"SequenceErase", sequence_erase, "?"},
-    {"SequenceAt", sequence_at, "?"},
-    {"SequenceLength", sequence_length, "l"},
-    {"SplitToSequence", split_to_sequence, "?"},
-    {"ConcatFromSequence", concat_from_sequence, "?"},
-    {"Optional", optional, "?"},
-    {"OptionalHasElement", optional_has_element, "b"},
-    {"OptionalGetElement", optional_get_element, "?"},
-    {NULL},
+    {"SequenceEmpty", .infer = sequence_empty, .since = 11},
+    {"SequenceConstruct", .infer = sequence_construct, .alike = ALL_INPUTS, .since = 11},
+    {"SequenceInsert", .infer = sequence_insert, .since = 11},
+    {"SequenceErase", .infer = sequence_erase, .since = 11},
+    {"SequenceAt", .infer = sequence_at, .since = 11},
+    {"SequenceLength", .infer = sequence_length, .types = {SD_INT64}, .since = 11},
+    {"SplitToSequence", .infer = split_to_sequence, .since = 11},
+    {"ConcatFromSequence", .infer = concat_from_sequence, .since = 11},
+    {"Optional", .infer = optional, .since = 15},
+    {"OptionalHasElement", .infer = optional_has_element, .types = {SD_BOOL}, .since = 15},
+    {"OptionalGetElement", .infer = optional_get_element, .since = 15},
 };
 
-const struct family sequence_family = {"Sequences and optionals", "", rows};
+const struct family sequence_family = {"Sequences and optionals", rows, COUNT_OF(rows)};

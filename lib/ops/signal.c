@@ -30,7 +30,7 @@ static int dft_axis(sd_node *n, int rank)
                       rank);
 }
 
-static void dft(sd_ctx *cx, sd_node *n)
+static void dft(sd_node *n)
 {
     sd_shape x = input_ranked(n, 0, 2, SD_MAX_RANK);
     int axis = dft_axis(n, x.rank);
@@ -41,15 +41,17 @@ static void dft(sd_ctx *cx, sd_node *n)
     else if (to_real)
         length = both_sides(n, length);
     if (onesided && !to_real)
-        length = one_side(cx, length);
+        length = one_side(n->cx, length);
     /* onnxruntime takes a matrix for a batch of real signals that lack the last axis. */
-    sd_shape signals = x.rank == 2 && !to_real
-                           ? with_dim(n, x, 1, length)
-                           : axes_between(with_dim(n, x, axis, length), 0, x.rank - 1);
+    disputed(n, cond_of(x.rank == 2));
+    sd_shape y = with_dim(n, x, axis, length);
+    sd_shape signals =
+        x.rank == 2 && !to_real ? with_dim(n, y, 1, length) : axes_between(y, 0, x.rank - 1);
+
     output_shape(n, 0, joined(n, signals, SHAPE(to_real ? ONE : DIM(2))));
 }
 
-static void stft(sd_ctx *cx, sd_node *n)
+static void stft(sd_node *n)
 {
     sd_shape x = input_ranked(n, 0, 2, 3);
     sd_expr step = input_scalar(n, 1);
@@ -57,44 +59,41 @@ static void stft(sd_ctx *cx, sd_node *n)
     need_shape(n, 2, SHAPE(frame));
     sd_expr frames = count_frames(n, x.dims[1], frame, step);
     if (!assume_exact_in_float(n, x.dims[1]))
-        frames = unknown(n, ROUNDED_IN_FLOAT);
-    sd_expr frequencies = attr_int(n, "onesided", 1) ? one_side(cx, frame) : frame;
+        frames = unknown_because(n, ROUNDED_IN_FLOAT);
+    sd_expr frequencies = attr_int(n, "onesided", 1) ? one_side(n->cx, frame) : frame;
     output_shape(n, 0, SHAPE(x.dims[0], frames, frequencies, DIM(2)));
 }
 
-static void window(sd_ctx *cx, sd_node *n)
+static void window(sd_node *n)
 {
-    (void)cx;
     output_type(n, 0, attr_dtype(n, "output_datatype", SD_FLOAT32));
     output_shape(n, 0, SHAPE(input_size(n, 0)));
 }
 
-static void mel_weight_matrix(sd_ctx *cx, sd_node *n)
+static void mel_weight_matrix(sd_node *n)
 {
     output_type(n, 0, attr_dtype(n, "output_datatype", SD_FLOAT32));
     sd_expr bins = input_size(n, 0);
-    output_shape(n, 0, SHAPE(one_side(cx, input_size(n, 1)), bins));
+    output_shape(n, 0, SHAPE(one_side(n->cx, input_size(n, 1)), bins));
 }
 
-static void rfft(sd_ctx *cx, sd_node *n)
+static void rfft(sd_node *n)
 {
     sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
-    sd_expr length = attr_int(n, "onesided", 1) ? one_side(cx, from_end(x, 1)) : from_end(x, 1);
+    sd_expr length = attr_int(n, "onesided", 1) ? one_side(n->cx, from_end(x, 1)) : from_end(x, 1);
     output_shape(n, 0, joined(n, axes_between(x, 0, x.rank - 1), SHAPE(length, DIM(2))));
 }
 
-static void irfft(sd_ctx *cx, sd_node *n)
+static void irfft(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 2, SD_MAX_RANK);
     sd_expr length = attr_int(n, "onesided", 1) ? both_sides(n, from_end(x, 2)) : from_end(x, 2);
     output_shape(n, 0, joined(n, axes_between(x, 0, x.rank - 2), SHAPE(length)));
 }
 
 /* Frames along one axis, with the elements of each on a new last axis. */
-static void unfold_tensor(sd_ctx *cx, sd_node *n)
+static void unfold_tensor(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 1, SD_MAX_RANK);
     int axis = attr_axis(n, "dim", -1, x.rank);
     sd_expr size = attr_size(n, "size"), step = attr_size_or_one(n, "step");
@@ -102,24 +101,19 @@ static void unfold_tensor(sd_ctx *cx, sd_node *n)
     output_shape(n, 0, joined(n, with_dim(n, x, axis, frames), SHAPE(size)));
 }
 
-static const struct rule_row onnx_rows[] = {
-    {"BlackmanWindow", window, "?"},
-    {"DFT", dft, "0"},
-    {"HammingWindow", window, "?"},
-    {"HannWindow", window, "?"},
-    {"MelWeightMatrix", mel_weight_matrix, "?"},
-    {"STFT", stft, "0"},
-    {NULL},
+static const struct rule_row rows[] = {
+    {"BlackmanWindow", .infer = window, .since = 17},
+    {"DFT", .infer = dft, .types = {LIKE(0)}, .since = 17},
+    {"HammingWindow", .infer = window, .since = 17},
+    {"HannWindow", .infer = window, .since = 17},
+    {"MelWeightMatrix", .infer = mel_weight_matrix, .alike = FIRST_INPUTS(3), .since = 17},
+    {"STFT", .infer = stft, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2), .since = 17},
+    {"ComplexMul", MICROSOFT, .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"ComplexMulConj", MICROSOFT, .infer = broadcast_inputs, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
+    {"Irfft", MICROSOFT, .infer = irfft, .types = {LIKE(0)}},
+    {"Rfft", MICROSOFT, .infer = rfft, .types = {LIKE(0)}},
+    {"UnfoldTensor", MICROSOFT, .infer = unfold_tensor, .types = {LIKE(0)}},
 };
 
-static const struct rule_row microsoft_rows[] = {
-    {"ComplexMul", broadcast_inputs, "0"},
-    {"ComplexMulConj", broadcast_inputs, "0"},
-    {"Irfft", irfft, "0"},
-    {"Rfft", rfft, "0"},
-    {"UnfoldTensor", unfold_tensor, "0"},
-    {NULL},
-};
-
-const struct family signal_family = {"Signals", "", onnx_rows};
-const struct family microsoft_signal_family = {"Signals", "com.microsoft", microsoft_rows};
+const struct family signal_family = {"Signals", rows, COUNT_OF(rows)};

@@ -9,6 +9,7 @@ struct operators {
     VEC(struct real) reals;
     VEC(struct rule *) rules;
     struct table tensor_table, real_table, rule_table;
+    struct map unknowns; /* from each to its cause and its bound */
     bool has_built_in_rules;
 };
 

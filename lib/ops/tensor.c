@@ -32,7 +32,7 @@ static bool same_description(sd_tensor a, sd_tensor b)
            a->count == b->count && a->least == b->least && a->most == b->most &&
            a->first == b->first && a->step == b->step && a->columns == b->columns &&
            a->length == b->length && a->item == b->item && !a->values == !b->values &&
-           !a->items == !b->items && a->unread == b->unread &&
+           !a->items == !b->items && a->cause == b->cause &&
            same_words(a->shape.dims, b->shape.dims, dim_count(a)) &&
            (!a->values || same_words(a->values, b->values, a->count)) &&
            (!a->items || !memcmp(a->items, b->items, a->count * sizeof(sd_tensor)));
@@ -46,7 +46,7 @@ static uint64_t hash_description(sd_tensor tensor)
     for (size_t i = 0; i < tensor->count; i++)
         hash = hash_mix(hash << 1, tensor->values ? tensor->values[i] : tensor->items[i]->id);
     hash = tensor->first ? hash_mix(hash, (uint64_t)tensor->first << 32 | tensor->step) : hash;
-    hash = tensor->unread ? hash_mix(hash, 1) : hash;
+    hash = tensor->cause ? hash_mix(hash, tensor->cause) : hash;
     hash = tensor->columns ? hash_mix(hash, tensor->columns->id) : hash;
     return tensor->item ? hash_mix(hash, tensor->item->id) : hash;
 }
@@ -57,6 +57,17 @@ static uint32_t flags_of(const sd_ctx *cx, const sd_expr *dims, size_t count)
     for (size_t i = 0; i < count; i++)
         flags |= expr_is_constant(cx, dims[i]) ? 0 : SYMBOLIC | expr_flags(cx, dims[i]);
     return flags;
+}
+
+static bool all_tracked(sd_tensor tensor)
+{
+    for (size_t i = 0; i < dim_count(tensor); i++)
+        if (tensor->shape.dims[i] == ZERO)
+            return true;
+    for (size_t i = 0; tensor->values && i < tensor->count; i++)
+        if (!tensor->values[i])
+            return false;
+    return tensor->values;
 }
 
 static struct sd_description *copy_description(sd_ctx *cx, sd_tensor draft)
@@ -83,6 +94,7 @@ static struct sd_description *copy_description(sd_ctx *cx, sd_tensor draft)
         for (size_t i = 0; i < draft->count; i++)
             copy.flags |= draft->items[i]->flags;
     }
+    copy.flags = (copy.flags & ~(uint32_t)ALL_TRACKED) | (all_tracked(draft) ? ALL_TRACKED : 0);
     copy.id = (uint32_t)cx->operators->tensors.count + 2;
     copy.simplified_stamp = 0;
     return failed(cx) ? NULL : arena_copy(cx, arena, &copy, sizeof copy);
@@ -102,6 +114,10 @@ static struct sd_description normalized(struct sd_description draft)
         draft.least = draft.most = SD_POISON;
     if (draft.values || !draft.first || !draft.step)
         draft.first = draft.step = SD_POISON;
+    if (draft.item)
+        draft.cause = draft.item->cause;
+    else if (draft.cause && all_tracked(&draft))
+        draft.cause = CAUSE_DATA;
     return draft;
 }
 
@@ -130,12 +146,25 @@ sd_tensor tensor_intern(sd_ctx *cx, const struct sd_description *draft)
     return state->tensors.at[state->tensors.count++] = tensor;
 }
 
+sd_tensor tensor_with_cause(sd_ctx *cx, sd_tensor tensor, enum cause cause)
+{
+    if (tensor->cause == cause)
+        return tensor;
+    struct sd_description draft = *tensor;
+    draft.cause = cause;
+    draft.item = tensor->item ? tensor_with_cause(cx, tensor->item, cause) : NULL;
+    return tensor_intern(cx, &draft);
+}
+
 sd_tensor tensor_plain(sd_ctx *cx, sd_tensor tensor)
 {
-    if (!tensor->values && !tensor->least && !tensor->first && !tensor->columns && !tensor->unread)
+    if (!tensor->values && !tensor->least && !tensor->first && !tensor->columns)
         return tensor;
     return tensor_intern(cx,
-                         &(struct sd_description){.dtype = tensor->dtype, .shape = tensor->shape});
+                         &(struct sd_description){
+                             .dtype = tensor->dtype,
+                             .shape = tensor->shape,
+                             .cause = first_cause(cause_of_elements(cx, tensor), CAUSE_UNTRACKED)});
 }
 
 struct mapping {
@@ -233,6 +262,8 @@ sd_tensor tensor_join(sd_ctx *cx, sd_tensor a, sd_tensor b)
         return join_containers(cx, a, b);
     struct sd_description draft = unknown_tensor;
     draft.dtype = (sd_dtype)common(a->dtype, b->dtype);
+    draft.cause = first_cause(first_cause(cause_of_elements(cx, a), cause_of_elements(cx, b)),
+                              CAUSE_UNTRACKED);
     sd_expr dims[SD_MAX_RANK], values[SD_MAX_VALUES];
     if (has_rank(a) && a->shape.rank == b->shape.rank) {
         for (size_t i = 0; i < dim_count(a); i++)

@@ -2,6 +2,7 @@
 #ifndef OPS_TENSOR_H
 #define OPS_TENSOR_H
 
+#include "ops/cause.h"
 #include "prove/facts.h"
 
 #include <symdim/tensor.h>
@@ -22,7 +23,7 @@ struct sd_description {
     sd_expr length;         /* a container's items, or an unranked tensor's elements; or poison */
     sd_tensor item;         /* what a container's items have in common */
     const sd_tensor *items; /* those of a sequence, if each is known */
-    bool unread;            /* its few elements are in external data that could not be read */
+    enum cause cause;       /* why the elements that it does not track are unknown */
 
     /* Filled in by interning. */
     uint32_t id;    /* nonzero and dense within the context */
@@ -32,8 +33,9 @@ struct sd_description {
 };
 
 enum {
-    SYMBOLIC = 1 << 8,   /* some dim or element is not a constant */
-    VAGUE_SHAPE = 1 << 9 /* some dim of the shape is poison or holds an unknown */
+    SYMBOLIC = 1 << 8,    /* some dim or element is not a constant */
+    VAGUE_SHAPE = 1 << 9, /* some dim of the shape is poison or holds an unknown */
+    ALL_TRACKED = 1 << 10 /* every element is */
 };
 enum { MAX_CONTAINER_DEPTH = 16 };
 
@@ -45,10 +47,18 @@ static inline bool has_rank(sd_tensor tensor)
     return tensor->shape.rank != SD_NO_RANK;
 }
 
+/* The tensor inside any containers. */
+static inline sd_tensor innermost_item(sd_tensor tensor)
+{
+    return tensor->item ? innermost_item(tensor->item) : tensor;
+}
+
 /* The guard of a public function: no error is pending and `tensor` belongs to this context. */
 bool tensor_usable(sd_ctx *cx, sd_tensor tensor);
 /* Copies what `draft` points at. Never NULL: on failure it is the unknown tensor. */
 sd_tensor tensor_intern(sd_ctx *cx, const struct sd_description *draft);
+/* The same but for why its elements are unknown. */
+sd_tensor tensor_with_cause(sd_ctx *cx, sd_tensor tensor, enum cause cause);
 /* Only the type and shape. */
 sd_tensor tensor_plain(sd_ctx *cx, sd_tensor tensor);
 
@@ -70,6 +80,15 @@ const char *show_tensor(sd_ctx *cx, sd_tensor tensor);
 sd_expr element_count(sd_ctx *cx, sd_tensor tensor);
 /* The number of elements if the shape is constant and they are few enough to track, or else -1. */
 int trackable_count(const sd_ctx *cx, sd_shape shape);
+
+/* ---- unknown.c ---- */
+
+/* Why a dim, or some element of a tensor, is no formula in the input dims. */
+enum cause cause_of_dim(sd_ctx *cx, sd_expr dim);
+enum cause cause_of_elements(sd_ctx *cx, sd_tensor tensor);
+/* What an unknown is known not to pass, or poison. */
+sd_expr unknown_bound(const sd_ctx *cx, sd_expr symbol);
+void set_unknown_bound(sd_ctx *cx, sd_expr symbol, sd_expr most);
 
 /* ---- dtype.c ---- */
 

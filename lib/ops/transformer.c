@@ -2,88 +2,92 @@
 #include "ops/operands.h"
 
 /* Input 1, if there is one, is a bias along the last axis. */
-static void biased(sd_ctx *cx, sd_node *n)
+static void biased(sd_node *n)
 {
-    like_input(cx, n);
+    like_input(n);
     if (has_input(n, 1))
         need_shape(n, 1, SHAPE(from_end(input_ranked(n, 0, 1, SD_MAX_RANK), 1)));
 }
 
 /* One half of the last axis gates the other. */
-static void bias_split_gelu(sd_ctx *cx, sd_node *n)
+static void bias_split_gelu(sd_node *n)
 {
-    (void)cx;
     sd_shape x = input_ranked(n, 0, 3, 3);
     output_shape(n, 0, with_dim(n, x, 2, divide_evenly(n, x.dims[2], DIM(2))));
 }
 
 /* The router has a row for each token. */
-static void mixture_of_experts(sd_ctx *cx, sd_node *n)
+static void mixture_of_experts(sd_node *n)
 {
     sd_shape x = input_ranked(n, 0, 2, 3);
     if (rank_of(n, 1) == 2)
-        same_dim(n, input_shape(n, 1).dims[0], sd_product(cx, axes_between(x, 0, x.rank - 1)));
+        same_dim(n, input_shape(n, 1).dims[0], sd_product(n->cx, axes_between(x, 0, x.rank - 1)));
     output_shape(n, 0, x);
 }
 
-static void remove_padding(sd_ctx *cx, sd_node *n)
+static void remove_padding(sd_node *n)
 {
     sd_shape x = input_ranked(n, 0, 3, 3), tokens = axes_between(x, 0, 2);
-    output_shape(n, 0, SHAPE(unknown_up_to(n, sd_product(cx, tokens)), x.dims[2]));
+    output_shape(n, 0,
+                 SHAPE(unknown_up_to(n, sd_product(n->cx, tokens), input_cause(n, 1)), x.dims[2]));
     output_shape(n, 1, tokens);
-    output_shape(n, 2, SHAPE(sd_add(cx, x.dims[0], ONE)));
+    output_shape(n, 2, SHAPE(sd_add(n->cx, x.dims[0], ONE)));
     output_shape(n, 3, SHAPE(ONE));
 }
 
-static void restore_padding(sd_ctx *cx, sd_node *n)
+static void restore_padding(sd_node *n)
 {
-    (void)cx;
     sd_expr width = input_ranked(n, 0, 2, 2).dims[1];
     output_shape(n, 0, joined(n, input_ranked(n, 1, 2, 2), SHAPE(width)));
 }
 
 /* Sequences are padded to max_length, which is input 1. */
-static void greedy_search(sd_ctx *cx, sd_node *n)
+static void greedy_search(sd_node *n)
 {
-    (void)cx;
     sd_expr batch = input_ranked(n, 0, 2, 2).dims[0];
     output_shape(n, 0, SHAPE(batch, input_size(n, 1)));
 }
 
-static void beam_search(sd_ctx *cx, sd_node *n)
+static void beam_search(sd_node *n)
 {
-    (void)cx;
     sd_expr batch = input_ranked(n, 0, 2, 3).dims[0], returned = input_size(n, 4);
     output_shape(n, 0, SHAPE(batch, returned, input_size(n, 1)));
     output_shape(n, 1, SHAPE(batch, returned));
 }
 
-static void ngram_repeat_block(sd_ctx *cx, sd_node *n)
+static void ngram_repeat_block(sd_node *n)
 {
-    (void)cx;
     output_like(n, 0, 1);
 }
 
-static const struct rule_row microsoft_rows[] = {
-    {"BeamSearch", beam_search, "i55?"},
-    {"BiasAdd", biased, "0"},
-    {"BiasDropout", all_like_input, "0b"},
-    {"BiasGelu", biased, "0"},
-    {"BiasSoftmax", like_input, "0"},
-    {"BiasSplitGelu", bias_split_gelu, "0"},
-    {"FastGelu", biased, "0"},
-    {"Gelu", like_input, "0"},
-    {"GreedySearch", greedy_search, "i"},
-    {"MoE", mixture_of_experts, "0"},
-    {"NGramRepeatBlock", ngram_repeat_block, "1"},
-    {"QMoE", mixture_of_experts, "0"},
-    {"QOrderedGelu", like_input, "0"},
-    {"QuickGelu", like_input, "0"},
-    {"RemovePadding", remove_padding, "0i"},
-    {"RestorePadding", restore_padding, "0"},
-    {"Sampling", greedy_search, "i?"},
-    {"WhisperBeamSearch", beam_search, "i55?"},
-    {NULL},
+static const struct rule_row rows[] = {
+    {"BeamSearch", MICROSOFT, .infer = beam_search, .types = {SD_INT32, LIKE(5), LIKE(5), BY_RULE},
+     .alike = INPUT(1) | INPUT(2) | INPUT(3) | INPUT(4) | INPUT(9) | INPUT(10) | INPUT(11)},
+    {"BiasAdd", MICROSOFT, .infer = biased, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"BiasDropout", MICROSOFT, .infer = all_like_input, .types = {LIKE(0), SD_BOOL},
+     .alike = FIRST_INPUTS(3)},
+    {"BiasGelu", MICROSOFT, .infer = biased, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"BiasSoftmax", MICROSOFT, .infer = like_input, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"BiasSplitGelu", MICROSOFT, .infer = bias_split_gelu, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"FastGelu", MICROSOFT, .infer = biased, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Gelu", MICROSOFT, .infer = like_input, .types = {LIKE(0)}},
+    {"GreedySearch", MICROSOFT, .infer = greedy_search, .types = {SD_INT32},
+     .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5) | INPUT(6)},
+    {"MoE", MICROSOFT, .infer = mixture_of_experts, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"NGramRepeatBlock", MICROSOFT, .infer = ngram_repeat_block, .types = {LIKE(1)}},
+    {"QMoE", MICROSOFT, .infer = mixture_of_experts, .types = {LIKE(0)},
+     .alike = INPUT(2) | INPUT(5) | INPUT(8) | INPUT(11) | INPUT(12) | INPUT(13)},
+    {"QOrderedGelu", MICROSOFT, .infer = like_input, .types = {LIKE(0)},
+     .alike = INPUT(1) | INPUT(2)},
+    {"QuickGelu", MICROSOFT, .infer = like_input, .types = {LIKE(0)}},
+    {"RemovePadding", MICROSOFT, .infer = remove_padding, .types = {LIKE(0), SD_INT32}},
+    {"RestorePadding", MICROSOFT, .infer = restore_padding, .types = {LIKE(0)}},
+    {"Sampling", MICROSOFT, .infer = greedy_search, .types = {SD_INT32, BY_RULE},
+     .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5) | INPUT(6) | INPUT(7) | INPUT(8)},
+    {"WhisperBeamSearch", MICROSOFT, .infer = beam_search,
+     .types = {SD_INT32, LIKE(5), LIKE(5), BY_RULE},
+     .alike = INPUT(1) | INPUT(2) | INPUT(3) | INPUT(4) | INPUT(9) | INPUT(10) | INPUT(11) |
+              INPUT(12) | INPUT(13)},
 };
 
-const struct family transformer_family = {"Transformer layers", "com.microsoft", microsoft_rows};
+const struct family transformer_family = {"Transformer layers", rows, COUNT_OF(rows)};

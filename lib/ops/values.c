@@ -129,11 +129,10 @@ sd_expr fitted(sd_node *n, sd_expr e, sd_dtype dtype)
         return e;
     if (!is_plausible(cx, e) || type.high < INT32_MAX)
         return SD_POISON;
-    /* It is fair to assume that a size fits 32 bits, but not that any value in the data does. */
-    if (!low_fits && (type.low == 0 || expr_flags(cx, e) & HAS_HIDDEN))
+    /* It is fair to assume that a size fits 32 bits, but not that a difference has no sign. */
+    if (!low_fits && type.low == 0)
         return SD_POISON;
-    return assume(n, e, SD_GE, expr_num(cx, type.low)) &&
-                   assume(n, e, SD_LE, expr_num(cx, type.high))
-               ? e
-               : SD_POISON;
+    sd_cond fits = sd_and(cx, sd_compare(cx, e, SD_GE, expr_num(cx, type.low)),
+                          sd_compare(cx, e, SD_LE, expr_num(cx, type.high)));
+    return assume_cond(n, fits) ? e : SD_POISON;
 }

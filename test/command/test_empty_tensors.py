@@ -26,7 +26,7 @@ class EmptyTensorTest(CommandTest):
         self.assertEqual(answer["tensors"]["last"]["shape"], [4, 0])
         self.assertEqual(answer["tensors"]["stacked"]["shape"], [2, 1, 0])
 
-    def test_a_branch_that_cannot_run_keeps_the_assumption_that_rules_it_out(self):
+    def test_no_assumption_rules_a_branch_out(self):
         # The reduction assumes that x is not empty; the Reshape needs it to be.
         then = [
             node("ArgMax", "x", "best", axis=-1, keepdims=0),
@@ -41,5 +41,6 @@ class EmptyTensorTest(CommandTest):
         )
         inputs = [value("x", ["z", 2]), value("test", [], BOOL)]
         answer = self.infer(graph([branch], inputs, "y", [tensor("nothing", [0])]))
-        self.assertEqual(answer["tensors"]["y"]["shape"], ["z", 2])
-        self.assertIn("z >= 1", answer["assumes"])
+        self.assertEqual(answer["tensors"]["a"]["shape"], [0])
+        self.assertIsNone(answer["tensors"]["y"]["shape"])
+        self.assertEqual(answer["assumes"], ["z >= 0"])

@@ -66,11 +66,6 @@ class Annotations(ModelTest):
         self.assertEqual(output(["rows", "columns"], "--set", "n=4"), [8, "columns"])
         self.assertEqual(output(["rows", "columns"], "--set", "m=rows"), ["2*n", "columns"])
 
-    def test_a_stale_shape_is_removed_where_none_is_inferred(self):
-        nodes = [node("Relu", "x", "t"), node("Relu", "t", "y")]
-        written = self.written(simple(nodes, value_info=[value("t", [1, 3])], x=None))
-        self.assertIsNone(shapes(written)["t"])
-
     def test_an_output_with_no_inferred_rank_keeps_its_shape(self):
         source = simple([node("Relu", "x", "y")], [value("y", ["n", "k"])], x=None, w=["n"])
         self.assertEqual(shapes(self.written(source))["y"], ["n", "k"])

@@ -18,21 +18,23 @@ static void print_row(const char *title, const char **names, size_t count)
     puts(" |");
 }
 
-static void print_domain(const char *domain)
+static void print_domain(enum domain domain)
 {
     const char *names[256];
-    printf("\n## %s\n\n| Family | Operators |\n|---|---|\n", *domain ? domain : "ai.onnx");
+    printf("\n## %s\n\n| Family | Operators |\n|---|---|\n",
+           domain == ONNX ? "ai.onnx" : domain_names[domain]);
     size_t count = 0;
     for (const struct family *const *family = families; *family; family++) {
-        if (strcmp((*family)->domain, domain) != 0)
-            continue;
-        for (count = 0; count < COUNT_OF(names) && (*family)->rows[count].name; count++)
-            names[count] = (*family)->rows[count].name;
-        print_row((*family)->title, names, count);
+        count = 0;
+        for (size_t i = 0; i < (*family)->count && count < COUNT_OF(names); i++)
+            if ((*family)->rows[i].domain == domain)
+                names[count++] = (*family)->rows[i].name;
+        if (count)
+            print_row((*family)->title, names, count);
     }
-    for (count = 0; !*domain && control_rules[count].name; count++)
+    for (count = 0; domain == ONNX && control_rules[count].name; count++)
         names[count] = control_rules[count].name;
-    if (!*domain)
+    if (domain == ONNX)
         print_row("Control flow", names, count);
 }
 
@@ -44,12 +46,8 @@ int main(void)
         "outputs, and [a rule of your own](c.md) can serve it. `make operator-list` writes this\n"
         "page from the tables in `lib/ops`.\n",
         NEWEST_OPSET);
-    for (const struct family *const *family = families; *family; family++) {
-        const struct family *const *first = families;
-        while (strcmp((*first)->domain, (*family)->domain) != 0)
-            first++;
-        if (first == family)
-            print_domain((*family)->domain);
-    }
+    for (enum domain domain = ONNX; domain < DOMAIN_COUNT; domain++)
+        print_domain(domain);
+
     return EXIT_SUCCESS;
 }

@@ -19,7 +19,7 @@ static const struct node_case cases[] = {
     {"Concat axis=1", "[a, t]; [b, s]", "[a, s + t]; requires a == b"},
     {"Concat axis=1", "int64 [2, 1] = [a, b]; int64 [2, 1]; int64 [2, 0]",
      "int64 [2, 2] = [a, ?, b, ?]"},
-    {"Concat axis=1", "[a, z]; [b, s]", "[a, s + z]; assumes a == b"},
+    {"Concat axis=1", "[a, z]; [b, s]", "[a, s + z]; requires a == b; assumes a == b or z >= 1"},
     {"Concat axis=1", "[a, 0]; [b, s]", "[b, s]"},
     {"Concat axis=1", "[2, z]; [3, s]", "[3, s]; requires z == 0"},
     {"Concat axis=0", "[b, 0]; [z, a]", "[b + z, ?]"},

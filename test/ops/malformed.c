@@ -106,8 +106,9 @@ START_TEST(malformed_nodes_are_answered_or_refused)
 {
     struct random *random = random_start(cx, _i);
     for (const struct family *const *family = families; *family; family++) {
-        for (const struct rule_row *row = (*family)->rows; row->name; row++) {
-            try_any_node(random, (*family)->domain, row->name);
+        for (const struct rule_row *row = (*family)->rows; row < (*family)->rows + (*family)->count;
+             row++) {
+            try_any_node(random, domain_names[row->domain], row->name);
             sd_ctx_free(cx); /* so that one node's conditions do not refuse the next */
             cx = sd_ctx_new();
             sd_symbol_at_least(cx, "z", 0);

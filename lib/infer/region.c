@@ -1,0 +1,137 @@
+/* Regions: the parts of a model that need not run, and so have facts of their own. */
+#include "infer/pass.h"
+
+struct mark mark_of(const struct pass *pass)
+{
+    const struct results *results = &pass->model->results;
+    struct mark mark = {.hazards = results->hazards.count, .stand_ins = pass->stand_ins.count};
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        mark.notes[topic] = results->raw[topic].count;
+    return mark;
+}
+
+void return_to(struct pass *pass, struct mark mark)
+{
+    struct results *results = &pass->model->results;
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        results->raw[topic].count = mark.notes[topic];
+    results->hazards.count = mark.hazards;
+    pass->stand_ins.count = mark.stand_ins;
+}
+
+void note_hazard(struct pass *pass, sd_node *n, struct hazard hazard)
+{
+    hazard.origin = n->origin;
+    if (hazard.when && hazard.when != &cond_false)
+        (void)vec_push(n->cx, &pass->model->results.hazards, hazard);
+}
+
+static void note_hazard_unless(struct region *region, sd_cond needed)
+{
+    note_hazard(
+        region->pass, region->n,
+        (struct hazard){HAZARD_SUBGRAPH, region->graph, .when = sd_not(region->n->cx, needed)});
+}
+
+struct region region_open(struct pass *pass, sd_node *n, const struct graph *graph)
+{
+    return (struct region){pass,          n, graph, mark_of(pass), (sd_expr)n->cx->nodes.count << 1,
+                           sd_push(n->cx)};
+}
+
+static void forget_facts(struct region *region)
+{
+    if (region->open)
+        sd_pop(region->n->cx);
+    region->open = false;
+}
+
+/* What the region needs is no condition of the model's, but onnxruntime infers it all the same. */
+static void forget_needs(struct region *region)
+{
+    struct sd_note_list *needs = &region->n->notes[SD_REQUIRES];
+    forget_facts(region);
+    for (size_t i = region->mark.notes[SD_REQUIRES]; i < needs->count; i++)
+        note_hazard_unless(region, needs->at[i].cond);
+    needs->count = region->mark.notes[SD_REQUIRES];
+}
+
+void region_close(struct region *region, sd_cond entered)
+{
+    sd_node *n = region->n;
+    forget_needs(region);
+    note_hazard_unless(region, entered);
+    for (size_t i = region->mark.notes[SD_ASSUMES]; i < n->notes[SD_ASSUMES].count; i++) {
+        struct sd_remark *note = &n->notes[SD_ASSUMES].at[i];
+        if (!note->cond || failed(n->cx))
+            continue;
+        if (!(entered->flags & HAS_HIDDEN))
+            note->cond = sd_or(n->cx, note->cond, solve(n->cx, sd_not(n->cx, entered)));
+        facts_add(n->cx, note->cond); /* so that a later node can contradict it */
+        note->basis = premises_add_fact(n->premises, note->cond);
+    }
+}
+
+void region_discard(struct region *region)
+{
+    forget_facts(region);
+    return_to(region->pass, region->mark);
+}
+
+void region_keep(struct region *region)
+{
+    if (region->open)
+        facts_commit(region->n->cx);
+    region->open = false;
+}
+
+bool is_local(const struct region *region, sd_expr dim)
+{
+    sd_ctx *cx = region->n->cx;
+    return expr_flags(cx, dim) & HAS_HIDDEN && newest_hidden_symbol(cx, dim) > region->newest;
+}
+
+static sd_expr unless_local(void *region, sd_expr dim, enum dim_place place)
+{
+    (void)place;
+    return is_local(region, dim) ? SD_POISON : dim;
+}
+
+sd_tensor without_locals(const struct region *region, sd_tensor tensor)
+{
+    return tensor_map_dims(region->n->cx, tensor, unless_local, (void *)region);
+}
+
+void forget_graph(sd_model *model, const struct graph *graph)
+{
+    for (value_id id = graph->first_value; id < graph->end_value; id++)
+        if (!(model->values.at[id].role & SD_INITIALIZER))
+            model->values.at[id].tensor = NULL;
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        forget_subgraphs(model, &graph->nodes[i]);
+}
+
+void forget_subgraphs(sd_model *model, const struct graph_node *node)
+{
+    for (uint32_t k = 0; node->has_subgraph && k < node->attribute_count; k++)
+        if (node->attributes[k].kind == ATTRIBUTE_GRAPH)
+            forget_graph(model, node->attributes[k].graph);
+}
+
+void pass_over(struct pass *pass, sd_node *n, const struct graph *graph, sd_tensor *outputs,
+               size_t count)
+{
+    if (failed(n->cx))
+        return;
+    struct region region = region_open(pass, n, graph);
+    infer_subgraph(pass, n, graph);
+    if (recover(n->cx, SD_ERR_IMPOSSIBLE) || recover(n->cx, SD_ERR_LIMIT))
+        note_hazard_unless(&region, &cond_false);
+    n->gave_up.text = NULL;
+    for (size_t i = 0; i < count; i++)
+        outputs[i] = output_of(pass, graph, i);
+    forget_needs(&region);
+    region.mark.hazards = pass->model->results.hazards.count;
+    region_discard(&region);
+    forget_graph(pass->model, graph);
+}

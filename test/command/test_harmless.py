@@ -1,0 +1,127 @@
+"""What a written model keeps as it was, so that it behaves as the original does."""
+
+from model_support import ModelTest, simple
+from models import (
+    BOOL,
+    INT64,
+    graph,
+    model,
+    node,
+    sequence_type,
+    shapes,
+    tensor,
+    tensor_type,
+    value,
+)
+
+COUNTERS = [value("i", [], INT64), value("go", [], BOOL)]
+CONSTANTS = {"zero": [0], "one": [1], "last": [-1]}
+# "h" has the shape of "x", which onnxruntime cannot tell.
+OPAQUE = [node("Shape", "x", "s"), node("Abs", "s", "a"), node("Reshape", "x a", "h")]
+
+
+class Declarations(ModelTest):
+    def reshaped(self, declared, spec="k"):
+        nodes = [node("Reshape", "x t", "r"), node("Relu", "r", "y")]
+        return simple(nodes, "y", None, [value("r", declared)], x=[1, "n"], t=([spec], INT64))
+
+    def test_one_that_inference_cannot_judge_stays(self):
+        self.assertEqual(shapes(self.written(self.reshaped(["n", 6])))["r"], ["n", 6])
+        self.assertEqual(shapes(self.written(self.reshaped(["rows", 6], 2)))["r"], ["rows", 6])
+
+    def test_a_placeholder_gives_way_to_a_label(self):
+        written = shapes(self.written(self.reshaped(["unk__7", 6], 2)))
+        self.assertEqual([written["r"], written["y"][0]], [["unk__0", 6], "unk__0"])
+
+    def test_no_label_takes_a_name_that_stays(self):
+        nodes = [node("Reshape", "x t", "r"), node("NonZero", "x", "y")]
+        source = simple(nodes, "y", None, [value("r", ["unk__0"])], x=["n"], t=(["k"], INT64))
+        written = shapes(self.written(source))
+        self.assertEqual([written["r"], written["y"]], [["unk__0"], [1, "unk__1"]])
+
+    def test_only_a_changed_input_outdates_it(self):
+        source = self.reshaped([1, "n"])
+        self.assertEqual(shapes(self.written(source, "--set", "n=3"))["r"], [1, "n"])
+        self.assertEqual(shapes(self.written(source, "--set", "x[0]=b"))["r"], [None, None])
+
+    def test_the_items_of_a_sequence_keep_theirs(self):
+        nodes = [node("Reshape", "x t", "r"), node("SequenceConstruct", "r", "items")]
+        declared = value("items", sequence_type(tensor_type(["n", 6])))
+        source = simple(nodes, "x", None, [declared], x=["n"], t=(["k"], INT64))
+        self.assertIn(declared, self.written(source))
+
+    def test_a_subgraph_that_is_not_inferred_is_left_alone(self):
+        decoder = graph([node("Relu", "ids", "out")], [value("ids", ["b"])], [value("out", ["b"])])
+        search = node("Search", "x", "y", domain="local", decoder=decoder)
+        self.assertIn(search, self.written(simple([search], x=["n"])))
+
+    def test_a_body_keeps_the_shape_of_an_output_of_unknown_rank(self):
+        body = graph([node("Squeeze", "e", "o")], [value("e", [1, "d"])], [value("o", ["d"])])
+        scan = node("Scan", "x", "y", num_scan_inputs=1, body=body)
+        self.assertEqual(shapes(self.written(simple([scan], x=["n", 1, "d"])))["o"], ["d"])
+
+
+class Hazards(ModelTest):
+    def choice(self, then):
+        """Runs `then` only for a batch of 1."""
+        otherwise = graph([node("Identity", "h", "v")], [], "v")
+        test = [node("Gather", "s zero", "batch"), node("Equal", "batch one", "c")]
+        choice = node("If", "c", "y", then_branch=graph(then, [], "u"), else_branch=otherwise)
+        return simple([*OPAQUE, *test, choice], "y", CONSTANTS, x=["b", 4])
+
+    def test_a_branch_that_cannot_run_is_shown_no_sizes(self):
+        source = self.choice([node("Squeeze", "h zero", "r"), node("Unsqueeze", "r zero", "u")])
+        written = shapes(self.written(source, "--set", "b=2"))
+        self.assertEqual([written["s"], written["h"], written["y"]], [[2], None, [2, 4]])
+        self.assertEqual(shapes(self.written(source))["h"], ["b", 4])
+
+    def test_a_branch_that_is_merely_not_taken_costs_nothing(self):
+        source = self.choice([node("Relu", "h", "u")])
+        self.assertEqual(shapes(self.written(source, "--set", "b=2"))["h"], [2, 4])
+
+    def looped(self, declared, limit="m"):
+        nodes = [node("Identity", "go", "more"), node("Relu", "h", "o")]
+        body = graph(nodes, COUNTERS, ["more", value("o", declared)])
+        nodes = [*OPAQUE, node("Size", "x", "size"), node("Loop", [limit, ""], "y", body=body)]
+        return simple(nodes, x=[2, 3], m=([], INT64))
+
+    def test_a_loop_that_may_make_no_trip_is_shown_no_more(self):
+        for declared in (None, [None, 3]):
+            written = shapes(self.written(self.looped(declared)))
+            self.assertEqual([written["h"], written["o"]], [None, declared])
+        result = self.infer(self.looped(None), "-o", self.folder / "out.onnx")
+        self.assertIn("lead to node 'y' stay as declared", result["warnings"][0])
+
+    def test_a_loop_that_declares_all_or_must_run_costs_nothing(self):
+        for source in (self.looped([2, 3]), self.looped(None, "size")):
+            written = shapes(self.written(source))
+            self.assertEqual([written["h"], written["o"]], [[2, 3], [2, 3]])
+
+    def test_a_node_that_onnxruntime_infers_otherwise_is_shown_no_sizes(self):
+        cases = [
+            ([1, 1, 2], node("MaxPool", "h", "y", kernel_shape=[3], strides=[2])),
+            ([3], node("MatMul", "h w", "y")),
+            ([3], node("Concat", "h none", "y", axis=0)),
+            ([], node("NonZero", "h", "y")),
+        ]
+        for shape, last in cases:
+            inputs = [value("x", shape), value("w", [4]), value("none", [0, 2])]
+            written = shapes(self.written(model(graph([*OPAQUE, last], inputs, "y"))))
+            self.assertIsNone(written["h"])
+
+    def test_branches_that_differ_before_opset_11(self):
+        branches = {
+            "then_branch": graph([node("Relu", "h", "u")], [], "u"),
+            "else_branch": graph([node("Relu", "w", "v")], [], "v"),
+        }
+        inputs = [value("x", [3]), value("w", [4]), value("c", [], BOOL)]
+        main = graph([*OPAQUE, node("If", "c", "y", **branches)], inputs, "y")
+        self.assertIsNone(shapes(self.written(model(main, 10)))["h"])
+        self.assertEqual(shapes(self.written(model(main, 11)))["h"], [3])
+
+    def test_a_gathered_k(self):
+        for k, shape in (("gathered", None), ("one", [3])):
+            nodes = [*OPAQUE, node("Gather", "s zero", "gathered"), node("TopK", ["h", k], "y i")]
+            constants = [tensor(name, elements) for name, elements in CONSTANTS.items()]
+            source = model(graph(nodes, [value("x", [3])], "y", constants))
+            self.assertEqual(shapes(self.written(source))["h"], shape)
