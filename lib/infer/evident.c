@@ -73,6 +73,7 @@ static void try_node(sd_model *model, sd_node *n, const struct graph_node *node)
         for (uint32_t i = 0; runs && i < node->output_count; i++) {
             struct value *value = &model->values.at[outputs_of(node)[i]];
             value->evident = has_constants_of(cx, outputs[i], value->tensor) &&
+                             !is_declared_otherwise(cx, value) &&
                              !makes_up_a_dim(n, first_note, outputs[i]);
         }
         recover(cx, SD_ERR_IMPOSSIBLE);

@@ -46,10 +46,11 @@ struct value {
     sd_tensor tensor; /* NULL until it is inferred, and in a branch that never runs */
     uint32_t cause;   /* if the rank is unknown: 1 + the index of the note that says why */
     uint32_t role;
-    basis basis;   /* what its description rests on */
-    bool stood_in; /* its declaration was taken for granted */
-    bool evident;  /* onnxruntime finds its rank and constant dims by itself */
-    bool spared;   /* its annotation could change how a runtime treats the model */
+    basis basis;    /* what its description rests on */
+    bool stood_in;  /* its declaration was taken for granted */
+    bool evident;   /* onnxruntime finds its rank and constant dims by itself */
+    bool misjudged; /* it may find false ones */
+    bool spared;    /* its annotation could change how a runtime treats the model */
 };
 
 /* An operator as one graph's nodes name it. */

@@ -263,6 +263,8 @@ static sd_expr generalize(struct loop *loop, sd_tensor *outputs)
     sd_node *n = loop->n;
     sd_ctx *cx = n->cx;
     bool must_run = surely_runs(loop);
+    if (failed(cx))
+        return SD_POISON;
     struct loop settled = settle(loop);
     sd_tensor goes_on = output_of(loop->pass, loop->body, 0);
     for (int i = loop->count; i < n->output_count; i++)

@@ -29,11 +29,13 @@ struct hazard {
     enum hazard_kind {
         HAZARD_SUBGRAPH, /* it infers one that cannot run, and refuses the model */
         HAZARD_NO_TRIP,  /* it shapes a loop's scan output by what it infers of the body's */
-        HAZARD_NODE      /* it infers a node otherwise than it runs it */
+        HAZARD_NODE,     /* it infers a node otherwise than it runs it */
+        HAZARD_SCALAR /* it takes some input of a node for an int64 scalar, and refuses the model */
     } kind;
     const struct graph *graph;
-    uint32_t index; /* of that output or node in the graph */
-    sd_cond when;   /* it counts only if this turns out always to hold */
+    uint32_t index;  /* of that output or node in the graph */
+    sd_cond when;    /* it counts only if this turns out always to hold */
+    uint32_t inputs; /* a bit for each such input */
     const struct graph_node *origin;
 };
 
@@ -202,6 +204,8 @@ sd_verdict audit_dim(struct auditor *auditor, struct port port, int axis, const 
 
 /* ---- evident.c and spare.c ---- */
 
+/* Whether a value is declared with a rank or a constant dim that is not the inferred one. */
+bool is_declared_otherwise(sd_ctx *cx, const struct value *value);
 void find_evident_values(sd_model *model);
 
 /* Marks the values whose annotations could set off a hazard, under the final facts. */

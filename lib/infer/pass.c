@@ -154,10 +154,14 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
     run_node(walk, node, outputs);
     if (failed(cx))
         return;
+    uint32_t index = (uint32_t)(node - walk->graph->nodes);
     if (n->disputed)
-        note_hazard(walk->pass, n,
-                    (struct hazard){HAZARD_NODE, walk->graph, (uint32_t)(node - walk->graph->nodes),
-                                    n->disputed});
+        note_hazard(walk->pass, n, (struct hazard){HAZARD_NODE, walk->graph, index, n->disputed});
+    if (n->never_int64_scalars)
+        note_hazard(
+            walk->pass, n,
+            (struct hazard){HAZARD_SCALAR, walk->graph, index, &cond_true, n->never_int64_scalars});
+
     uint32_t cause =
         first_note < n->notes[SD_UNKNOWNS].count ? trace_causes(walk, node, first_note) : 0;
     for (uint32_t i = 0; i < node->output_count; i++) {

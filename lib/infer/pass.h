@@ -33,7 +33,7 @@ struct mark {
 
 struct mark mark_of(const struct pass *pass);
 /* Forgets what has been noted since. */
-void return_to(struct pass *pass, struct mark mark);
+void forget_since(struct pass *pass, struct mark mark);
 
 /* The start of a node that made a premise. A scope of facts is open for each. */
 struct checkpoint {

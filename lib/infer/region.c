@@ -10,7 +10,7 @@ struct mark mark_of(const struct pass *pass)
     return mark;
 }
 
-void return_to(struct pass *pass, struct mark mark)
+void forget_since(struct pass *pass, struct mark mark)
 {
     struct results *results = &pass->model->results;
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
@@ -75,7 +75,7 @@ void region_close(struct region *region, sd_cond entered)
 void region_discard(struct region *region)
 {
     forget_facts(region);
-    return_to(region->pass, region->mark);
+    forget_since(region->pass, region->mark);
 }
 
 void region_keep(struct region *region)
@@ -118,6 +118,20 @@ void forget_subgraphs(sd_model *model, const struct graph_node *node)
             forget_graph(model, node->attributes[k].graph);
 }
 
+/* onnxruntime goes by what is declared, even where no run bears it out. */
+static bool declares_otherwise(sd_model *model, const struct graph *graph)
+{
+    for (value_id id = graph->first_value; id < graph->end_value; id++)
+        if (is_declared_otherwise(model->cx, &model->values.at[id]))
+            return true;
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        for (uint32_t k = 0; k < graph->nodes[i].attribute_count; k++)
+            if (graph->nodes[i].attributes[k].kind == ATTRIBUTE_GRAPH &&
+                declares_otherwise(model, graph->nodes[i].attributes[k].graph))
+                return true;
+    return false;
+}
+
 void pass_over(struct pass *pass, sd_node *n, const struct graph *graph, sd_tensor *outputs,
                size_t count)
 {
@@ -125,7 +139,8 @@ void pass_over(struct pass *pass, sd_node *n, const struct graph *graph, sd_tens
         return;
     struct region region = region_open(pass, n, graph);
     infer_subgraph(pass, n, graph);
-    if (recover(n->cx, SD_ERR_IMPOSSIBLE) || recover(n->cx, SD_ERR_LIMIT))
+    if (recover(n->cx, SD_ERR_IMPOSSIBLE) || recover(n->cx, SD_ERR_LIMIT) ||
+        declares_otherwise(pass->model, graph))
         note_hazard_unless(&region, &cond_false);
     n->gave_up.text = NULL;
     for (size_t i = 0; i < count; i++)

@@ -42,7 +42,7 @@ void clear_results(sd_model *model)
     for (size_t id = 0; ran && id < model->values.count; id++) {
         struct value *value = &model->values.at[id];
         value->tensor = value->role & SD_INITIALIZER ? value->tensor : NULL;
-        value->stood_in = value->evident = value->spared = false;
+        value->stood_in = value->evident = value->misjudged = value->spared = false;
     }
 }
 

@@ -12,6 +12,19 @@ struct sweep {
     size_t spared;
 };
 
+bool is_declared_otherwise(sd_ctx *cx, const struct value *value)
+{
+    sd_shape shape = sd_tensor_shape(value->tensor);
+    const struct declaration *declared = value->declared;
+    if (!declared || declared->rank == SD_NO_RANK || shape.rank == SD_NO_RANK)
+        return false;
+    for (int axis = 0; axis < declared->rank && axis < shape.rank; axis++)
+        if (declared->dims[axis].size >= 0 &&
+            shape.dims[axis] != sd_int(cx, declared->dims[axis].size))
+            return true;
+    return declared->rank != shape.rank;
+}
+
 /* Elements count as news, since onnxruntime folds them once the shapes behind them are constant. */
 static bool tells_nothing_new(sd_ctx *cx, const struct value *value)
 {
@@ -20,12 +33,10 @@ static bool tells_nothing_new(sd_ctx *cx, const struct value *value)
     if (value->evident || value->role & (SD_INPUT | SD_INITIALIZER))
         return true;
     if (!tensor || !declared || !has_rank(tensor) || declared->rank != tensor->shape.rank ||
-        tensor->values || tensor->flags & VAGUE_SHAPE)
+        tensor->values || tensor->flags & VAGUE_SHAPE || is_declared_otherwise(cx, value))
         return false;
-    int64_t size;
     for (int axis = 0; axis < declared->rank; axis++)
-        if (sd_to_int(cx, tensor->shape.dims[axis], &size) ? size != declared->dims[axis].size
-                                                           : declared->dims[axis].size >= 0)
+        if (expr_is_constant(cx, tensor->shape.dims[axis]) && declared->dims[axis].size < 0)
             return false;
     return true;
 }
@@ -70,58 +81,117 @@ static void spare_sources(struct sweep *sweep, const struct value *value)
         spare(sweep, holder->values[i]);
 }
 
-static void avoid(struct sweep *sweep, struct hazard hazard)
+static bool any_misjudged(const sd_model *model, const value_id *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (model->values.at[values[i]].misjudged)
+            return true;
+    return false;
+}
+
+static void misjudge_outputs(sd_model *model, const struct graph_node *node)
+{
+    for (uint32_t i = 0; i < node->output_count; i++)
+        model->values.at[outputs_of(node)[i]].misjudged = outputs_of(node)[i];
+}
+
+/* What onnxruntime infers falsely spreads as far as it knows the other inputs on the way, so those
+ * are spared too. Returns whether it reaches any node or output of the graph. */
+static bool spare_spread(struct sweep *sweep, const struct graph *graph)
+{
+    sd_model *model = sweep->model;
+    bool reached = false;
+    for (uint32_t step = 0; step < graph->node_count; step++) {
+        const struct graph_node *node = &graph->nodes[graph->order[step]];
+        bool fed = any_misjudged(model, node->values, node->input_count);
+        for (uint32_t k = 0; node->has_subgraph && k < node->attribute_count && !fed; k++)
+            fed = node->attributes[k].kind == ATTRIBUTE_GRAPH &&
+                  spare_spread(sweep, node->attributes[k].graph);
+        if (fed) {
+            spare_node(sweep, node);
+            misjudge_outputs(model, node);
+        }
+        reached |= fed;
+    }
+    for (size_t i = 0; i < graph->outputs.count; i++)
+        reached |= model->values.at[graph->outputs.at[i].value].misjudged;
+    return reached;
+}
+
+static void spare_pending(struct sweep *sweep)
+{
+    while (sweep->pending.count)
+        spare_sources(sweep, &sweep->model->values.at[sweep->pending.at[--sweep->pending.count]]);
+}
+
+static void warn_if_spared(struct sweep *sweep, const struct graph_node *node,
+                           enum hazard_kind kind)
 {
     static const char *const harms[] = {[HAZARD_SUBGRAPH] = "refuse a subgraph that never runs",
                                         [HAZARD_NO_TRIP] = "shape a loop of no trips differently",
-                                        [HAZARD_NODE] = "infer it otherwise than it runs it"};
-    sd_model *model = sweep->model;
-    sd_ctx *cx = model->cx;
-    sweep->spared = 0;
-    if (hazard.graph->in_function) /* which is not annotated, but is inferred at each call */
-        spare_node(sweep, hazard.origin);
-    else if (hazard.kind == HAZARD_NODE)
-        spare_node(sweep, &hazard.graph->nodes[hazard.index]);
-    else if (hazard.kind == HAZARD_NO_TRIP)
-        spare(sweep, hazard.graph->outputs.at[hazard.index].value);
-    else
-        spare_graph(sweep, hazard.graph);
-    while (sweep->pending.count)
-        spare_sources(sweep, &model->values.at[sweep->pending.at[--sweep->pending.count]]);
+                                        [HAZARD_NODE] = "infer it otherwise than it runs it",
+                                        [HAZARD_SCALAR] = "refuse it"};
+    sd_ctx *cx = sweep->model->cx;
+    spare_pending(sweep);
     if (sweep->spared)
-        (void)vec_push(
-            cx, &model->results.sparings,
-            format(cx,
-                   "the shapes that lead to node '%s' stay as declared, or onnxruntime could %s",
-                   printable(cx, node_name(model, hazard.origin)), harms[hazard.kind]));
+        (void)vec_push(cx, &sweep->model->results.sparings,
+                       format(cx,
+                              "shapes around node '%s' stay as declared, or onnxruntime could %s",
+                              printable(cx, node_name(sweep->model, node)), harms[kind]));
+    sweep->spared = 0;
+}
+
+static void avoid(struct sweep *sweep, struct hazard hazard)
+{
+    const struct graph *graph = hazard.graph;
+    if (graph->in_function || hazard.kind == HAZARD_NODE || hazard.kind == HAZARD_SCALAR) {
+        /* A function is not annotated, but is inferred at each call. */
+        const struct graph_node *node =
+            graph->in_function ? hazard.origin : &graph->nodes[hazard.index];
+        spare_node(sweep, node);
+        if (hazard.kind == HAZARD_NODE)
+            misjudge_outputs(sweep->model, node);
+    } else if (hazard.kind == HAZARD_NO_TRIP) {
+        spare(sweep, graph->outputs.at[hazard.index].value);
+    } else {
+        spare_graph(sweep, graph);
+    }
+    warn_if_spared(sweep, hazard.origin, hazard.kind);
 }
 
 static bool is_operator(const struct graph_node *node, const char *name)
 {
-    return node && !node->operation->domain.size && slice_is(node->operation->name, name);
+    return !node->operation->domain.size && slice_is(node->operation->name, name);
 }
 
-/* onnxruntime takes a list of one size for a scalar once it has gathered it from a constant shape.
- */
-static bool may_pass_for_scalar(const sd_model *model, value_id id, int *reach)
+/* Whether a value is picked from a list, and at most shifted or scaled since. onnxruntime takes a
+ * size that is picked from a constant shape for an int64 scalar, whatever its type and rank. */
+static bool is_picked(const sd_model *model, value_id id, bool as_float, int *reach)
 {
     static const char *const carriers[] = {"Add", "Cast", "Div", "Identity", "Mul", "Sub"};
     const struct graph_node *node = model->values.at[id].producer;
+    sd_dtype dtype = sd_tensor_dtype(model->values.at[id].tensor);
+    if (!node || (as_float && dtype_is_integer(dtype)))
+        return false;
     for (size_t k = 0; k < COUNT_OF(carriers); k++)
         for (uint32_t i = 0; is_operator(node, carriers[k]) && i < node->input_count; i++)
-            if (--*reach < 0 || may_pass_for_scalar(model, node->values[i], reach))
+            if (--*reach < 0 || is_picked(model, node->values[i], as_float, reach))
                 return true;
-    return is_operator(node, "Gather");
+    return is_operator(node, "Gather") || is_operator(node, "Squeeze");
 }
 
 static bool is_real(sd_model *model, struct hazard hazard)
 {
-    enum { REACH = 64, K = 1 };
-    if (!holds(model->cx, hazard.when))
-        return false;
-    const struct graph_node *node =
-        hazard.kind == HAZARD_NODE ? &hazard.graph->nodes[hazard.index] : NULL;
-    return !is_operator(node, "TopK") || may_pass_for_scalar(model, node->values[K], &(int){REACH});
+    enum { REACH = 64 };
+    if (hazard.kind != HAZARD_SCALAR)
+        return holds(model->cx, hazard.when);
+    const struct graph_node *node = &hazard.graph->nodes[hazard.index];
+    for (uint32_t i = 0; i < node->input_count && hazard.inputs >> i; i++) {
+        bool as_float = dtype_is_real(sd_tensor_dtype(model->values.at[node->values[i]].tensor));
+        if (hazard.inputs >> i & 1 && is_picked(model, node->values[i], as_float, &(int){REACH}))
+            return true;
+    }
+    return false;
 }
 
 void spare_values(sd_model *model)
@@ -136,7 +206,15 @@ void spare_values(sd_model *model)
     if (real)
         find_evident_values(model);
     struct sweep sweep = {model};
-    for (size_t i = 0; i < real; i++)
+    const struct graph_node *disputed = NULL;
+    for (size_t i = 0; i < real; i++) {
         avoid(&sweep, results->hazards.at[i]);
+        if (!disputed && results->hazards.at[i].kind == HAZARD_NODE)
+            disputed = results->hazards.at[i].origin;
+    }
+    if (disputed) {
+        spare_spread(&sweep, main_graph(model));
+        warn_if_spared(&sweep, disputed, HAZARD_NODE);
+    }
     vec_free(cx, &sweep.pending);
 }

@@ -20,7 +20,7 @@ static void go_back(struct walk *walk, size_t place)
     *left -= visits < *left ? visits : *left;
     walk->step = last.step;
     walk->pass->premises.made.count = last.premises;
-    return_to(walk->pass, last.mark);
+    forget_since(walk->pass, last.mark);
 }
 
 /* Whether the walk gets to step `end` with only the premises before `place`. */

@@ -43,7 +43,8 @@ static struct run slice_axis(sd_node *n, sd_expr dim, sd_expr start, sd_expr end
     if (forward) {
         span = sd_sub(cx, smaller(n, end, dim), first);
     } else {
-        disputed(n, sd_compare(cx, dim, SD_EQ, ZERO));
+        disputed(n, sd_or(cx, cond_of(open && expr_is_constant(cx, dim)),
+                          sd_compare(cx, dim, SD_EQ, ZERO)));
         first = smaller(n, first, expr_offset(cx, dim, -1));
         span = sd_sub(cx, first, larger(n, end, DIM(-1)));
         step = expr_negate(cx, step);
@@ -233,6 +234,7 @@ static void one_hot(sd_node *n)
 {
     sd_shape indices = input_shape(n, 0);
     int axis = attr_axis(n, "axis", -1, indices.rank + 1);
+    disputed(n, cond_of(!indices.rank));
     sd_expr depth = input_scalar(n, 1);
     need(n, depth, SD_GE, ONE);
     output_shape(n, 0,

@@ -29,6 +29,11 @@ static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
     if (!keep && !axes.count && all_if_none)
         output_shape(n, 0, SCALAR); /* even if the input's rank is unknown */
     sd_shape x = input_shape(n, 0);
+    if (!x.rank && axes.count && !failed(cx)) { /* onnxruntime does not look at them */
+        disputed(n, &cond_true);
+        output_shape(n, 0, SCALAR);
+        return;
+    }
     for (int i = 0; keep && i < axes.count; i++)
         if (!expr_is_constant(cx, axes.at[i])) {
             n->reason = "no constant is known for an axis";

@@ -87,9 +87,9 @@ static void top_k(sd_node *n)
     int axis = attr_axis(n, "axis", -1, x.rank);
     sd_expr k = n->opset < 10 ? attr_size(n, "k") : input_size(n, 1);
     need(n, k, SD_LE, x.dims[axis]);
-    /* onnxruntime may take a computed k for a scalar, which it then refuses. */
+
     if (n->opset >= 10 && expr_is_constant(n->cx, x.dims[axis]))
-        disputed(n, &cond_true);
+        n->never_int64_scalars = INPUT(1);
     sd_shape y = with_dim(n, x, axis, k);
     output_shape(n, 0, y);
     output_shape(n, 1, y);

@@ -90,7 +90,7 @@ class Hazards(ModelTest):
             written = shapes(self.written(self.looped(declared)))
             self.assertEqual([written["h"], written["o"]], [None, declared])
         result = self.infer(self.looped(None), "-o", self.folder / "out.onnx")
-        self.assertIn("lead to node 'y' stay as declared", result["warnings"][0])
+        self.assertIn("around node 'y' stay as declared", result["warnings"][0])
 
     def test_a_loop_that_declares_all_or_must_run_costs_nothing(self):
         for source in (self.looped([2, 3]), self.looped(None, "size")):
@@ -108,6 +108,17 @@ class Hazards(ModelTest):
             inputs = [value("x", shape), value("w", [4]), value("none", [0, 2])]
             written = shapes(self.written(model(graph([*OPAQUE, last], inputs, "y"))))
             self.assertIsNone(written["h"])
+
+    def test_nor_are_the_nodes_that_it_feeds(self):
+        nodes = [node("NonZero", "w", "found"), node("Cast", "found", "f", to=1), *OPAQUE]
+        source = simple([*nodes, node("Concat", "f h", "y", axis=1)], x=[1, 3], w=[])
+        self.assertIsNone(shapes(self.written(source))["h"])
+
+    def test_a_size_picked_as_a_float_for_a_range(self):
+        nodes = [*OPAQUE, node("Shape", "h", "t"), node("Cast", "t", "f", to=1)]
+        nodes += [node("Gather", "f first", "end"), node("Range", "step end step", "y")]
+        source = simple(nodes, "y", {"first": 0, "step": 1.0}, x=[3, 2])
+        self.assertIsNone(shapes(self.written(source))["h"])
 
     def test_branches_that_differ_before_opset_11(self):
         branches = {

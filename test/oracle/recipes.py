@@ -120,18 +120,25 @@ def strided_slice(g, x):
     return g.node("Slice", x, vector(g, starts), vector(g, ends), axes, vector(g, steps))
 
 
+def refilled(g, x):
+    """Ones in the shape of `x`, for a kernel that may read past its input. `x` is then no output."""
+    return g.node("Expand", g.constant(1, x.array.dtype), g.node("Shape", x))
+
+
 @recipe(2)
 def pad(g, x):
     g.expect(x.rank)
     mode = g.pick("constant", "constant", "constant", "edge", "reflect", "wrap")
     if g.opset < 11:
-        return g.node("Pad", x, pads=g.integers(2 * x.rank, -1, 2), mode=mode)
+        padded = g.node("Pad", x, pads=g.integers(2 * x.rank, -1, 2), mode=mode)
+        return padded if mode == "constant" else refilled(g, padded)
     axes = g.axes(x.rank) if g.opset >= 18 and g.chance(0.4) else None
     count = len(axes) if axes else x.rank
     pads = vector(g, [either(g, -2, 3) if g.chance(0.4) else 0 for _ in range(2 * count)])
     if g.chance(0.3):  # from pairs, as exporters do
         pads = g.node("Reshape", g.node("Transpose", g.node("Reshape", pads, [-1, 2])), [-1])
-    return g.node("Pad", x, pads, *([None, axes] if axes else []), mode=mode)
+    padded = g.node("Pad", x, pads, *([None, axes] if axes else []), mode=mode)
+    return padded if mode == "constant" else refilled(g, padded)
 
 
 @recipe(2)
@@ -244,7 +251,7 @@ def by_coordinates(g, x):
     batch = [dim(g, x, 0)] if g.opset >= 12 and g.chance(0.3) else []
     dims = [*batch, either(g, 0, 3), g.random.randint(1, x.rank)]
     indices = filled(g, dims, np.array([0], np.int64))
-    found = g.node("GatherND", x, indices, batch_dims=len(batch) or None)
+    found = refilled(g, g.node("GatherND", x, indices, batch_dims=len(batch) or None))
     return g.node("ScatterND", x, indices, found) if g.chance(0.3) else found
 
 

@@ -7,6 +7,7 @@ from onnx import TensorProto
 
 def dim(g, x, axis):
     if g.opset >= 15 and g.chance(0.3):
+        g.expect(x.rank)
         return g.node("Shape", x, start=axis, end=axis % x.rank + 1)
     return g.node("Gather", g.node("Shape", x), [axis])
 
