@@ -1,7 +1,8 @@
 /* Contexts and errors.
  *
  * A context owns every expression, condition, tensor description and string made through it, until
- * it is freed. One thread may use a context at a time; separate contexts share nothing.
+ * it is freed or the transient scope that made it ends. One thread may use a context at a time;
+ * separate contexts share nothing.
  *
  * A call that fails records an error in the context and returns a poison value: SD_POISON, NULL,
  * false or SD_UNKNOWN. Until the error is cleared, later calls fail too and the first error is

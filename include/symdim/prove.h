@@ -17,6 +17,15 @@ typedef enum sd_verdict {
 /* Opens a scope for facts. Returns false on failure, and then there is nothing to pop. */
 SD_API bool sd_push(sd_ctx *cx);
 
+/* The same for work that is to be thrown away, such as one kernel's. Its sd_pop also frees every
+ * dim, condition, description, reshape and string that was first made inside it. Those must not be
+ * used again, and the names of their symbols are free. All that is older stays valid, as do
+ * evaluators and registered rules. A rule that opens such a scope must close it.
+ *
+ * A model or node works only while the innermost transient scope, if any, is the one that it was
+ * made in. At other times calls on it fail with SD_ERR_ARGUMENT, but it can be freed. */
+SD_API bool sd_push_transient(sd_ctx *cx);
+
 /* Forgets the facts of the innermost scope. It works even while an error is pending. */
 SD_API void sd_pop(sd_ctx *cx);
 

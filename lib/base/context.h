@@ -5,8 +5,8 @@
 #define BASE_CONTEXT_H
 
 #include "base/heap.h"
-#include "base/table.h"
 #include "base/text.h"
+#include "base/transient.h"
 
 #include <gmp.h>
 
@@ -15,12 +15,15 @@ enum { MESSAGE_SIZE = 2048 };
 struct sd_ctx {
     sd_error status;
     struct block *blocks;
-    struct arena arena;     /* all that lives as long as the context */
+    struct arena arena;     /* all that lives as long as the context, or its transient scope */
     VEC(struct slice) kept; /* by intern_bytes */
     struct table kept_table;
     struct arena trial_numbers; /* the big integers of the trial under way */
     bool in_trial;
     mpz_t big; /* the result of the GMP call under way */
+
+    uint32_t transient, last_transient; /* the innermost transient scope's number, or 0 */
+    VEC(struct undo) journal;           /* what the transient scopes did to older things */
 
     /* Expressions. */
     VEC(struct node *) nodes;
@@ -38,9 +41,11 @@ struct sd_ctx {
     struct prover *prover;
     struct operators *operators;
 
-    struct cached_result {
-        uint32_t a, b, result;
-    } sums[512], products[512], monomials[4096];
+    struct {
+        struct cached_result {
+            uint32_t a, b, result;
+        } sums[512], products[512], monomials[4096];
+    } recent;
     char message[MESSAGE_SIZE];
 };
 
@@ -49,11 +54,28 @@ static inline bool failed(const sd_ctx *cx)
     return !cx || cx->status != SD_OK;
 }
 
+/* Enters a new item, which the caller then appends to a list of `*count` that has room for it. */
+static inline bool enroll(sd_ctx *cx, struct table *table, uint64_t hash, uint32_t id,
+                          size_t *count)
+{
+    return cx->transient ? enroll_in_transient(cx, table, hash, id, count)
+                         : table_insert(cx, table, hash, id);
+}
+
 /* Records an error unless one is pending. */
 __attribute__((format(printf, 3, 4))) void record_error(sd_ctx *cx, sd_error error,
                                                         const char *format, ...);
 /* The same as an expression worth 0, which is both false and SD_POISON. */
 #define fail(...) (record_error(__VA_ARGS__), false)
+
+/* Fails unless a model or node, which was made when cx->transient was `made_in`, can be used now.
+ */
+static inline bool transient_allows(sd_ctx *cx, uint32_t made_in)
+{
+    return cx->transient == made_in ||
+           fail(cx, SD_ERR_ARGUMENT,
+                "a model or node works only in the transient scope that it was made in");
+}
 
 /* Puts words, such as a place, before the pending error's message. */
 __attribute__((format(printf, 2, 3))) void prefix_error(sd_ctx *cx, const char *format, ...);

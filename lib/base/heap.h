@@ -50,13 +50,6 @@ static inline void *arena_alloc(sd_ctx *cx, struct arena *arena, size_t size)
     return block;
 }
 
-/* Undoes the latest arena_alloc, whose size was a multiple of 8. */
-static inline void arena_take_back(struct arena *arena, size_t size)
-{
-    arena->next -= size;
-    arena->left += size;
-}
-
 void *arena_zeroed(sd_ctx *cx, struct arena *arena, size_t size);
 void *arena_copy(sd_ctx *cx, struct arena *arena, const void *data, size_t size);
 /* Frees all that was allocated since `mark` was copied. */

@@ -2,11 +2,6 @@
 
 _Static_assert(GMP_NUMB_BITS == 64 && sizeof(long) == 8, "symdim needs a 64-bit target");
 
-struct big {
-    mp_size_t size;
-    mp_limb_t limbs[];
-};
-
 /* A read-only GMP integer over a num, with room for the limb of a small one. */
 struct view {
     mpz_t integer;
@@ -19,9 +14,9 @@ static mpz_srcptr as_mpz(struct view *view, num a)
         view->limb = (mp_limb_t)num_abs(a);
         return mpz_roinit_n(view->integer, &view->limb, (a > 0) - (a < 0));
     }
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the word is the address
-    const struct big *big = (const struct big *)((uintptr_t)(num_abs(a) - NUM_BIG) << 3);
-    return mpz_roinit_n(view->integer, big->limbs, a < 0 ? -big->size : big->size);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is the address of a count and that many limbs
+    const mp_limb_t *words = (const mp_limb_t *)((uintptr_t)(num_abs(a) - NUM_BIG) << 3);
+    return mpz_roinit_n(view->integer, words + 1, (a < 0 ? -1 : 1) * (mp_size_t)words[0]);
 }
 
 static num too_large(sd_ctx *cx)
@@ -38,15 +33,12 @@ static num take_result(sd_ctx *cx, bool for_trial)
         return mpz_get_si(cx->big);
     if (bits > NUM_MAX_BITS)
         return too_large(cx);
-    size_t bytes = sizeof(struct big) + size * sizeof(mp_limb_t);
-    struct big *draft = arena_alloc(cx, &cx->trial_numbers, bytes);
-    if (!draft)
-        return 1;
-    draft->size = (mp_size_t)size;
-    mpn_copyi(draft->limbs, mpz_limbs_read(cx->big), draft->size);
-    const void *big = for_trial ? draft : intern_bytes(cx, draft, bytes);
-    if (!for_trial)
-        arena_take_back(&cx->trial_numbers, bytes);
+    mp_limb_t words[1 + NUM_MAX_BITS / GMP_NUMB_BITS];
+    words[0] = size;
+    mpn_copyi(words + 1, mpz_limbs_read(cx->big), (mp_size_t)size);
+    size_t bytes = (1 + size) * sizeof *words;
+    const void *big = for_trial ? arena_copy(cx, &cx->trial_numbers, words, bytes)
+                                : intern_bytes(cx, words, bytes);
     return big ? mpz_sgn(cx->big) * (NUM_BIG + (num)((uintptr_t)big >> 3)) : 1;
 }
 

@@ -68,6 +68,21 @@ bool table_insert(sd_ctx *cx, struct table *table, uint64_t hash, uint32_t id)
     return true;
 }
 
+/* The slots that follow are placed anew, since a probe would stop at the gap. */
+void table_remove(struct table *table, struct slot slot)
+{
+    uint32_t mask = table->capacity - 1, at = slot.hash & mask;
+    while (table->slots[at].id != slot.id)
+        at = (at + 1) & mask;
+    table->slots[at].id = 0;
+    table->count--;
+    for (at = (at + 1) & mask; table->slots[at].id; at = (at + 1) & mask) {
+        struct slot moved = table->slots[at];
+        table->slots[at].id = 0;
+        place_slot(table, moved);
+    }
+}
+
 void table_free(sd_ctx *cx, struct table *table)
 {
     heap_free(cx, table->slots);

@@ -46,6 +46,8 @@ static inline uint32_t probe_next(struct probe *probe)
 /* Makes room for `count` ids in all. */
 bool table_reserve(sd_ctx *cx, struct table *table, size_t count);
 bool table_insert(sd_ctx *cx, struct table *table, uint64_t hash, uint32_t id);
+/* The id must be there. */
+void table_remove(struct table *table, struct slot slot);
 void table_free(sd_ctx *cx, struct table *table);
 
 /* A map from nonzero words to words. */

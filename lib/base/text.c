@@ -25,7 +25,7 @@ const void *intern_bytes(sd_ctx *cx, const void *data, size_t size)
             return cx->kept.at[id - 1].at;
     bytes.at = slice_copy(cx, &cx->arena, bytes);
     if (!bytes.at || !vec_reserve(cx, &cx->kept, 1) ||
-        !table_insert(cx, &cx->kept_table, hash, (uint32_t)cx->kept.count + 1))
+        !enroll(cx, &cx->kept_table, hash, (uint32_t)cx->kept.count + 1, &cx->kept.count))
         return NULL;
     cx->kept.at[cx->kept.count++] = bytes;
     return bytes.at;

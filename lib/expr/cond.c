@@ -37,7 +37,7 @@ static sd_cond intern_cond(sd_ctx *cx, struct sd_condition cond)
     cond.id = (uint32_t)cx->conds.count + SHARED_CONDS + 1;
     struct sd_condition *copy = arena_copy(cx, &cx->arena, &cond, sizeof cond);
     if (!copy || !vec_reserve(cx, &cx->conds, 1) ||
-        !table_insert(cx, &cx->cond_table, hash, cond.id))
+        !enroll(cx, &cx->cond_table, hash, cond.id, &cx->conds.count))
         return NULL;
     return cx->conds.at[cx->conds.count++] = copy;
 }

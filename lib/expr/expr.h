@@ -72,9 +72,12 @@ struct memo {
     struct range declared, known;
     struct range *asserted; /* by the facts, which keep more behind it; or NULL */
     bool has_declared;
+    uint8_t cause;      /* of an unknown: 1 + its enum cause, or 0 */
+    uint32_t transient; /* the scope that it was made in */
     uint32_t known_stamp, folded_stamp, simplified_stamp;
     sd_expr folded, simplified;
     sd_expr hidden; /* of hidden_symbol_for */
+    sd_expr most;   /* of an unknown: a bound on it, or poison */
     const struct factors *factors;
     const struct spelling *spelling;
     const char *text;
@@ -215,7 +218,14 @@ struct memo *new_memo(sd_ctx *cx, struct node *node);
 static inline struct memo *expr_memo(sd_ctx *cx, sd_expr e)
 {
     struct node *node = expr_node(cx, e);
-    return node->memo ? node->memo : new_memo(cx, node);
+    return node->memo && node->memo->transient == cx->transient ? node->memo : new_memo(cx, node);
+}
+
+/* For reading only. Never NULL. */
+static inline const struct memo *memo_of(const sd_ctx *cx, sd_expr e)
+{
+    static const struct memo blank;
+    return expr_is_inline(e) || !expr_node(cx, e)->memo ? &blank : expr_node(cx, e)->memo;
 }
 
 static inline sd_expr expr_num(sd_ctx *cx, num value)

@@ -44,7 +44,7 @@ static inline struct node *new_node(sd_ctx *cx, enum node_kind kind, uint32_t co
 static sd_expr publish(sd_ctx *cx, struct node *node, uint64_t hash)
 {
     sd_expr handle = next_handle(cx);
-    if (!table_insert(cx, &cx->node_table, hash, handle))
+    if (!enroll(cx, &cx->node_table, hash, handle, &cx->nodes.count))
         return SD_POISON;
     cx->nodes.at[cx->nodes.count++] = node;
     return handle;
@@ -237,9 +237,15 @@ sd_expr hidden_symbol_for(sd_ctx *cx, sd_expr key, num low)
     return memo ? memo->hidden : SD_POISON;
 }
 
+/* A transient scope works on a copy, so that no older memo comes to point into it. */
 struct memo *new_memo(sd_ctx *cx, struct node *node)
 {
-    return node->memo = arena_zeroed(cx, &cx->arena, sizeof *node->memo);
+    struct memo *memo = arena_alloc(cx, &cx->arena, sizeof *memo);
+    if (!memo || (cx->transient && !restore_later(cx, (void *)&node->memo)))
+        return NULL;
+    *memo = node->memo ? *node->memo : (struct memo){0};
+    memo->transient = cx->transient;
+    return node->memo = memo;
 }
 
 bool expr_reject(sd_ctx *cx)

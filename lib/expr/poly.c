@@ -55,7 +55,7 @@ sd_expr sd_add(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!cx)
         return SD_POISON;
-    struct cached_result *slot = slot_for(cx->sums, a, b);
+    struct cached_result *slot = slot_for(cx->recent.sums, a, b);
     if (!is_cached(cx, slot, a, b))
         *slot = (struct cached_result){a, b, expr_combine(cx, 1, a, 1, b)};
     return slot->result;
@@ -133,7 +133,7 @@ __attribute__((noinline)) static sd_expr merge_atoms(sd_ctx *cx, sd_expr a, sd_e
 static inline sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     sd_expr low = a < b ? a : b, high = a < b ? b : a;
-    struct cached_result *slot = slot_for(cx->monomials, low, high);
+    struct cached_result *slot = slot_for(cx->recent.monomials, low, high);
     if (!is_cached(cx, slot, low, high))
         *slot = (struct cached_result){low, high, merge_atoms(cx, low, high)};
     return slot->result;
@@ -209,7 +209,7 @@ sd_expr sd_mul(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!cx)
         return SD_POISON;
-    struct cached_result *slot = slot_for(cx->products, a, b);
+    struct cached_result *slot = slot_for(cx->recent.products, a, b);
     if (!is_cached(cx, slot, a, b))
         *slot = (struct cached_result){a, b, canonical_product(cx, a, b)};
     return slot->result;

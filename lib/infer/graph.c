@@ -8,6 +8,7 @@ sd_model *model_new(sd_ctx *cx)
     sd_model *model = failed(cx) ? NULL : heap_zeroed(cx, sizeof *model);
     if (model) {
         model->cx = cx;
+        model->transient = cx->transient;
         (void)vec_push(cx, &model->values, (struct value){{"", 0}});
     }
     return model;

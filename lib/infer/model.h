@@ -63,6 +63,7 @@ struct results {
 
 struct sd_model {
     sd_ctx *cx;
+    uint32_t transient; /* the scope that it works in */
     struct arena arena;
     struct source *source; /* where the bytes came from */
 

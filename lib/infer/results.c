@@ -7,7 +7,7 @@
 
 bool model_idle(sd_model *model)
 {
-    return model && !failed(model->cx) &&
+    return model && !failed(model->cx) && transient_allows(model->cx, model->transient) &&
            (!model->inferring ||
             fail(model->cx, SD_ERR_ARGUMENT, "a rule cannot use its own model"));
 }

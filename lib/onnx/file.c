@@ -106,7 +106,7 @@ void release_pages(const struct contents *contents, const char **released, const
 const char *real_path(sd_ctx *cx, const char *path)
 {
     char resolved[PATH_MAX];
-    return realpath(path, resolved) ? slice_copy(cx, &cx->arena, slice_of(resolved)) : NULL;
+    return realpath(path, resolved) ? intern_bytes(cx, resolved, strlen(resolved)) : NULL;
 }
 
 const char *folder_of(sd_ctx *cx, const char *path)

@@ -168,6 +168,7 @@ bool run_rule(sd_node *n, const struct rule *rule, sd_tensor *outputs)
     struct arena mark = n->scratch;
     n->gave_up.text = n->reason = NULL;
     n->disputed = NULL;
+    n->transient = cx->transient;
     n->never_int64_scalars = 0;
     n->cause = rule ? cause_of_inputs(n) : CAUSE_NO_RULE;
     start_drafts(n, rule ? rule->row : NULL);

@@ -34,6 +34,7 @@ sd_node *sd_node_new(sd_ctx *cx, const char *domain, const char *op, int opset, 
                             .output_count = (int)output_count,
                             .notes = built->notes,
                             .origin = built,
+                            .transient = cx->transient,
                             .built = built};
     built->domain = slice_copy(cx, &built->arena, slice_of(domain ? domain : ""));
     built->op = slice_copy(cx, &built->arena, slice_of(op));
@@ -64,12 +65,13 @@ static struct built_node *editable(sd_node *node)
 {
     if (node && (!node->built || node->drafts))
         record_error(node->cx, SD_ERR_ARGUMENT, "a rule cannot change or infer its own node");
-    return !node || failed(node->cx) ? NULL : node->built;
+    return node && !failed(node->cx) && transient_allows(node->cx, node->transient) ? node->built
+                                                                                    : NULL;
 }
 
 static bool in_rule(sd_node *node)
 {
-    return node && !failed(node->cx) &&
+    return node && !failed(node->cx) && transient_allows(node->cx, node->transient) &&
            (node->drafts || fail(node->cx, SD_ERR_ARGUMENT, "only a running rule may do this"));
 }
 
@@ -232,7 +234,7 @@ const float *sd_node_floats(const sd_node *node, const char *name, size_t *count
 const char *sd_node_string(const sd_node *node, const char *name)
 {
     const struct slice *text = attribute_or_empty(node, name, ATTRIBUTE_STRINGS, NULL).strings;
-    return text ? slice_copy(node->cx, &node->cx->arena, *text) : NULL;
+    return text ? intern_bytes(node->cx, text->at, text->size) : NULL;
 }
 
 sd_tensor sd_node_tensor(const sd_node *node, const char *name)

@@ -46,8 +46,11 @@ static element intern(sd_ctx *cx, struct real real)
         if (same_real(&state->reals.at[id - 1], &real))
             return id;
     element id = (element)state->reals.count + 1;
-    return vec_push(cx, &state->reals, real) && table_insert(cx, &state->real_table, hash, id) ? id
-                                                                                               : 0;
+    if (!vec_reserve(cx, &state->reals, 1) ||
+        !enroll(cx, &state->real_table, hash, id, &state->reals.count))
+        return 0;
+    state->reals.at[state->reals.count++] = real;
+    return id;
 }
 
 static struct real look_up(const sd_ctx *cx, element x)

@@ -41,7 +41,7 @@ static struct rule *look_up(const struct operators *state, struct slice domain, 
 static bool add_rule(sd_ctx *cx, struct rule rule)
 {
     struct operators *state = cx->operators;
-    struct rule *copy = arena_copy(cx, &cx->arena, &rule, sizeof rule);
+    struct rule *copy = arena_copy(cx, &state->rule_arena, &rule, sizeof rule);
     return !failed(cx) && vec_push(cx, &state->rules, copy) &&
            table_insert(cx, &state->rule_table, hash_bytes(0, rule.name, strlen(rule.name)),
                         (uint32_t)state->rules.count);
@@ -79,9 +79,9 @@ bool sd_register_rule(sd_ctx *cx, const char *domain, const char *op, sd_rule ru
     struct slice place = short_domain(slice_of(domain ? domain : ""));
     struct rule *old = look_up(state, place, slice_of(op));
     if (!old)
-        return add_rule(cx,
-                        (struct rule){slice_copy(cx, &cx->arena, place),
-                                      slice_copy(cx, &cx->arena, slice_of(op)), NULL, rule, data});
+        return add_rule(cx, (struct rule){slice_copy(cx, &cx->operators->rule_arena, place),
+                                          slice_copy(cx, &cx->operators->rule_arena, slice_of(op)),
+                                          NULL, rule, data});
     *old = (struct rule){old->domain, old->name, NULL, rule, data};
     return true;
 }

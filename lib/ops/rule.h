@@ -78,6 +78,7 @@ struct sd_node {
     struct sd_note_list *notes;    /* one list for each topic */
     const void *origin;            /* copied into each note */
     struct arena scratch;          /* released after each rule */
+    uint32_t transient;            /* the scope that it works in */
     struct built_node *built;      /* what holds the node, if the caller made it */
     sd_cond disputed;
     uint32_t

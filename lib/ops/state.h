@@ -9,7 +9,7 @@ struct operators {
     VEC(struct real) reals;
     VEC(struct rule *) rules;
     struct table tensor_table, real_table, rule_table;
-    struct map unknowns; /* from each to its cause and its bound */
+    struct arena rule_arena; /* rules outlast a transient scope */
     bool has_built_in_rules;
 };
 
@@ -17,7 +17,7 @@ struct operators {
 static inline struct operators *operators_of(sd_ctx *cx)
 {
     if (!failed(cx) && !cx->operators)
-        cx->operators = arena_zeroed(cx, &cx->arena, sizeof *cx->operators);
+        cx->operators = heap_zeroed(cx, sizeof *cx->operators);
     return failed(cx) ? NULL : cx->operators;
 }
 

@@ -141,7 +141,7 @@ sd_tensor tensor_intern(sd_ctx *cx, const struct sd_description *draft)
         record_error(cx, SD_ERR_LIMIT, "types nest more than %d deep", MAX_CONTAINER_DEPTH);
     sd_tensor tensor = copy_description(cx, &wanted);
     if (!tensor || !vec_reserve(cx, &state->tensors, 1) ||
-        !table_insert(cx, &state->tensor_table, hash, tensor->id))
+        !enroll(cx, &state->tensor_table, hash, tensor->id, &state->tensors.count))
         return &unknown_tensor;
     return state->tensors.at[state->tensors.count++] = tensor;
 }

@@ -1,6 +1,5 @@
 /* Unknowns: making them, and remembering their causes and bounds. */
 #include "ops/rule.h"
-#include "ops/state.h"
 
 const char *cause_text(enum cause cause)
 {
@@ -21,19 +20,22 @@ const char *cause_text(enum cause cause)
 
 static void remember(sd_ctx *cx, sd_expr symbol, enum cause cause, sd_expr most)
 {
-    if (operators_of(cx))
-        map_put(cx, &cx->operators->unknowns, symbol, (uint64_t)(cause + 1) << 32 | most);
+    struct memo *memo = failed(cx) ? NULL : expr_memo(cx, symbol);
+    if (memo) {
+        memo->cause = (uint8_t)(cause + 1);
+        memo->most = most;
+    }
 }
 
 static enum cause cause_of_symbol(const sd_ctx *cx, sd_expr symbol)
 {
-    uint64_t entry = cx->operators ? map_get(&cx->operators->unknowns, symbol) : 0;
-    return entry ? (enum cause)((entry >> 32) - 1) : CAUSE_OTHER;
+    uint8_t cause = memo_of(cx, symbol)->cause;
+    return cause ? (enum cause)(cause - 1) : CAUSE_OTHER;
 }
 
 sd_expr unknown_bound(const sd_ctx *cx, sd_expr symbol)
 {
-    return cx->operators ? (sd_expr)map_get(&cx->operators->unknowns, symbol) : SD_POISON;
+    return memo_of(cx, symbol)->most;
 }
 
 enum cause cause_of_dim(sd_ctx *cx, sd_expr dim)

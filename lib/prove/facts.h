@@ -35,6 +35,7 @@ struct atom_facts {
 struct scope {
     size_t given, uses, trail;
     uint32_t stamp, congruence_count;
+    const struct transient *transient; /* if it is such a scope */
 };
 
 struct facts {
@@ -77,6 +78,9 @@ void facts_resume(sd_ctx *cx, struct suspension suspension);
 void facts_on_symbol(sd_ctx *cx, sd_expr symbol, size_t limit, cond_list *out);
 /* Appends up to `limit` facts that shared symbols link to `claim`, nearest first. */
 void facts_about(sd_ctx *cx, sd_cond claim, size_t limit, cond_list *out);
+
+/* Empties the caches of ../prove.c, and forgets its counterexample. */
+void forget_proofs(sd_ctx *cx);
 
 /* ---- learn.c ---- */
 

@@ -32,15 +32,20 @@ int64_t budget_of(const sd_ctx *cx)
     return cx->prover && cx->prover->budget ? cx->prover->budget : DEFAULT_BUDGET;
 }
 
+static void empty_caches(sd_ctx *cx, struct prover *prover)
+{
+    map_free(cx, &prover->verdicts);
+    map_free(cx, &prover->accepted);
+    prover->background_stamp = 0;
+}
+
 void sd_set_budget(sd_ctx *cx, uint64_t steps)
 {
     struct prover *prover = cx && cx->prover ? cx->prover : prover_of(cx);
     if (!prover || prover->budget == steps_of(steps))
         return;
     prover->budget = steps_of(steps);
-    prover->background_stamp = 0;
-    map_clear(&prover->verdicts);
-    map_clear(&prover->accepted);
+    empty_caches(cx, prover);
 }
 
 static bool report_contradiction(sd_ctx *cx)
@@ -76,16 +81,14 @@ bool sd_assume(sd_ctx *cx, sd_cond fact)
  * that has no value makes it false. */
 static bool true_at(sd_ctx *cx, sd_cond cond, const struct map *point)
 {
-    struct map seen = {0}, values = {0};
-    expr_list symbols = {0};
+    struct map values = {0};
+    expr_list symbols = cond_symbols(cx, cond);
     bool truth = true;
-    cond_collect_symbols(cx, cond, &seen, &symbols);
     for (size_t i = 0; truth && i < symbols.count; i++) {
         const uint64_t *value = map_find(point, symbols.at[i]);
         truth = value && map_put(cx, &values, symbols.at[i], *value);
     }
     truth = truth && cond_evaluate(cx, cond, &values, &truth) && truth;
-    map_free(cx, &seen);
     map_free(cx, &values);
     vec_free(cx, &symbols);
     return truth;
@@ -182,6 +185,13 @@ static void forget_counterexample(sd_ctx *cx)
         cx->prover->refuted = false;
         map_free(cx, &cx->prover->point);
     }
+}
+
+void forget_proofs(sd_ctx *cx)
+{
+    forget_counterexample(cx);
+    if (cx->prover)
+        empty_caches(cx, cx->prover);
 }
 
 sd_verdict sd_prove(sd_ctx *cx, sd_cond claim)

@@ -5,7 +5,7 @@ sd_shape shape_keep(sd_ctx *cx, sd_shape shape)
 {
     if (failed(cx))
         return NO_SHAPE;
-    shape.dims = arena_copy(cx, &cx->arena, shape.dims, (size_t)shape.rank * sizeof(sd_expr));
+    shape.dims = intern_bytes(cx, shape.dims, (size_t)shape.rank * sizeof(sd_expr));
     return shape.dims ? shape : NO_SHAPE;
 }
 
@@ -84,9 +84,9 @@ static sd_reshape make(sd_ctx *cx, sd_dialect dialect, sd_shape input, sd_shape 
     made.output = shape_keep(cx, sizes_shape(&sizes));
     made.cond_count = needs.count;
     if (needs.count)
-        made.conds = arena_copy(cx, &cx->arena, needs.at, needs.count * sizeof(sd_cond));
+        made.conds = intern_bytes(cx, needs.at, needs.count * sizeof(sd_cond));
     vec_free(cx, &needs);
-    return failed(cx) ? NULL : arena_copy(cx, &cx->arena, &made, sizeof made);
+    return failed(cx) ? NULL : intern_bytes(cx, &made, sizeof made);
 }
 
 /* `data` is the order, or NULL. */

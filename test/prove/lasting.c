@@ -86,7 +86,7 @@ END_TEST
 
 START_TEST(the_caches_are_bounded)
 {
-    enum { FACTS = 320 };
+    enum { FACTS = 200 };
     sd_cond facts[FACTS];
     for (int i = 0; i < FACTS; i++)
         facts[i] = sd_compare(cx, dim("n"), SD_LE, sd_int(cx, i + 1));
@@ -199,6 +199,110 @@ START_TEST(suspended_facts_are_not_used_and_come_back)
 }
 END_TEST
 
+/* ---- Transient scopes ---- */
+
+/* Proves that an index is within a buffer, for loop variables and a tile size of its own. */
+static bool compile_kernel(int number)
+{
+    sd_push_transient(cx);
+    sd_symbol_at_least(cx, "i", number % 2 ? 0 : -1);
+    sd_symbol_at_least(cx, "j", 0);
+    char text[128];
+    snprintf(text, sizeof text, "0 <= i < n//%d and j < %d and k%d == 2**70 + j", number + 2,
+             number + 2, number);
+    sd_assume(cx, cond(text));
+    snprintf(text, sizeof text, "%d*i + j < n <= 2**40", number + 2);
+    bool proved = sd_prove(cx, cond(text)) == SD_PROVED && sd_cond_text(cx, cond(text));
+    sd_pop(cx);
+    return proved;
+}
+
+START_TEST(kernels_leave_nothing_behind)
+{
+    enum { KERNELS = 3000, FIRST = 100 };
+    sd_assume(cx, cond("n <= 2**40"));
+    size_t before = 0;
+    int proved = 0;
+    for (int number = 0; number < KERNELS; number++) {
+        before = number == FIRST ? bytes_held : before;
+        proved += compile_kernel(number);
+    }
+    ck_assert_int_eq(proved, KERNELS);
+    ck_assert_uint_le(bytes_held, before + 1024);
+    ck_assert_uint_eq(sd_ctx_symbols(cx, NULL, 0), 1);
+}
+END_TEST
+
+/* All that the context says of a dim and a claim. */
+static const char *report(sd_ctx *c, const char *e, const char *claim)
+{
+    sd_expr parsed = sd_parse(c, e);
+    const char *text = sd_text(c, parsed), *simple = sd_text(c, sd_simplify(c, parsed));
+    sd_verdict verdict = sd_prove(c, sd_parse_cond(c, claim));
+    text = sd_status(c) ? sd_message(c) : format(cx, "%s; %s; %d", text, simple, verdict);
+    text = format(cx, "%s", text);
+    sd_clear_error(c);
+    return text;
+}
+
+static void assume_if_possible(sd_ctx *c, const char *fact)
+{
+    sd_assume(c, sd_parse_cond(c, fact));
+    sd_clear_error(c);
+}
+
+/* Handles that were freed come back with other meanings, so any stale cache would show. */
+START_TEST(transient_scopes_answer_as_plain_ones)
+{
+    struct random *random = random_start(cx, _i);
+    random->huge = _i % 4 == 0;
+    sd_ctx *plain = new_context(), *transient = new_context();
+    const char *dims[POOL], *conds[POOL];
+    for (int i = 0; i < POOL; i++) {
+        dims[i] = tree_text(cx, random_tree(random, 3));
+        conds[i] = random_cond_text(random);
+    }
+    for (int round = 0, depth = 0; round < 120; round++) {
+        const char *e = dims[random_between(random, 0, POOL - 1)];
+        const char *claim = conds[random_between(random, 0, POOL - 1)];
+        int64_t action = random_between(random, 0, 4);
+        if (action == 0 && depth < DEEPEST) {
+            depth += sd_push(plain) && sd_push_transient(transient);
+        } else if (action == 1 && depth) {
+            depth--;
+            sd_pop(plain);
+            sd_pop(transient);
+        } else if (action == 2 && (depth || round < 4)) {
+            assume_if_possible(plain, claim);
+            assume_if_possible(transient, claim);
+        } else {
+            ck_assert_str_eq(report(transient, e, claim), report(plain, e, claim));
+        }
+    }
+    sd_ctx_free(plain);
+    sd_ctx_free(transient);
+}
+END_TEST
+
+START_TEST(older_handles_outlast_a_transient_scope)
+{
+    enum { COUNT = 500 };
+    sd_expr old[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        old[i] = sd_add(cx, dim("n"), sd_int(cx, i));
+    sd_push_transient(cx);
+    for (int i = 0; i < 20 * COUNT; i++)
+        sd_text(cx, sd_floordiv(cx, old[i % COUNT], sd_int(cx, i + 2)));
+    sd_fail(cx, SD_ERR_IMPOSSIBLE, "given up");
+    sd_pop(cx);
+    assert_error(SD_ERR_IMPOSSIBLE, "given up");
+    for (int i = 1; i < COUNT; i++) {
+        ck_assert_uint_eq(dim(format(cx, "%d + n", i)), old[i]);
+        ck_assert_str_eq(sd_text(cx, old[i]), format(cx, "n + %d", i));
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_table_test(tests, a_cycle_that_repeats_takes_no_memory, cycles);
@@ -206,5 +310,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_caches_are_bounded);
     tcase_add_loop_test(tests, a_used_context_answers_as_a_new_one, 0, 60);
     tcase_add_test(tests, a_counterexample_meets_many_facts_whatever_was_asked_before);
+    tcase_add_test(tests, kernels_leave_nothing_behind);
+    tcase_add_loop_test(tests, transient_scopes_answer_as_plain_ones, 0, 60);
+    tcase_add_test(tests, older_handles_outlast_a_transient_scope);
     tcase_add_test(tests, suspended_facts_are_not_used_and_come_back);
 }

@@ -169,9 +169,8 @@ static sd_expr restore(sd_ctx *cx, sd_expr e, struct map *restored)
 /* Putting m*k + r for each symbol with a congruence lets the canonical form cancel its floors. */
 static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
 {
-    struct map seen = {0}, images = {0};
-    expr_list symbols = {0};
-    expr_collect_symbols(cx, e, &seen, &symbols);
+    struct map restored = {0}, images = {0};
+    expr_list symbols = expr_symbols(cx, e);
     for (size_t i = 0; i < symbols.count; i++) {
         const struct congruence *class = &facts_of_atom(cx, symbols.at[i])->congruence;
         if (class->modulus)
@@ -179,13 +178,12 @@ static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
                     expr_combine(cx, class->modulus, class->quotient, class->residue, ONE));
     }
     if (images.count) {
-        map_clear(&seen);
-        sd_expr exact = as_one_floor(cx, restore(cx, expr_substitute(cx, e, &images), &seen));
+        sd_expr exact = as_one_floor(cx, restore(cx, expr_substitute(cx, e, &images), &restored));
         bool longer = expr_weight(cx, exact) > expr_weight(cx, e) + expr_degree(cx, e) ||
                       expr_poly(cx, exact).count > expr_poly(cx, e).count;
         e = recover(cx, SD_ERR_ZERO_DIVISION) || longer ? e : exact;
     }
-    map_free(cx, &seen);
+    map_free(cx, &restored);
     map_free(cx, &images);
     vec_free(cx, &symbols);
     return e;

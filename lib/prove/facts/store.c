@@ -23,20 +23,25 @@ struct facts *facts_of(sd_ctx *cx)
 
 const struct atom_facts *facts_of_atom(const sd_ctx *cx, sd_expr atom)
 {
-    const struct memo *memo = expr_is_inline(atom) ? NULL : expr_node(cx, atom)->memo;
-    return memo && memo->asserted ? (struct atom_facts *)memo->asserted : &nothing;
+    const struct range *asserted = memo_of(cx, atom)->asserted;
+    return asserted ? (const struct atom_facts *)asserted : &nothing;
+}
+
+static uint32_t new_stamp(sd_ctx *cx)
+{
+    if (cx->facts->last_stamp == UINT32_MAX)
+        return fail(cx, SD_ERR_LIMIT, "one context has had 2^32 different sets of facts");
+    return ++cx->facts->last_stamp;
 }
 
 /* Moves on to another stamp, so that nothing cached under the old one is used. Two stamps are the
  * same only if the same facts led to them, so all that was cached under it still follows. */
 static bool restamp(sd_ctx *cx)
 {
-    struct facts *facts = cx->facts;
-    uint64_t key = verdict_key(cx, facts->incoming);
-    uint32_t stamp = (uint32_t)map_get(&facts->stamps, key);
-    if (!stamp && facts->last_stamp == UINT32_MAX)
-        return fail(cx, SD_ERR_LIMIT, "one context has had 2^32 different sets of facts");
-    if (!stamp && !cache_put(cx, &facts->stamps, key, stamp = ++facts->last_stamp))
+    struct map *stamps = &cx->facts->stamps;
+    uint64_t key = verdict_key(cx, cx->facts->incoming);
+    uint32_t stamp = (uint32_t)map_get(stamps, key);
+    if (!stamp && (!(stamp = new_stamp(cx)) || !cache_put(cx, stamps, key, stamp)))
         return false;
     cx->fact_stamp = stamp;
     return true;
@@ -117,12 +122,35 @@ bool sd_push(sd_ctx *cx)
     return !failed(cx) && facts_of(cx) && vec_push(cx, &cx->facts->scopes, present_scope(cx));
 }
 
+/* No stamp that is used inside is used outside, so whatever is cached under one ends with it. */
+bool sd_push_transient(sd_ctx *cx)
+{
+    if (!sd_push(cx))
+        return false;
+    struct facts *facts = cx->facts;
+    map_free(cx, &facts->stamps);
+    cx->fact_stamp = cx->fact_stamp ? new_stamp(cx) : 0;
+    if ((facts->scopes.at[facts->scopes.count - 1].transient = transient_open(cx)))
+        return true;
+    sd_pop(cx);
+    return false;
+}
+
 void sd_pop(sd_ctx *cx)
 {
-    if (cx && cx->facts && cx->facts->scopes.count)
-        return_to(cx, cx->facts->scopes.at[--cx->facts->scopes.count]);
-    else
+    struct facts *facts = cx ? cx->facts : NULL;
+    if (!facts || !facts->scopes.count) {
         record_error(cx, SD_ERR_ARGUMENT, "there is no scope to pop");
+        return;
+    }
+    struct scope scope = facts->scopes.at[--facts->scopes.count];
+    return_to(cx, scope);
+    if (!scope.transient)
+        return;
+    map_free(cx, &facts->stamps);
+    map_free(cx, &facts->verdicts);
+    forget_proofs(cx);
+    transient_close(cx, scope.transient);
 }
 
 void facts_commit(sd_ctx *cx)

@@ -123,13 +123,10 @@ static void find_cofactors(struct problem *p, struct cofactors *found)
 /* The cofactor's true value at the latest point, which is likely among the few that it takes. */
 static num likely_value(struct problem *p, sd_expr form)
 {
-    struct map seen = {0};
-    expr_list symbols = {0};
-    expr_collect_symbols(p->work.cx, form, &seen, &symbols);
+    expr_list symbols = expr_symbols(p->work.cx, form);
     bool known = true;
     for (size_t i = 0; i < symbols.count; i++)
         known &= map_find(&p->point, symbols.at[i]) != NULL;
-    map_free(p->work.cx, &seen);
     vec_free(p->work.cx, &symbols);
     num value = 0;
     return known && expr_evaluate(p->work.cx, form, &p->point, &value) ? value : 0;

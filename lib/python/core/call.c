@@ -50,7 +50,7 @@ PyObject *py_call(PyObject *const *arguments, Py_ssize_t count, const char *sign
     if (!py_enter(context))
         return NULL;
 
-    union py_value values[MAX_ARGUMENTS];
+    union py_value values[MAX_ARGUMENTS] = {0};
     PyObject *kept[MAX_ARGUMENTS] = {0};
     while (done < wanted &&
            py_argument(context, signature[done], arguments[done + 1], &values[done], &kept[done]))
