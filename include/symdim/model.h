@@ -55,7 +55,9 @@ SD_API bool sd_model_output(sd_model *model, size_t position, size_t *index);
 /* A value's name, raw: see sd_printable. */
 SD_API const char *sd_model_tensor_name(sd_model *model, size_t index);
 
-/* A value's description. A dim that depends on data is a symbol unk__N, as in the written model. */
+/* A value's description. A dim that depends on data is a symbol unk__N, as in the written model.
+ * Inferring the same model again, with the same sizes and facts, gives the same symbols. Two models
+ * that are open together share none. */
 SD_API sd_tensor sd_model_tensor(sd_model *model, size_t index);
 
 /* How much of a value's shape was inferred. */

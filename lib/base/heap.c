@@ -6,11 +6,6 @@
 /* With few, large chunks, malloc keeps the pages of one context for the next. */
 enum { FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 2 << 20 };
 
-struct block {
-    alignas(max_align_t) struct block *previous;
-    struct block *next;
-};
-
 struct chunk {
     struct chunk *previous;
     size_t size;

@@ -7,6 +7,12 @@
 
 #include <stdalign.h>
 
+/* What comes before each block, and links those of a context. */
+struct block {
+    alignas(max_align_t) struct block *previous;
+    struct block *next;
+};
+
 /* Like realloc; the old block survives a failure. */
 void *heap_resize(sd_ctx *cx, void *block, size_t size);
 void *heap_zeroed(sd_ctx *cx, size_t size);

@@ -4,7 +4,7 @@
 struct transient {
     struct arena arena;
     size_t journal, named;
-    uint32_t number, hidden_count;
+    uint32_t number, hidden_count, series;
 };
 
 /* An item to take out of a table and its list, or else a pointer to put back. */
@@ -19,8 +19,8 @@ struct undo {
 
 const struct transient *transient_open(sd_ctx *cx)
 {
-    struct transient now = {cx->arena, cx->journal.count, cx->named.count, cx->transient,
-                            cx->hidden_count};
+    struct transient now = {cx->arena,     cx->journal.count, cx->named.count,
+                            cx->transient, cx->hidden_count,  cx->series};
     if (cx->last_transient == UINT32_MAX)
         record_error(cx, SD_ERR_LIMIT, "one context has had 2^32 transient scopes");
     const struct transient *transient =
@@ -43,6 +43,7 @@ void transient_close(sd_ctx *cx, const struct transient *transient)
     }
     cx->named.count = transient->named;
     cx->hidden_count = transient->hidden_count;
+    cx->series = transient->series;
     cx->transient = transient->number;
     memset(&cx->recent, 0, sizeof cx->recent);
     map_free(cx, &cx->quotients);

@@ -78,6 +78,7 @@ struct memo {
     sd_expr folded, simplified;
     sd_expr hidden; /* of hidden_symbol_for */
     sd_expr most;   /* of an unknown: a bound on it, or poison */
+    sd_expr owner;  /* of a label unk__N: what tells the results that it belongs to */
     const struct factors *factors;
     const struct spelling *spelling;
     const char *text;
@@ -207,9 +208,11 @@ sd_expr intern_atom(sd_ctx *cx, enum node_kind kind, sd_expr a, sd_expr b, unsig
 sd_expr expr_find_symbol(const sd_ctx *cx, struct slice name);
 /* The symbol of that name; a new one is at least `low`. */
 sd_expr expr_symbol(sd_ctx *cx, struct slice name, num low);
-/* A new symbol that no name finds. It prints as ?N, by which expr_find_hidden finds it. */
+/* A symbol that no name finds. It prints as ?N, by which expr_find_hidden finds it. It is new,
+ * unless a series is under way that was made before: then it is the one that came next there.
+ * Each member of a series is newer than those before it. */
 sd_expr expr_hidden_symbol(sd_ctx *cx, num low);
-/* The same, but made once for each `key`, which is not inline and determines `low`. */
+/* A hidden symbol that is made once for each `key`, which is not inline and determines `low`. */
 sd_expr hidden_symbol_for(sd_ctx *cx, sd_expr key, num low);
 sd_expr expr_find_hidden(const sd_ctx *cx, struct slice text);
 struct memo *new_memo(sd_ctx *cx, struct node *node);

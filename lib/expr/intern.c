@@ -222,7 +222,7 @@ sd_expr expr_symbol(sd_ctx *cx, struct slice name, num low)
     return symbol;
 }
 
-sd_expr expr_hidden_symbol(sd_ctx *cx, num low)
+static sd_expr new_hidden_symbol(sd_ctx *cx, num low)
 {
     char name[16];
     snprintf(name, sizeof name, "?%u", cx->hidden_count++);
@@ -233,8 +233,20 @@ sd_expr hidden_symbol_for(sd_ctx *cx, sd_expr key, num low)
 {
     struct memo *memo = failed(cx) ? NULL : expr_memo(cx, key);
     if (memo && !memo->hidden)
-        memo->hidden = expr_hidden_symbol(cx, low);
+        memo->hidden = new_hidden_symbol(cx, low);
     return memo ? memo->hidden : SD_POISON;
+}
+
+sd_expr expr_hidden_symbol(sd_ctx *cx, num low)
+{
+    if (!cx->series)
+        return new_hidden_symbol(cx, low);
+    sd_expr next = hidden_symbol_for(cx, expr_offset(cx, cx->series, low), low);
+    struct memo *memo = next ? expr_memo(cx, next) : NULL;
+    if (!memo)
+        return SD_POISON;
+    memo->most = SD_POISON;
+    return cx->series = next;
 }
 
 /* A transient scope works on a copy, so that no older memo comes to point into it. */

@@ -9,6 +9,7 @@ sd_model *model_new(sd_ctx *cx)
     if (model) {
         model->cx = cx;
         model->transient = cx->transient;
+        take_seat(model);
         (void)vec_push(cx, &model->values, (struct value){{"", 0}});
     }
     return model;
@@ -34,6 +35,7 @@ void model_release(sd_model *model)
     table_free(cx, &model->text_table);
     table_free(cx, &model->input_dim_table);
     map_free(cx, &model->names);
+    leave_seat(model);
     arena_free(cx, &model->arena);
     heap_free(cx, model);
 }

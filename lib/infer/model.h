@@ -39,6 +39,8 @@ struct hazard {
     const struct graph_node *origin;
 };
 
+#define LABEL "unk__"
+
 /* A dim that holds unknowns, and the symbol unk__N that stands for it outside the library. */
 struct label {
     sd_expr dim, symbol;
@@ -49,6 +51,7 @@ struct results {
     bool ran, current, conditions_tidied;
     bool outdated; /* the sizes set may have made declarations false */
     uint32_t next_label;
+    sd_expr series, owner; /* of its hidden symbols, and of its labels */
     struct arena arena;
     struct sd_note_list raw[TOPIC_COUNT];   /* as the rules gave them */
     struct sd_note_list shown[TOPIC_COUNT]; /* as callers get them */
@@ -64,6 +67,7 @@ struct results {
 struct sd_model {
     sd_ctx *cx;
     uint32_t transient; /* the scope that it works in */
+    size_t seat;        /* 1 + its index in cx->seats, or 0 */
     struct arena arena;
     struct source *source; /* where the bytes came from */
 
@@ -121,6 +125,15 @@ const char *name_text(sd_model *model, struct slice name);
 struct slice node_name(const sd_model *model, const struct graph_node *node);
 /* Adds a warning about the file. */
 void warn(sd_model *model, const char *text);
+
+/* ---- identity.c ---- */
+
+void take_seat(sd_model *model);
+void leave_seat(sd_model *model);
+/* The start of the series of hidden symbols for an inference that begins now. */
+sd_expr series_of(sd_model *model);
+/* The next unk__N that nothing else in the context goes by. The tensors must be final. */
+sd_expr new_label(sd_model *model);
 
 /* ---- order.c ---- */
 

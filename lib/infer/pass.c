@@ -282,12 +282,15 @@ bool run_inference(sd_model *model)
                         .premises = {cx, SIZE_MAX}};
     sd_node outside = {cx, .notes = model->results.raw, .premises = &pass.premises};
     model->inferring = true;
+    sd_expr outer_series = cx->series;
+    cx->series = model->results.series = series_of(model);
     note_given_facts(model);
     bind_inputs(model, &outside);
     for (size_t i = 0; i < cx->facts->given.count; i++)
         premises_add_fact(&pass.premises, cx->facts->given.at[i]);
     infer_graph(&pass, main_graph(model));
     conclude(model, &pass.premises);
+    cx->series = outer_series;
     model->inferring = false;
     sd_pop(cx);
     premises_free(&pass.premises);

@@ -35,8 +35,7 @@ static void note_hazard_unless(struct region *region, sd_cond needed)
 
 struct region region_open(struct pass *pass, sd_node *n, const struct graph *graph)
 {
-    return (struct region){pass,          n, graph, mark_of(pass), (sd_expr)n->cx->nodes.count << 1,
-                           sd_push(n->cx)};
+    return (struct region){pass, n, graph, mark_of(pass), n->cx->series, sd_push(n->cx)};
 }
 
 static void forget_facts(struct region *region)
@@ -88,7 +87,8 @@ void region_keep(struct region *region)
 bool is_local(const struct region *region, sd_expr dim)
 {
     sd_ctx *cx = region->n->cx;
-    return expr_flags(cx, dim) & HAS_HIDDEN && newest_hidden_symbol(cx, dim) > region->newest;
+    return expr_flags(cx, dim) & HAS_HIDDEN &&
+           symbol_is_newer(newest_hidden_symbol(cx, dim), region->newest);
 }
 
 static sd_expr unless_local(void *region, sd_expr dim, enum dim_place place)

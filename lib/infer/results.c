@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#define LABEL "unk__"
-
 bool model_idle(sd_model *model)
 {
     return model && !failed(model->cx) && transient_allows(model->cx, model->transient) &&
@@ -60,17 +58,6 @@ const struct sd_remark *cause_of(sd_model *model, sd_expr dim)
 {
     uint64_t index = map_get(&model->results.unknown_note, newest_hidden_symbol(model->cx, dim));
     return index ? &model->results.raw[SD_UNKNOWNS].at[index - 1] : NULL;
-}
-
-/* The next unk__N that nothing else in the context goes by. */
-static sd_expr new_label(sd_model *model)
-{
-    sd_ctx *cx = model->cx;
-    struct slice name;
-    do
-        name = slice_of(format(cx, LABEL "%u", model->results.next_label++));
-    while (!failed(cx) && (expr_find_symbol(cx, name) || find_input_dim(model, name)));
-    return expr_symbol(cx, name, 0);
 }
 
 /* A shape that is not inferred may stay as declared, so labels start after any unk__N in it. */

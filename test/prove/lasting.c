@@ -1,35 +1,11 @@
 /* A context that lasts: repeated work takes no memory, and caches change no answer. */
 #include "base/heap.h"
 #include "prove/facts.h"
+#include "support/bytes_held.h"
 #include "support/random.h"
 #include "support/test.h"
 
-#include <malloc.h>
-
-/* ---- The bytes that the library holds. prove.mk has the linker put these in place. ---- */
-
-static size_t bytes_held;
-
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
-void *__real_realloc(void *block, size_t size), __real_free(void *block);
-void *__wrap_realloc(void *block, size_t size), __wrap_free(void *block);
-
-void *__wrap_realloc(void *block, size_t size)
-{
-    bytes_held -= malloc_usable_size(block);
-    block = __real_realloc(block, size);
-    bytes_held += malloc_usable_size(block);
-    return block;
-}
-
-void __wrap_free(void *block)
-{
-    bytes_held -= malloc_usable_size(block);
-    __real_free(block);
-}
-// NOLINTEND(bugprone-reserved-identifier)
-
-enum { MEGABYTE = 1 << 20, WARM_UP = 3 };
+enum { WARM_UP = 3 };
 
 /* ---- Repeating ---- */
 
@@ -51,14 +27,14 @@ START_TEST(a_cycle_that_repeats_takes_no_memory)
     size_t before = 0;
     int right = 0;
     for (int i = 0; i < cycles[_i].count; i++) {
-        before = i == WARM_UP ? bytes_held : before;
+        before = i == WARM_UP ? bytes_held() : before;
         sd_push(cx);
         sd_assume(cx, fact);
         right += sd_prove(cx, claim) == cycles[_i].verdict;
         sd_pop(cx);
     }
     ck_assert_int_eq(right, cycles[_i].count);
-    ck_assert_uint_le(bytes_held, before + 1024); /* malloc rounds a block up as it sees fit */
+    ck_assert_uint_le(bytes_held(), before + ROUNDING);
 }
 END_TEST
 
@@ -90,7 +66,7 @@ START_TEST(the_caches_are_bounded)
     sd_cond facts[FACTS];
     for (int i = 0; i < FACTS; i++)
         facts[i] = sd_compare(cx, dim("n"), SD_LE, sd_int(cx, i + 1));
-    size_t before = bytes_held;
+    size_t before = bytes_held();
     int wrong = 0;
     for (int i = 0; i < FACTS * FACTS; i++) {
         int first = i / FACTS, second = i % FACTS, claimed = first < second ? first : second;
@@ -102,7 +78,7 @@ START_TEST(the_caches_are_bounded)
         sd_pop(cx);
     }
     ck_assert_int_eq(wrong, 0);
-    ck_assert_uint_lt(bytes_held, before + 5 * (size_t)MEGABYTE);
+    ck_assert_uint_lt(bytes_held(), before + 5 * (size_t)MEGABYTE);
 }
 END_TEST
 
@@ -224,11 +200,11 @@ START_TEST(kernels_leave_nothing_behind)
     size_t before = 0;
     int proved = 0;
     for (int number = 0; number < KERNELS; number++) {
-        before = number == FIRST ? bytes_held : before;
+        before = number == FIRST ? bytes_held() : before;
         proved += compile_kernel(number);
     }
     ck_assert_int_eq(proved, KERNELS);
-    ck_assert_uint_le(bytes_held, before + 1024);
+    ck_assert_uint_le(bytes_held(), before + ROUNDING);
     ck_assert_uint_eq(sd_ctx_symbols(cx, NULL, 0), 1);
 }
 END_TEST

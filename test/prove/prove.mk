@@ -1,1 +1,0 @@
-$(BUILD)/test/prove/lasting: private LIBS += -Wl,--wrap=realloc,--wrap=free
