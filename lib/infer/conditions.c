@@ -102,18 +102,21 @@ static void show_shared_names(sd_model *model)
         buffer text;
         size_t axes;
     } *names = heap_zeroed(cx, (count + 1) * sizeof *names);
-    for (size_t i = 0; names && i < count; i++) {
+    for (size_t i = count; names && i--;) {
         const struct input_dim *dim = &model->input_dims.at[i];
         if (!dim->name || setting_of(model, dim).by_axis || expr_is_constant(cx, dim->dim) ||
             model->input_dims.at[dim->first].is_formula)
             continue;
-        buffer_puts(cx, &names[dim->first].text, names[dim->first].axes++ ? " == " : "");
+        buffer_puts(cx, &names[dim->first].text, " == ");
+        names[dim->first].axes++;
         buffer_puts(cx, &names[dim->first].text, show_axis(model, dim->value, dim->axis));
     }
     for (size_t i = 0; names && i < count; i++) {
-        const char *text = names[i].axes > 1 ? buffer_finish(cx, &names[i].text) : NULL;
-        if (text)
-            (void)vec_push(cx, &model->results.shown[SD_ASSUMES], NOTE(.text = text));
+        if (names[i].axes > 1 && !failed(cx))
+            (void)vec_push(
+                cx, &model->results.shown[SD_ASSUMES],
+                NOTE(.text = format(cx, "%s%.*s", show(cx, model->input_dims.at[i].named_dim),
+                                    (int)names[i].text.count, names[i].text.at)));
         vec_free(cx, &names[i].text);
     }
     heap_free(cx, names);

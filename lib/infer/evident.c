@@ -4,6 +4,8 @@
  * value is evident if its rule gives the same constants from just that much of evident inputs. */
 #include "infer/model.h"
 
+enum { FIRST_THOROUGH_OPSET = 11 }; /* before it, many operators are inferred only in part */
+
 static bool is_literal(const struct value *value)
 {
     return value->role & SD_INITIALIZER || (value->producer && !value->producer->input_count);
@@ -59,7 +61,9 @@ static void try_node(sd_model *model, sd_node *n, const struct graph_node *node)
 {
     sd_ctx *cx = model->cx;
     const struct rule *rule = node->operation->rule;
-    if (!rule || !rule->row || rule->row->domain != ONNX || !has_evident_inputs(model, node))
+    if (!rule || !rule->row || rule->row->domain != ONNX ||
+        (node->input_count && node->operation->opset < FIRST_THOROUGH_OPSET) ||
+        !has_evident_inputs(model, node))
         return;
     sd_tensor *inputs =
         heap_zeroed(cx, ((size_t)node->input_count + node->output_count + 1) * sizeof(sd_tensor));

@@ -315,7 +315,10 @@ static void output_scanned(const struct loop *loop, int index, sd_tensor item, s
 {
     sd_node *n = loop->n;
     struct port port = loop->body->outputs.at[FIRST_OUT + index];
-    sd_shape shape = shape_after_no_trip(n, port.declared, item->shape);
+    /* A declaration gives way where onnxruntime infers something else. */
+    sd_shape shape = loop->pass->model->values.at[port.value].misjudged
+                         ? unknown_tensor.shape
+                         : shape_after_no_trip(n, port.declared, item->shape);
     output_type(n, index, item->dtype);
     if (is_whole(shape) || surely_runs(loop) ||
         (has_rank(item) && loop->starts && assume_cond(n, loop->entered))) {

@@ -10,6 +10,7 @@ void bind_port(struct pass *pass, struct port port, sd_tensor tensor)
     value->tensor = tensor;
     value->cause = 0;
     value->basis = pass->premises.current;
+    value->misjudged = pass->misjudged;
 }
 
 /* A value, simplified, for the current node to rest on. NULL if it is left out. */
@@ -18,6 +19,7 @@ static sd_tensor take_value(struct pass *pass, value_id id)
     const struct value *value = &pass->model->values.at[id];
     if (!value->tensor)
         return NULL;
+    pass->misjudged |= value->misjudged;
     rest_on(&pass->premises, value->basis);
     rest_on_facts(&pass->premises, value->tensor);
     return tensor_simplify(pass->model->cx, value->tensor);
@@ -140,6 +142,7 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
         return;
     sd_tensor *inputs = walk->tensors.at, *outputs = inputs + node->input_count;
     n->premises->current = walk->given;
+    walk->pass->misjudged = false;
     for (uint32_t i = 0; i < node->input_count; i++)
         inputs[i] = take_value(walk->pass, node->values[i]);
     if (node->has_subgraph)
@@ -157,6 +160,7 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
     uint32_t index = (uint32_t)(node - walk->graph->nodes);
     if (n->disputed)
         note_hazard(walk->pass, n, (struct hazard){HAZARD_NODE, walk->graph, index, n->disputed});
+    walk->pass->misjudged |= n->disputed && holds(cx, n->disputed);
     if (n->never_int64_scalars)
         note_hazard(
             walk->pass, n,
@@ -169,6 +173,7 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
         if (outputs_of(node)[i]) {
             rest_on_facts(n->premises, outputs[i]);
             value->basis = n->premises->current;
+            value->misjudged = walk->pass->misjudged;
             value->tensor = outputs[i];
             value->cause = has_rank(outputs[i]) ? 0 : cause;
         }
@@ -251,8 +256,10 @@ void infer_subgraph(struct pass *pass, sd_node *n, const struct graph *graph)
         forget_graph(pass->model, graph);
     if (failed(n->cx))
         return;
+    bool misjudged = pass->misjudged;
     pass->depth++;
     infer_graph(pass, graph);
+    pass->misjudged = misjudged;
     pass->depth--;
 }
 

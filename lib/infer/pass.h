@@ -22,6 +22,7 @@ struct pass {
     int depth;
     size_t visits_left; /* loops and functions visit nodes more than once */
     struct premises premises;
+    bool misjudged; /* onnxruntime may infer false sizes for what the current node has read */
     struct table stand_in_table;
     VEC(struct stand_in) stand_ins;
 };

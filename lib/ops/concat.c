@@ -57,21 +57,25 @@ static void agree(sd_node *n, struct dims *dims, sd_shape lead, sd_shape part, i
 {
     sd_ctx *cx = n->cx;
     sd_cond equal = NULL;
+    bool has_constant = false;
     for (int axis = 0; axis < part.rank; axis++) {
         if (axis == joint || !dims->at[axis] || dims->at[axis] == part.dims[axis])
             continue;
         sd_cond next = sd_compare(cx, dims->at[axis], SD_EQ, part.dims[axis]);
+        has_constant |=
+            expr_is_constant(cx, dims->at[axis]) || expr_is_constant(cx, part.dims[axis]);
         equal = equal ? sd_and(cx, equal, next) : next;
     }
-    if (equal)
-        disputed(n, sd_not(cx, equal));
-    if (!equal || has_elements(n, part) == ZERO)
+    if (!equal)
         return;
+    bool skipped = has_elements(n, part) == ZERO;
     bool lead_filled = has_elements(n, lead) == ONE;
-    bool agreed =
-        holds_even_if_empty(n, equal, sd_and(cx, not_empty(cx, lead), not_empty(cx, part)));
+    bool agreed = !skipped && holds_even_if_empty(
+                                  n, equal, sd_and(cx, not_empty(cx, lead), not_empty(cx, part)));
 
-    for (int axis = 0; axis < part.rank; axis++) {
+    if (!agreed) /* onnxruntime infers that a constant in one is in both */
+        disputed(n, has_constant ? &cond_true : sd_not(cx, equal));
+    for (int axis = 0; !skipped && axis < part.rank; axis++) {
         sd_expr *dim = &dims->at[axis];
         if (axis != joint && *dim && *dim != part.dims[axis] && (agreed || !lead_filled))
             *dim = agreed ? same_dim(n, *dim, part.dims[axis]) : SD_POISON;

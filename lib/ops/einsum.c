@@ -66,6 +66,8 @@ static void bind_operand(sd_node *n, int index, const struct subscripts *term,
     for (int i = 0; i < term->count && !failed(n->cx); i++) {
         int letter = term->letters[i];
         sd_expr size = x.dims[i < term->ellipsis ? i : i + skipped];
+        if (bound->size[letter] == ONE && size != ONE)
+            disputed(n, &cond_true); /* onnxruntime infers the first size, though it broadcasts */
         if (own[letter])
             same_dim(n, own[letter], size);
         else if (bound->uses[letter])

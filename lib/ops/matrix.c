@@ -87,6 +87,8 @@ static sd_shape transposed_input(sd_node *n, int index, const char *flag, const 
 
 static void fused_matmul(sd_node *n)
 {
+    if (rank_of(n, 0) == 1 || rank_of(n, 1) == 1)
+        disputed(n, &cond_true);
     sd_shape a = transposed_input(n, 0, "transA", "transBatchA");
     output_product(n, a, transposed_input(n, 1, "transB", "transBatchB"));
 }

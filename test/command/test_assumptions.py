@@ -174,7 +174,7 @@ class SharedNames(ModelTest):
     SOURCE = simple([node("Concat", "a b", "y", axis=0)], a=["seq", 4], b=["seq", 4])
 
     def test_one_name_on_two_axes_is_an_assumption(self):
-        self.assertEqual(self.infer(self.SOURCE)["assumes"], ["seq >= 1", "a[0] == b[0]"])
+        self.assertEqual(self.infer(self.SOURCE)["assumes"], ["seq >= 1", "seq == b[0] == a[0]"])
 
     def test_setting_one_axis_parts_them(self):
         result = self.infer(self.SOURCE, "--set", "b[0]=other")
@@ -183,8 +183,8 @@ class SharedNames(ModelTest):
 
     def test_a_long_chain_is_cut_short_in_the_report(self):
         source = self.save(simple([], "x0", **{f"x{k}": ["n"] for k in range(40)}))
-        self.assertRegex(self.output("infer", source), r"\n  x0\[0\] == .{50,65} == \.\.\.\n")
-        self.assertIn("x39[0]", self.output("infer", source, "--all"))
+        self.assertRegex(self.output("infer", source), r"\n  n == x39\[0\] == .{45,60} == \.\.\.\n")
+        self.assertIn("x0[0]", self.output("infer", source, "--all"))
 
 
 class Reasons(ModelTest):

@@ -3,7 +3,7 @@
 import math
 
 from recipes import as_float, filled, partner, recipe
-from sizes import dim, either, scalar, vector
+from sizes import dim, either, refilled, scalar, vector
 
 
 def with_rank(g, x, rank):
@@ -74,8 +74,10 @@ def matmul(g, x):
         case "Gemm":
             return g.node("Gemm", x, y, partner(g, x), **flips)
         case "FusedMatMul":
-            return g.node("FusedMatMul", x, y, domain="com.microsoft", **flips)
-    return g.node("MatMul", x, y)
+            product = g.node("FusedMatMul", x, y, domain="com.microsoft", **flips)
+        case _:
+            product = g.node("MatMul", x, y)
+    return refilled(g, product) if x.rank == y.rank == 1 else product
 
 
 @recipe()
@@ -86,7 +88,7 @@ def einsum(g, x):
     result = [letter for letter in sorted(set("".join(terms))) if g.chance()]
     arrow = "->" + "".join(result) if g.chance(0.7) else ""
     g.expect(math.prod(y.array.size for y in operands) < 10**6)
-    return g.node("Einsum", *operands, equation=",".join(terms) + arrow)
+    return refilled(g, g.node("Einsum", *operands, equation=",".join(terms) + arrow))
 
 
 @recipe()

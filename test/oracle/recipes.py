@@ -2,7 +2,7 @@
 
 import numpy as np
 from onnx import TensorProto, numpy_helper
-from sizes import dim, either, real, scalar, size, vector
+from sizes import dim, either, real, refilled, scalar, size, vector
 
 INT64_MAX = 2**63 - 1
 RECIPES = []
@@ -118,11 +118,6 @@ def strided_slice(g, x):
     ends = [g.pick(*far) if g.chance(0.35) else either(g, -4, 6) for _ in axes]
     steps = [size(g) if g.chance(0.08) else g.pick(1, 1, 1, 2, 3, -1, -1, -2) for _ in axes]
     return g.node("Slice", x, vector(g, starts), vector(g, ends), axes, vector(g, steps))
-
-
-def refilled(g, x):
-    """Ones in the shape of `x`, for a kernel that may read past its input. `x` is then no output."""
-    return g.node("Expand", g.constant(1, x.array.dtype), g.node("Shape", x))
 
 
 @recipe(2)

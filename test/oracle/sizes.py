@@ -122,3 +122,8 @@ def size(g, depth=None):
 def either(g, low, high):
     """A size, or an integer from `low` to `high`."""
     return size(g) if g.chance(0.4) else g.random.randint(low, high)
+
+
+def refilled(g, x):
+    """Ones in the shape of `x`, for a kernel that may read past its input."""
+    return g.node("Expand", g.constant(1, x.array.dtype), g.node("Shape", x))
