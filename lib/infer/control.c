@@ -90,9 +90,9 @@ static void output_joined(sd_node *n, int index, sd_expr test, sd_tensor yes, sd
     if (has_rank(&both))
         both.shape = shape_of(&dims);
     else if (both.container == SD_TENSOR)
-        both.length = either(cx, test, element_count(cx, yes), element_count(cx, no));
+        both.elements.total = either(cx, test, element_count(cx, yes), element_count(cx, no));
     if (!test)
-        both.cause = first_cause(both.cause, n->cause);
+        both.elements.cause = first_cause(both.elements.cause, n->cause);
     output_tensor(n, index, tensor_intern(cx, &both));
     n->reason = "the branches differ";
 }

@@ -24,8 +24,8 @@ static bool place_in(const sd_model *model, value_id id, uint32_t index, struct 
     uint32_t rank = (uint32_t)tensor->shape.rank;
     if (index < rank)
         *place = (struct place){id, (int)index, tensor->shape.dims[index]};
-    else if (dtype_is_integer(tensor->dtype) && index - rank < tensor->count)
-        *place = (struct place){id, IN_ELEMENTS, tensor->values[index - rank]};
+    else if (dtype_is_integer(tensor->dtype) && index - rank < tensor->elements.count)
+        *place = (struct place){id, IN_ELEMENTS, tensor->elements.values[index - rank]};
     else
         return false;
     return true;
@@ -88,7 +88,7 @@ static void find_source(sd_model *model, const struct graph_node *node, sd_expr 
         for (uint32_t k = 0; place_in(model, node->values[i], k, &from); k++)
             if (expr_contains(cx, from.dim, symbol) && !best->dim)
                 *best = from;
-        if (!best->dim && input->tensor && input->tensor->values &&
+        if (!best->dim && input->tensor && input->tensor->elements.values &&
             dtype_is_real(input->tensor->dtype) && --*reach >= 0)
             find_source(model, input->producer, symbol, reach, best);
     }

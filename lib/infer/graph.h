@@ -2,7 +2,7 @@
 #ifndef INFER_GRAPH_H
 #define INFER_GRAPH_H
 
-#include "ops/driver.h"
+#include "registry/registry.h"
 
 enum { MAX_GRAPH_DEPTH = 64 }; /* of subgraphs and function calls within one another */
 

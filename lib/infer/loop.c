@@ -5,7 +5,7 @@
  * unknown at each trip, it has a closed form. A loop of a few trips is also followed trip by trip.
  */
 #include "infer/pass.h"
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 #define NO_TRIP "it depends on whether the loop makes a trip"
 
@@ -53,9 +53,10 @@ static sd_expr grown(const struct loop *loop, sd_expr initial, sd_expr in, sd_ex
 static bool same_layout(const struct carried *value)
 {
     sd_tensor initial = value->initial, in = value->in, out = value->out;
-    return initial->values && in->values && out->values && initial->dtype == SD_INT64 &&
-           in->dtype == SD_INT64 && out->dtype == SD_INT64 && in->count == initial->count &&
-           out->count == initial->count;
+    return initial->elements.values && in->elements.values && out->elements.values &&
+           initial->dtype == SD_INT64 && in->dtype == SD_INT64 && out->dtype == SD_INT64 &&
+           in->elements.count == initial->elements.count &&
+           out->elements.count == initial->elements.count;
 }
 
 /* The pattern after `trips`, with closed forms in place of poison where there are any. */
@@ -69,12 +70,15 @@ static sd_tensor after(const struct loop *loop, const struct carried *value, sd_
             dims.at[axis] = grown(loop, value->initial->shape.dims[axis],
                                   value->in->shape.dims[axis], value->out->shape.dims[axis], trips);
     element values[SD_MAX_VALUES];
-    if (same_layout(value) && trackable_count(loop->n->cx, draft.shape) == (int)value->in->count) {
-        for (draft.count = 0; draft.count < value->in->count; draft.count++)
-            values[draft.count] =
-                grown(loop, value->initial->values[draft.count], value->in->values[draft.count],
-                      value->out->values[draft.count], trips);
-        draft.values = values;
+    if (same_layout(value) &&
+        trackable_count(loop->n->cx, draft.shape) == (int)value->in->elements.count) {
+        for (draft.elements.count = 0; draft.elements.count < value->in->elements.count;
+             draft.elements.count++)
+            values[draft.elements.count] =
+                grown(loop, value->initial->elements.values[draft.elements.count],
+                      value->in->elements.values[draft.elements.count],
+                      value->out->elements.values[draft.elements.count], trips);
+        draft.elements.values = values;
     }
     if (draft.container == SD_SEQUENCE && !draft.length)
         draft.length =
@@ -90,7 +94,7 @@ static void bind_scalar(struct loop *loop, int port, sd_dtype dtype, sd_expr val
     sd_shape shape = {declared && declared->rank > 0, (sd_expr[]){ONE}};
     bind_port(
         loop->pass, loop->body->inputs.at[port],
-        tensor_intern(loop->n->cx, &(struct sd_description){SD_TENSOR, dtype, shape, 1, &value}));
+        tensor_intern(loop->n->cx, &(struct sd_description){SD_TENSOR, dtype, shape, {1, &value}}));
 }
 
 static void bind_counters(struct loop *loop, sd_expr trip)
@@ -103,7 +107,7 @@ static void bind_counters(struct loop *loop, sd_expr trip)
 static sd_tensor respelled(sd_node *n, sd_tensor tensor, sd_tensor like)
 {
     if (tensor == like || tensor->shape.rank < 1 || tensor->shape.rank != like->shape.rank ||
-        tensor->values)
+        tensor->elements.values)
         return tensor;
     struct dims dims = dims_of(tensor->shape);
     for (int axis = 0; axis < dims.rank; axis++)
@@ -147,14 +151,15 @@ static bool widen(struct loop *loop, bool last_round)
             tensor_join(cx, value->pattern, respelled(loop->n, value->out, value->pattern));
         changed |= tensor_with_cause(cx, wider, CAUSE_DATA) !=
                    tensor_with_cause(cx, value->pattern, CAUSE_DATA);
-        value->pattern = tensor_with_cause(cx, wider, first_cause(wider->cause, CAUSE_LOOP));
+        value->pattern =
+            tensor_with_cause(cx, wider, first_cause(wider->elements.cause, CAUSE_LOOP));
     }
     for (int k = 0; changed && last_round && k < loop->count; k++) {
         sd_tensor pattern = loop->carried[k].pattern;
         loop->carried[k].pattern = tensor_intern(
             cx, &(struct sd_description){.dtype = pattern->container ? SD_NO_DTYPE : pattern->dtype,
                                          .shape = unknown_tensor.shape,
-                                         .cause = pattern->cause});
+                                         .elements.cause = pattern->elements.cause});
     }
     return changed;
 }
@@ -212,7 +217,7 @@ static bool unroll(struct loop *loop, sd_tensor *outputs)
 {
     sd_node *n = loop->n;
     num trips = expr_constant(n->cx, loop->limit);
-    if (!(loop->limit & 1) || trips < 1 || trips > MAX_UNROLLED_TRIPS ||
+    if (!expr_is_small_int(loop->limit) || trips < 1 || trips > MAX_UNROLLED_TRIPS ||
         loop->pass->depth >= MAX_UNROLLED_DEPTH)
         return false;
     struct region region = region_open(loop->pass, n, loop->body);
@@ -333,7 +338,7 @@ static void output_scanned(const struct loop *loop, int index, sd_tensor item, s
         output_tensor(n, index,
                       &(struct sd_description){.dtype = item->dtype,
                                                .shape = with_axis(n, shape, 0, trips),
-                                               .cause = cause});
+                                               .elements.cause = cause});
 }
 
 /* With no trip, the carried values pass through. */

@@ -260,6 +260,7 @@ void infer_subgraph(struct pass *pass, sd_node *n, const struct graph *graph)
     pass->depth++;
     infer_graph(pass, graph);
     pass->misjudged = misjudged;
+    n->failed_inside = failed(n->cx);
     pass->depth--;
 }
 

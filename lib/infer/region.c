@@ -140,7 +140,7 @@ void pass_over(struct pass *pass, sd_node *n, const struct graph *graph, sd_tens
     struct region region = region_open(pass, n, graph);
     infer_subgraph(pass, n, graph);
     if (recover(n->cx, SD_ERR_IMPOSSIBLE) || recover(n->cx, SD_ERR_LIMIT) ||
-        declares_otherwise(pass->model, graph))
+        recover(n->cx, GAVE_UP) || declares_otherwise(pass->model, graph))
         note_hazard_unless(&region, &cond_false);
     n->gave_up.text = NULL;
     for (size_t i = 0; i < count; i++)

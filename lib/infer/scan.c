@@ -28,7 +28,7 @@ static sd_tensor without_axis(sd_node *n, sd_tensor tensor, int64_t axis, sd_exp
 {
     struct sd_description draft = {.dtype = tensor->dtype,
                                    .shape = tensor->shape,
-                                   .cause =
+                                   .elements.cause =
                                        first_cause(cause_of_elements(n->cx, tensor), CAUSE_LOOP)};
     if (has_rank(tensor)) {
         sd_shape x = tensor->shape;

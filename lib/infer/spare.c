@@ -33,7 +33,7 @@ static bool tells_nothing_new(sd_ctx *cx, const struct value *value)
     if (value->evident || value->role & (SD_INPUT | SD_INITIALIZER))
         return true;
     if (!tensor || !declared || !has_rank(tensor) || declared->rank != tensor->shape.rank ||
-        tensor->values || tensor->flags & VAGUE_SHAPE || is_declared_otherwise(cx, value))
+        tensor->elements.values || tensor->flags & VAGUE_SHAPE || is_declared_otherwise(cx, value))
         return false;
     for (int axis = 0; axis < declared->rank; axis++)
         if (expr_is_constant(cx, tensor->shape.dims[axis]) && declared->dims[axis].size < 0)

@@ -73,7 +73,7 @@ static sd_tensor stand_in_tensor(struct claim *claim, const struct declaration *
 {
     struct sd_description draft = {.dtype = own->dtype ? own->dtype : declared->dtype,
                                    .shape = own->shape,
-                                   .cause = own->cause};
+                                   .elements.cause = own->elements.cause};
     sd_expr dims[SD_MAX_RANK];
     if (declared->rank != SD_NO_RANK &&
         (has_rank(own) ? own->shape.rank == declared->rank : admit(claim, -1))) {

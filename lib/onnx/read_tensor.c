@@ -1,6 +1,6 @@
 /* TensorProto and SparseTensorProto. */
 #include "onnx/onnx.h"
-#include "ops/real.h"
+#include "rule/real.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -165,19 +165,19 @@ sd_tensor read_tensor(struct reader *reader, struct message bytes, struct slice 
     struct stored stored = {bytes};
     read_header(reader, &stored, name);
     struct sd_description draft = {
-        .dtype = stored.dtype, .shape = shape_of(&stored.dims), .cause = CAUSE_UNTRACKED};
+        .dtype = stored.dtype, .shape = shape_of(&stored.dims), .elements.cause = CAUSE_UNTRACKED};
     int count = trackable_count(cx, draft.shape);
     bool of_sizes = draft.dtype == SD_INT64 || draft.dtype == SD_INT32;
     element values[SD_MAX_VALUES];
     if (count < 1 || !width_of(draft.dtype) || (count > MAX_PARAMETERS && !of_sizes))
         return tensor_intern(cx, &draft);
     if (read_elements(reader, &stored, values, (size_t)count)) {
-        draft.values = values;
-        draft.count = (uint32_t)count;
+        draft.elements.values = values;
+        draft.elements.count = (uint32_t)count;
     }
-    if (stored.external.used && !draft.values)
-        draft.cause = CAUSE_UNREAD;
-    if (draft.cause == CAUSE_UNREAD && of_sizes) {
+    if (stored.external.used && !draft.elements.values)
+        draft.elements.cause = CAUSE_UNREAD;
+    if (draft.elements.cause == CAUSE_UNREAD && of_sizes) {
         warn(reader->model,
              format(cx,
                     "'%s' cannot be read from the model's folder, so the small tensors in "
@@ -195,7 +195,8 @@ sd_tensor read_sparse_tensor(struct reader *reader, struct message bytes, struct
     struct field field;
     FOR_FIELDS (&reader->wire, bytes, field)
         read_dims(reader, field, SPARSE_DIMS, &dims);
-    return tensor_intern(reader->wire.cx, &(struct sd_description){.dtype = stored.dtype,
-                                                                   .shape = shape_of(&dims),
-                                                                   .cause = CAUSE_UNTRACKED});
+    return tensor_intern(reader->wire.cx,
+                         &(struct sd_description){.dtype = stored.dtype,
+                                                  .shape = shape_of(&dims),
+                                                  .elements.cause = CAUSE_UNTRACKED});
 }

@@ -1,6 +1,6 @@
 /* Conversions between element types. */
-#include "ops/real.h"
-#include "ops/values.h"
+#include "rule/real.h"
+#include "rule/values.h"
 
 static sd_expr integer_cast(sd_node *n, sd_expr e, sd_dtype from, sd_dtype to)
 {
@@ -32,14 +32,14 @@ static void cast_to(sd_node *n, sd_dtype to)
     output_type(n, 0, to);
     like_input(n);
     int count = 0;
-    element *out = x->values ? output_values(n, 0, &count) : NULL;
+    element *out = x->elements.values ? output_values(n, 0, &count) : NULL;
     for (int i = 0; i < count; i++)
-        out[i] = cast_element(n, x->values[i], x->dtype, to);
+        out[i] = cast_element(n, x->elements.values[i], x->dtype, to);
 
-    if (x->least && (to == SD_INT64 || to == x->dtype) && x->dtype != SD_UINT64)
+    if (x->elements.least && (to == SD_INT64 || to == x->dtype) && x->dtype != SD_UINT64)
         output_same_extremes(n, x);
     if (to == x->dtype || (dtype_is_integer(x->dtype) && (to == SD_INT64 || dtype_is_real(to))))
-        output_progression(n, x->first, x->step);
+        output_progression(n, x->elements.first, x->elements.step);
 }
 
 static void cast_rule(sd_node *n)

@@ -1,5 +1,5 @@
 /* Convolutions and their transposes. */
-#include "ops/window.h"
+#include "rule/window.h"
 
 /* Input 0 and the filters, with a window for each spatial axis. */
 struct convolution {

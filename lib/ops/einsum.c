@@ -1,5 +1,5 @@
 /* Einsum. As in NumPy, a letter of size 1 broadcasts between operands, but not within one. */
-#include "ops/rule.h"
+#include "rule/rule.h"
 
 enum { LETTERS = 'z' + 1, NO_ELLIPSIS = -1 };
 

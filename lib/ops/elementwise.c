@@ -1,7 +1,7 @@
 /* Operators that work element by element, and what they do to tracked elements. */
-#include "ops/operands.h"
-#include "ops/real.h"
-#include "ops/values.h"
+#include "rule/operands.h"
+#include "rule/real.h"
+#include "rule/values.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ static void map_unary(sd_node *n, unary_op *op)
 {
     like_input(n);
     int count = 0;
-    const element *x = input(n, 0)->values;
+    const element *x = input(n, 0)->elements.values;
     element *out = x ? output_values(n, 0, &count) : NULL;
     for (int i = 0; i < count; i++)
         out[i] = x[i] ? op(n, x[i]) : 0;
@@ -41,7 +41,8 @@ static void broadcast_operands(sd_node *n)
 static bool all_tracked_alike(const sd_node *n)
 {
     for (int i = 0; i < n->input_count; i++)
-        if (!n->inputs[i] || !n->inputs[i]->values || n->inputs[i]->dtype != input_type(n, 0))
+        if (!n->inputs[i] || !n->inputs[i]->elements.values ||
+            n->inputs[i]->dtype != input_type(n, 0))
             return false;
     return n->input_count && !find_attribute(n, "broadcast");
 }
@@ -72,7 +73,7 @@ static bool all_pairs_meet(sd_shape a, sd_shape b)
 /* Stores the extremes of both operands, if the output holds every pairing of them. */
 static bool paired_extremes(sd_node *n, sd_expr least[2], sd_expr most[2])
 {
-    if (n->input_count != 2 || failed(n->cx) || !n->output_count || n->drafts[0].values)
+    if (n->input_count != 2 || failed(n->cx) || !n->output_count || n->drafts[0].elements.values)
         return false;
     sd_tensor x = input(n, 0), y = input(n, 1);
     return extremes_of(n, x, &least[0], &most[0]) && extremes_of(n, y, &least[1], &most[1]) &&
@@ -86,8 +87,8 @@ static void map_extremes(sd_node *n, binary_op *op, bool rises)
     sd_expr least[2], most[2];
     if (!paired_extremes(n, least, most))
         return;
-    n->drafts[0].least = op(n, least[0], rises ? least[1] : most[1]);
-    n->drafts[0].most = op(n, most[0], rises ? most[1] : least[1]);
+    n->drafts[0].elements.least = op(n, least[0], rises ? least[1] : most[1]);
+    n->drafts[0].elements.most = op(n, most[0], rises ? most[1] : least[1]);
 }
 
 static element negative(sd_node *n, element x)
@@ -213,7 +214,7 @@ static element root(sd_node *n, element x)
 static element reciprocal(sd_node *n, element x)
 {
     sd_dtype dtype = input_type(n, 0);
-    return on_reals(n) && input(n, 0)->count == 1
+    return on_reals(n) && input(n, 0)->elements.count == 1
                ? real_divide(n->cx, real_constant(n->cx, 1, dtype), x, dtype)
                : 0;
 }
@@ -318,10 +319,10 @@ static void power_rule(sd_node *n)
     sd_ctx *cx = n->cx;
     broadcast_operands(n);
     sd_tensor exponents = input(n, 1);
-    sd_expr whole = exponents->count == 1 ? sd_tensor_value(cx, exponents, 0) : SD_POISON;
+    sd_expr whole = exponents->elements.count == 1 ? sd_tensor_value(cx, exponents, 0) : SD_POISON;
     double exponent = (double)expr_constant(cx, whole);
-    bool constant =
-        whole & 1 || (exponents->count == 1 && sd_tensor_float(cx, exponents, 0, &exponent));
+    bool constant = expr_is_small_int(whole) || (exponents->elements.count == 1 &&
+                                                 sd_tensor_float(cx, exponents, 0, &exponent));
     const element *x = n->opset >= 7 && constant ? broadcast_values(n, input(n, 0)) : NULL;
     int count = 0;
     element *out = x ? output_values(n, 0, &count) : NULL;
@@ -333,7 +334,7 @@ static void clip_rule(sd_node *n)
 {
     like_input(n);
     int count = 0;
-    const element *x = n->opset >= 11 ? input(n, 0)->values : NULL;
+    const element *x = n->opset >= 11 ? input(n, 0)->elements.values : NULL;
     element *out = x ? output_values(n, 0, &count) : NULL;
     for (int i = 0; i < count; i++) {
         out[i] = x[i];
@@ -341,8 +342,9 @@ static void clip_rule(sd_node *n)
             if (!has_input(n, side))
                 continue;
             sd_tensor bound = n->inputs[side];
-            bool tracked = out[i] && bound->count == 1 && bound->dtype == input_type(n, 0);
-            out[i] = tracked ? (side == 1 ? maximum : minimum)(n, out[i], bound->values[0]) : 0;
+            bool tracked = out[i] && bound->elements.count == 1 && bound->dtype == input_type(n, 0);
+            out[i] =
+                tracked ? (side == 1 ? maximum : minimum)(n, out[i], bound->elements.values[0]) : 0;
         }
     }
 }

@@ -1,5 +1,5 @@
 /* onnxruntime's attention operators. */
-#include "ops/attention.h"
+#include "rule/heads.h"
 
 /* A bias on the scores, [batch, heads, queries, keys], may broadcast on its first two axes. */
 static void need_score_bias(sd_node *n, int index, struct heads q, sd_expr keys)

@@ -1,6 +1,6 @@
 /* Operators that make a tensor from attributes or from sizes. */
-#include "ops/real.h"
-#include "ops/values.h"
+#include "rule/real.h"
+#include "rule/values.h"
 
 static void constant(sd_node *n)
 {
@@ -38,7 +38,7 @@ static void constant_of_shape(sd_node *n)
     int count;
     element *out = output_values(n, 0, &count);
     for (int i = 0; i < count; i++)
-        out[i] = fill->values[0];
+        out[i] = fill->elements.values[0];
     output_same_extremes(n, fill);
 }
 
@@ -97,16 +97,17 @@ static void integer_range(sd_node *n)
     output_progression(n, start, delta);
     sd_expr last = sd_add(cx, start, sd_mul(cx, delta, expr_offset(cx, length, -1)));
     if (n->output_count && !failed(cx)) {
-        n->drafts[0].least = sign > 0 ? start : last;
-        n->drafts[0].most = sign > 0 ? last : start;
+        n->drafts[0].elements.least = sign > 0 ? start : last;
+        n->drafts[0].elements.most = sign > 0 ? last : start;
     }
 }
 
 static element only_real(sd_node *n, int index)
 {
     sd_tensor tensor = input(n, index);
-    return tensor->values && tensor->count == 1 && dtype_is_real(tensor->dtype) ? tensor->values[0]
-                                                                                : 0;
+    return tensor->elements.values && tensor->elements.count == 1 && dtype_is_real(tensor->dtype)
+               ? tensor->elements.values[0]
+               : 0;
 }
 
 /* onnxruntime subtracts in the input's type, and divides in double. */

@@ -1,5 +1,5 @@
 /* Operators that rearrange, sample or crop images. */
-#include "ops/window.h"
+#include "rule/window.h"
 
 static void depth_to_space(sd_node *n)
 {

@@ -1,5 +1,5 @@
 /* Operators that pick elements or put them in place. */
-#include "ops/values.h"
+#include "rule/values.h"
 
 /* Exporters write "to the end" as some huge constant. Past this one it is beyond any dim, and from
  * the smaller one on, that is assumed. */
@@ -54,12 +54,12 @@ static struct run slice_axis(sd_node *n, sd_expr dim, sd_expr start, sd_expr end
 }
 
 /* Narrows a view along one axis. Returns false if the run is not a constant one. */
-static bool narrow(const sd_ctx *cx, struct view *view, int axis, struct run run, sd_expr step)
+static bool narrow(const sd_ctx *cx, struct strides *view, int axis, struct run run, sd_expr step)
 {
-    if (!(run.first & run.count & step & 1) || run.count == ZERO)
+    if (!all_small_ints(SHAPE(run.first, run.count, step)) || run.count == ZERO)
         return false;
-    view->offset += (int)expr_constant(cx, run.first) * view->strides[axis];
-    view->strides[axis] *= run.count == ONE ? 0 : (int)expr_constant(cx, step);
+    view->offset += (int)expr_constant(cx, run.first) * view->by_axis[axis];
+    view->by_axis[axis] *= run.count == ONE ? 0 : (int)expr_constant(cx, step);
     return true;
 }
 
@@ -87,9 +87,9 @@ static void slice(sd_node *n)
     }
     if (__builtin_popcountll(axis_set(n, axes, dims.rank)) != axes.count)
         give_up(n, "an axis is sliced twice");
-    bool tracked = data->values;
+    bool tracked = data->elements.values;
     sd_expr first = SD_POISON;
-    struct view view = view_of(cx, tracked ? data->shape : SCALAR);
+    struct strides view = strides_of(cx, tracked ? data->shape : SCALAR);
     for (int i = 0; i < starts.count && !failed(cx); i++) {
         int axis = axis_index(n, axes.count ? expr_constant(cx, axes.at[i]) : i, dims.rank);
         sd_expr step = steps.count ? steps.at[i] : ONE;
@@ -100,7 +100,7 @@ static void slice(sd_node *n)
     }
     output_shape(n, 0, shape_of(&dims));
     if (tracked)
-        output_view(n, 0, data, &view);
+        output_strided(n, 0, data, &view);
     if (starts.count == 1)
         slice_progression(n, data, first, steps.count ? steps.at[0] : ONE);
 }
@@ -108,9 +108,10 @@ static void slice(sd_node *n)
 /* Element `which` of `indices` as a position in [0, size), or -1. */
 static int tracked_position(const sd_ctx *cx, sd_tensor indices, int which, int size)
 {
-    if (!indices->values || !dtype_is_integer(indices->dtype) || !(indices->values[which] & 1))
+    if (!indices->elements.values || !dtype_is_integer(indices->dtype) ||
+        !expr_is_small_int(indices->elements.values[which]))
         return -1;
-    num index = expr_constant(cx, indices->values[which]);
+    num index = expr_constant(cx, indices->elements.values[which]);
     return index < -size || index >= size ? -1 : (int)(index < 0 ? index + size : index);
 }
 
@@ -119,15 +120,17 @@ static void gather_values(sd_node *n, int axis)
     sd_ctx *cx = n->cx;
     sd_tensor data = input(n, 0), indices = input(n, 1);
     int count = 0;
-    element *out = data->values && indices->values ? output_values(n, 0, &count) : NULL;
+    element *out =
+        data->elements.values && indices->elements.values ? output_values(n, 0, &count) : NULL;
     if (!out)
         return;
-    int size = (int)expr_constant(cx, data->shape.dims[axis]), picks = (int)indices->count;
+    int size = (int)expr_constant(cx, data->shape.dims[axis]), picks = (int)indices->elements.count;
     int inner = trackable_count(cx, axes_between(data->shape, axis + 1, data->shape.rank));
     for (int i = 0; i < count; i++) {
         int position = tracked_position(cx, indices, i / inner % picks, size);
         if (position >= 0)
-            out[i] = data->values[(i / inner / picks * size + position) * inner + i % inner];
+            out[i] =
+                data->elements.values[(i / inner / picks * size + position) * inner + i % inner];
     }
 }
 
@@ -149,11 +152,11 @@ static void need_indices_on(sd_node *n, sd_shape output, sd_expr size)
 /* Needs the tracked index tuples, or the extremes of their columns, to lie within the axes. */
 static void need_tuples_within(sd_node *n, sd_tensor indices, sd_shape axes)
 {
-    sd_tensor tuples = indices->columns ? indices->columns : indices;
-    if (!tuples->values || !dtype_is_integer(tuples->dtype) || axes.rank < 2)
+    sd_tensor tuples = indices->elements.columns ? indices->elements.columns : indices;
+    if (!tuples->elements.values || !dtype_is_integer(tuples->dtype) || axes.rank < 2)
         return;
-    for (int i = 0; i < (int)tuples->count; i++) {
-        sd_expr index = tuples->values[i], size = axes.dims[i % axes.rank];
+    for (int i = 0; i < (int)tuples->elements.count; i++) {
+        sd_expr index = tuples->elements.values[i], size = axes.dims[i % axes.rank];
         if (!index || expr_flags(n->cx, index) & HAS_HIDDEN)
             continue;
         need(n, index, SD_GE, expr_negate(n->cx, size));
@@ -210,19 +213,19 @@ static void scatter(sd_node *n)
 {
     like_input(n);
     sd_tensor data = input(n, 0), indices = input(n, 1), updates = input(n, 2);
-    if (data->shape.rank != 1 || !data->values || !indices->values || !updates->values ||
-        updates->count != indices->count || updates->dtype != data->dtype ||
-        !attr_is(n, "reduction", "none", "none"))
+    if (data->shape.rank != 1 || !data->elements.values || !indices->elements.values ||
+        !updates->elements.values || updates->elements.count != indices->elements.count ||
+        updates->dtype != data->dtype || !attr_is(n, "reduction", "none", "none"))
         return;
     bool taken[SD_MAX_VALUES] = {false};
     element values[SD_MAX_VALUES];
-    memcpy(values, data->values, data->count * sizeof *values);
-    for (int i = 0; i < (int)indices->count; i++) {
-        int position = tracked_position(n->cx, indices, i, (int)data->count);
+    memcpy(values, data->elements.values, data->elements.count * sizeof *values);
+    for (int i = 0; i < (int)indices->elements.count; i++) {
+        int position = tracked_position(n->cx, indices, i, (int)data->elements.count);
         if (position < 0 || taken[position])
             return;
         taken[position] = true;
-        values[position] = updates->values[i];
+        values[position] = updates->elements.values[i];
     }
     int count;
     element *out = output_values(n, 0, &count);

@@ -1,7 +1,7 @@
 /* Operators that rearrange, split or repeat a tensor. */
-#include "ops/operands.h"
-#include "ops/values.h"
-#include "shape/reshape.h"
+#include "reshape/reshape.h"
+#include "rule/operands.h"
+#include "rule/values.h"
 
 static sd_shape list_as_shape(sd_node *n, struct list list)
 {
@@ -37,8 +37,8 @@ static void reshape(sd_node *n)
     }
     sd_expr dims[SD_MAX_RANK];
     cond_list needs = {0};
-    bool done = reshape_onnx(n->cx, has_rank(data) ? data->shape : SHAPE(data->length), spec,
-                             allowzero, dims, &needs);
+    bool done = reshape_onnx(n->cx, has_rank(data) ? data->shape : SHAPE(data->elements.total),
+                             spec, allowzero, dims, &needs);
     note_conditions(n, SD_REQUIRES, &needs);
     if (done)
         output_reshaped(n, (sd_shape){spec.rank, dims});
@@ -62,8 +62,8 @@ static void squeeze(sd_node *n)
     output_tensor(n, 0,
                   &(struct sd_description){.dtype = input_type(n, 0),
                                            .shape = unknown_tensor.shape,
-                                           .length = element_count(n->cx, input(n, 0)),
-                                           .cause = n->cause});
+                                           .elements.total = element_count(n->cx, input(n, 0)),
+                                           .elements.cause = n->cause});
     sd_shape x = input_shape(n, 0);
     struct list axes = list_argument(n, "axes", 1);
     uint64_t dropped = axis_set(n, axes, x.rank);
@@ -106,15 +106,15 @@ static void transpose(sd_node *n)
     if (failed(cx))
         return;
     sd_expr dims[SD_MAX_RANK];
-    struct view from = view_of(cx, data->values ? x : SCALAR), to = from;
+    struct strides from = strides_of(cx, data->elements.values ? x : SCALAR), to = from;
     for (int axis = 0; axis < x.rank; axis++) {
         int source = perm.count ? axis_index(n, expr_constant(cx, perm.at[axis]), x.rank)
                                 : x.rank - 1 - axis;
         dims[axis] = x.dims[source];
-        to.strides[axis] = data->values ? from.strides[source] : 0;
+        to.by_axis[axis] = data->elements.values ? from.by_axis[source] : 0;
     }
     output_shape(n, 0, (sd_shape){x.rank, dims});
-    output_view(n, 0, data, &to);
+    output_strided(n, 0, data, &to);
     output_same_extremes(n, data);
 }
 
@@ -151,10 +151,11 @@ static void split(sd_node *n)
         sd_expr size = sizes.count ? sizes.at[i] : even_part(n, x.dims[axis], i);
         output_shape(n, i, with_dim(n, x, axis, size));
         sd_expr end = sd_add(cx, start, size);
-        if (data->values && start & end & 1 && known(n, end, SD_LE, x.dims[axis])) {
-            struct view view = view_of(cx, x);
-            view.offset = (int)expr_constant(cx, start) * view.strides[axis];
-            output_view(n, i, data, &view);
+        if (data->elements.values && all_small_ints(SHAPE(start, end)) &&
+            known(n, end, SD_LE, x.dims[axis])) {
+            struct strides view = strides_of(cx, x);
+            view.offset = (int)expr_constant(cx, start) * view.by_axis[axis];
+            output_strided(n, i, data, &view);
         }
         start = end;
     }
@@ -189,9 +190,9 @@ static void tile(sd_node *n)
     output_shape(n, 0, shape_of(&dims));
     sd_tensor data = input(n, 0);
     int count = 0;
-    element *out = data->values && dims.rank == 1 ? output_values(n, 0, &count) : NULL;
+    element *out = data->elements.values && dims.rank == 1 ? output_values(n, 0, &count) : NULL;
     for (int i = 0; i < count; i++)
-        out[i] = data->values[(uint32_t)i % data->count];
+        out[i] = data->elements.values[(uint32_t)i % data->elements.count];
     output_same_extremes(n, data);
 }
 

@@ -1,5 +1,5 @@
 /* Matrix products, in their plain, fused and quantized forms. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 static sd_shape matrix_input(sd_node *n, int index)
 {

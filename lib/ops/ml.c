@@ -1,5 +1,5 @@
 /* Classical machine learning: the domain ai.onnx.ml. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 static sd_expr attr_length(sd_node *n, const char *name)
 {

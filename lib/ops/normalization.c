@@ -1,5 +1,5 @@
 /* Normalizations, alone and fused with an embedding or a residual sum. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 /* Outputs 1 and 2 are statistics over the axes from `axis` on. */
 static void output_statistics(sd_node *n, sd_shape x, int axis)

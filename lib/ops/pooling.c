@@ -1,5 +1,5 @@
 /* Pools. docs/onnxruntime.md lists where their sizes depart from the ONNX text. */
-#include "ops/window.h"
+#include "rule/window.h"
 
 /* Input 0, with a window for each axis of kernel_shape. */
 static struct image read_pool(sd_node *n, enum layout layout, struct window windows[SD_MAX_RANK])

@@ -1,6 +1,6 @@
 /* Quantization, and the quantized operators that have no family of their own. */
-#include "ops/operands.h"
-#include "ops/values.h"
+#include "rule/operands.h"
+#include "rule/values.h"
 
 /* Input 1 has one scale, one for each index of an axis, or one for each block along it. */
 static void scaled(sd_node *n)

@@ -1,5 +1,5 @@
 /* Operators that fill a new tensor with random numbers, or with an identity matrix. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 static void of_stated_shape(sd_node *n)
 {

@@ -1,5 +1,5 @@
 /* Recurrent layers. Output 0 has every step's state, and the others have the last step's. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 enum { WEIGHTS = 1, RECURRENCE = 2, LENGTHS = 4, INITIAL_STATE = 5, INITIAL_CELL = 6 };
 

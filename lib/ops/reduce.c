@@ -1,7 +1,7 @@
 /* Reductions. */
-#include "ops/operands.h"
-#include "ops/real.h"
-#include "ops/values.h"
+#include "rule/operands.h"
+#include "rule/real.h"
+#include "rule/values.h"
 
 /* The axes that onnxruntime reduces if the input is empty: it then overlooks the negative ones,
  * and noop_with_empty_axes. */
@@ -77,12 +77,12 @@ static void reduce_with(sd_node *n, fold_op *on_integers, fold_op *on_reals)
     sd_tensor x = input(n, 0);
     bool integers = dtype_is_integer(x->dtype);
     fold_op *op = integers ? on_integers : on_reals;
-    if (failed(n->cx) || !n->output_count || !x->values || !op ||
-        trackable_count(n->cx, n->drafts[0].shape) != 1 || x->count > MAX_DEGREE / 4)
+    if (failed(n->cx) || !n->output_count || !x->elements.values || !op ||
+        trackable_count(n->cx, n->drafts[0].shape) != 1 || x->elements.count > MAX_DEGREE / 4)
         return;
-    sd_expr total = x->values[0];
-    for (uint32_t i = 1; total && i < x->count; i++)
-        total = x->values[i] ? op(n->cx, total, x->values[i]) : SD_POISON;
+    sd_expr total = x->elements.values[0];
+    for (uint32_t i = 1; total && i < x->elements.count; i++)
+        total = x->elements.values[i] ? op(n->cx, total, x->elements.values[i]) : SD_POISON;
     int count;
     element *out = output_values(n, 0, &count);
     if (out)
@@ -115,13 +115,13 @@ static void reduce_product(sd_node *n)
 static void reduce_max(sd_node *n)
 {
     reduce_with(n, sd_max, real_max);
-    output_extreme(n, input(n, 0)->most);
+    output_extreme(n, input(n, 0)->elements.most);
 }
 
 static void reduce_min(sd_node *n)
 {
     reduce_with(n, sd_min, real_min);
-    output_extreme(n, input(n, 0)->least);
+    output_extreme(n, input(n, 0)->elements.least);
 }
 
 static void arg_reduce(sd_node *n)

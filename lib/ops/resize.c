@@ -1,5 +1,5 @@
 /* Resize and Upsample. Sizes from scales are computed in float32, as onnxruntime does. */
-#include "ops/real.h"
+#include "rule/real.h"
 
 #include <math.h>
 
@@ -36,9 +36,10 @@ static void resize_by_scales(sd_node *n, sd_tensor scales)
     struct dims dims = dims_of(input_shape(n, 0));
     int axes[SD_MAX_RANK], count = resized_axes(n, dims.rank, axes);
     enum cause cause = first_cause(cause_of_elements(n->cx, scales), CAUSE_FLOATS);
-    bool tracked = dtype_is_real(scales->dtype) && (int)scales->count == count;
+    bool tracked = dtype_is_real(scales->dtype) && (int)scales->elements.count == count;
     for (int i = 0; i < count; i++)
-        dims.at[axes[i]] = scaled(n, dims.at[axes[i]], tracked ? scales->values[i] : 0, cause);
+        dims.at[axes[i]] =
+            scaled(n, dims.at[axes[i]], tracked ? scales->elements.values[i] : 0, cause);
     output_shape(n, 0, shape_of(&dims));
 }
 
@@ -50,7 +51,8 @@ static void keep_aspect_ratio(sd_node *n, struct dims *dims, const int *axes, st
     bool not_larger = attr_is(n, "keep_aspect_ratio_policy", "", "not_larger"), constant = true;
     float scale = not_larger ? INFINITY : 0;
     for (int i = 0; i < sizes.count; i++) {
-        constant &= sizes.at[i] & dims->at[axes[i]] & 1 && dims->at[axes[i]] != ZERO;
+        constant &=
+            all_small_ints(SHAPE(sizes.at[i], dims->at[axes[i]])) && dims->at[axes[i]] != ZERO;
         if (constant)
             scale = (not_larger ? fminf : fmaxf)(scale,
                                                  (float)expr_constant(cx, sizes.at[i]) /

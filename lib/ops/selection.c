@@ -1,5 +1,5 @@
 /* Operators that select elements by their values, mostly with a size that depends on data. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 /* How many of the first `size` elements are not zero, out of the `total` that the tensor has. */
 static sd_expr count_nonzero(sd_node *n, sd_tensor x, sd_expr size, sd_expr total)
@@ -8,15 +8,15 @@ static sd_expr count_nonzero(sd_node *n, sd_tensor x, sd_expr size, sd_expr tota
     enum cause cause = cause_of_elements(cx, x);
     if (!dtype_is_integer(x->dtype) || x->container != SD_TENSOR)
         return unknown_up_to(n, size, cause);
-    if (x->least && known(n, x->least, SD_GE, ONE))
+    if (x->elements.least && known(n, x->elements.least, SD_GE, ONE))
         return size;
-    if (!x->values || size != total)
+    if (!x->elements.values || size != total)
         return unknown_up_to(n, size, cause);
     sd_expr count = ZERO;
-    for (uint32_t i = 0; i < x->count; i++) {
-        if (!x->values[i])
+    for (uint32_t i = 0; i < x->elements.count; i++) {
+        if (!x->elements.values[i])
             return unknown_up_to(n, size, cause);
-        count = sd_add(cx, count, indicator(n, x->values[i], SD_NE, ZERO));
+        count = sd_add(cx, count, indicator(n, x->elements.values[i], SD_NE, ZERO));
     }
     return count;
 }

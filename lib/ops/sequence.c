@@ -1,6 +1,6 @@
 /* Sequences and optionals. A sequence knows what its items share and, if it is short and of a
  * constant length, each item. */
-#include "ops/values.h"
+#include "rule/values.h"
 
 static sd_tensor typed(sd_ctx *cx, sd_dtype dtype)
 {
@@ -25,7 +25,7 @@ static void output_items(sd_node *n, const sd_tensor *items, int count, sd_dtype
     if (count > SD_MAX_VALUES || !n->output_count || failed(cx))
         return;
     n->drafts[0].items = arena_copy(cx, &n->scratch, items, (size_t)count * sizeof(sd_tensor));
-    n->drafts[0].count = (uint32_t)count;
+    n->drafts[0].item_count = (uint32_t)count;
 }
 
 /* Input 0, or a sequence of which nothing is known. */
@@ -42,7 +42,9 @@ static int position_in(sd_node *n, int index, int count, int fallback)
 {
     sd_expr position = has_input(n, index) ? input_scalar(n, index) : expr_num(n->cx, fallback);
     num at = expr_constant(n->cx, position);
-    return position & 1 && at >= -count && at <= count ? (int)(at < 0 ? at + count : at) : -1;
+    return expr_is_small_int(position) && at >= -count && at <= count
+               ? (int)(at < 0 ? at + count : at)
+               : -1;
 }
 
 static void sequence_empty(sd_node *n)
@@ -67,7 +69,7 @@ static void sequence_insert(sd_node *n)
 {
     sd_ctx *cx = n->cx;
     sd_tensor sequence = sequence_input(n), item = tensor_plain(cx, input(n, 1));
-    int count = (int)sequence->count, at = position_in(n, 2, count, count);
+    int count = (int)sequence->item_count, at = position_in(n, 2, count, count);
     if (!sequence->items || at < 0) {
         item = sequence->length == ZERO ? item : tensor_join(cx, sequence->item, item);
         output_container(n, SD_SEQUENCE, item, longer_by(cx, sequence, 1));
@@ -82,7 +84,7 @@ static void sequence_insert(sd_node *n)
 static void sequence_erase(sd_node *n)
 {
     sd_tensor sequence = sequence_input(n);
-    int count = (int)sequence->count, at = position_in(n, 1, count, -1);
+    int count = (int)sequence->item_count, at = position_in(n, 1, count, -1);
     if (!sequence->items || at < 0 || at == count) {
         output_container(n, SD_SEQUENCE, sequence->item, longer_by(n->cx, sequence, -1));
         return;
@@ -96,7 +98,7 @@ static void sequence_erase(sd_node *n)
 static void sequence_at(sd_node *n)
 {
     sd_tensor sequence = sequence_input(n);
-    int count = (int)sequence->count, at = position_in(n, 1, count, 0);
+    int count = (int)sequence->item_count, at = position_in(n, 1, count, 0);
     n->reason = "the items differ";
     output_tensor(n, 0,
                   sequence->items && at >= 0 && at < count ? sequence->items[at] : sequence->item);
@@ -119,8 +121,9 @@ static void sequence_length(sd_node *n)
 
 static sd_tensor part_of(sd_node *n, sd_shape shape)
 {
-    return tensor_intern(n->cx, &(struct sd_description){
-                                    .dtype = input_type(n, 0), .shape = shape, .cause = n->cause});
+    return tensor_intern(n->cx, &(struct sd_description){.dtype = input_type(n, 0),
+                                                         .shape = shape,
+                                                         .elements.cause = n->cause});
 }
 
 static void split_by_sizes(sd_node *n, sd_shape x, int axis)
@@ -178,8 +181,8 @@ static void concat_from_sequence(sd_node *n)
     sd_tensor sequence = sequence_input(n);
     output_type(n, 0, sequence->item->dtype);
     bool stack = attr_int(n, "new_axis", 0);
-    if (sequence->count && !stack) {
-        concatenate(n, sequence->items, (int)sequence->count, attr_int(n, "axis", 0));
+    if (sequence->item_count && !stack) {
+        concatenate(n, sequence->items, (int)sequence->item_count, attr_int(n, "axis", 0));
         return;
     }
     sd_shape item = sequence->item->shape;

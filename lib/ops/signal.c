@@ -1,5 +1,5 @@
 /* Fourier transforms and their windows. A last axis of 1 or 2 holds real or complex numbers. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 /* How many frequencies of a real signal's spectrum are not mirror images. */
 static sd_expr one_side(sd_ctx *cx, sd_expr length)

@@ -1,5 +1,5 @@
 /* Operators on text. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 /* If no word is left, the result is one empty string. */
 static void string_normalizer(sd_node *n)

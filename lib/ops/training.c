@@ -1,5 +1,5 @@
 /* Losses, optimizers and gradients. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 /* A loss for each label, unless they are reduced. Output 1 is the log of the probabilities. */
 static void loss(sd_node *n)

@@ -1,5 +1,5 @@
 /* onnxruntime's operators for the rest of a transformer: activations, experts and generation. */
-#include "ops/operands.h"
+#include "rule/operands.h"
 
 /* Input 1, if there is one, is a bias along the last axis. */
 static void biased(sd_node *n)

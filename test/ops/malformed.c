@@ -1,6 +1,6 @@
 /* Every rule, on nodes that make no sense. Each must be answered or refused, and the sanitizers see
  * that no rule reads out of bounds on the way. */
-#include "ops/driver.h"
+#include "registry/registry.h"
 #include "support/random.h"
 #include "support/test.h"
 

@@ -1,5 +1,5 @@
 /* Float arithmetic and Slice on a symbol, against plain C at many sizes. The index is the seed. */
-#include "ops/real.h"
+#include "rule/real.h"
 #include "support/node.h"
 #include "support/random.h"
 

@@ -2,7 +2,7 @@
 #ifndef SUPPORT_NODE_H
 #define SUPPORT_NODE_H
 
-#include "ops/rule.h"
+#include "rule/rule.h"
 #include "support/test.h"
 
 /* The symbol z is at least 0, and all others at least 1. */

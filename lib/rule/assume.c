@@ -1,0 +1,85 @@
+/* Assumptions. They are about input dims, so that a user can check each before a run: nothing is
+ * assumed of data. */
+#include "rule/rule.h"
+
+enum { MAX_REPLACED_UNKNOWNS = 16 };
+
+/* `e` with one unknown at whichever of its bounds is shown not to raise `e`, or poison. */
+static sd_expr at_worst(sd_ctx *cx, sd_expr e, sd_expr symbol)
+{
+    sd_expr most = unknown_bound(cx, symbol);
+    sd_expr bounds[] = {expr_num(cx, symbol_low(cx, symbol)), most};
+    sd_cond out_of_bounds = most ? sd_compare(cx, symbol, SD_GT, most) : &cond_false;
+    for (size_t i = 0; i < COUNT_OF(bounds) && bounds[i]; i++) {
+        struct map images = {0};
+        map_put(cx, &images, symbol, bounds[i]);
+        sd_expr worst = expr_substitute(cx, e, &images);
+        map_free(cx, &images);
+        if (holds(cx, sd_or(cx, sd_compare(cx, worst, SD_LE, e), out_of_bounds)))
+            return worst;
+    }
+    return SD_POISON;
+}
+
+/* A condition with no unknown that implies e >= 0. */
+static sd_cond surely_not_negative(sd_ctx *cx, sd_expr e)
+{
+    for (int step = 0; expr_flags(cx, e) & HAS_HIDDEN; step++) {
+        if (step == MAX_REPLACED_UNKNOWNS || expr_flags(cx, e) & HAS_PARTIAL)
+            return &cond_false;
+        e = at_worst(cx, e, newest_hidden_symbol(cx, e));
+    }
+    return e ? sd_compare(cx, e, SD_GE, ZERO) : &cond_false;
+}
+
+/* A condition with no unknown that implies `cond`; false if none is found. */
+static sd_cond on_inputs(sd_ctx *cx, sd_cond cond)
+{
+    if (!cond || !(cond->flags & HAS_HIDDEN))
+        return cond;
+    if (holds(cx, cond))
+        return &cond_true;
+    if (cond->relation == SD_AND || cond->relation == SD_OR) {
+        sd_cond first = on_inputs(cx, cond->first), second = on_inputs(cx, cond->second);
+        return (cond->relation == SD_AND ? sd_and : sd_or)(cx, first, second);
+    }
+    if (cond->relation == SD_GE)
+        return surely_not_negative(cx, sd_sub(cx, cond->left, cond->right));
+    if (cond->relation == SD_LE)
+        return surely_not_negative(cx, sd_sub(cx, cond->right, cond->left));
+    return &cond_false;
+}
+
+/* Makes all of `cond` a fact, or none of it. */
+static bool take(sd_node *n, sd_cond cond)
+{
+    sd_ctx *cx = n->cx;
+    cond_list news = {0};
+    if (!sd_push(cx))
+        return false;
+    bool possible = require(cx, cond, &news);
+    if (possible)
+        facts_commit(cx);
+    else
+        sd_pop(cx);
+    for (size_t i = 0; possible && i < news.count; i++)
+        note_condition(n, SD_ASSUMES, news.at[i]->flags & HAS_HIDDEN ? cond : news.at[i]);
+    vec_free(cx, &news);
+    return possible;
+}
+
+bool assume_cond(sd_node *n, sd_cond cond)
+{
+    sd_ctx *cx = n->cx;
+    cond = on_inputs(cx, cond);
+    if (holds(cx, cond))
+        return true;
+    return !failed(cx) && !holds(cx, sd_not(cx, cond)) &&
+           premise_admit(n->premises, premise_key(n->origin, cond->id)) && take(n, cond);
+}
+
+bool assume(sd_node *n, sd_expr left, sd_relation relation, sd_expr right)
+{
+    return quick_compare(n->cx, left, relation, right) == ALWAYS ||
+           assume_cond(n, sd_compare(n->cx, left, relation, right));
+}

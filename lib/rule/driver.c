@@ -1,0 +1,198 @@
+/* Runs one rule: sets up its outputs, and sorts out how it ended. */
+#include "rule/driver.h"
+
+enum {
+    MAX_DIM_WEIGHT = 512,   /* a larger dim is of no use to a reader, and slows every later node */
+    MAX_NAMED_ELEMENTS = 8, /* an integer tensor this small may be a shape */
+    MAX_MENTIONED_INPUTS = 4
+};
+
+static sd_dtype output_type_in(const sd_node *n, const struct rule_row *row, int output)
+{
+    int at = output < (int)COUNT_OF(row->types) ? output : (int)COUNT_OF(row->types) - 1;
+    while (at && !row->types[at])
+        at--;
+    int type = (int)row->types[at];
+    return type <= LIKE(0) ? input_type(n, LIKE(0) - type)
+           : type > 0      ? (sd_dtype)type
+                           : SD_NO_DTYPE;
+}
+
+/* No shape depends on it, so inference goes on. */
+static void warn_of_mixed_types(sd_node *n, uint32_t alike)
+{
+    int first = -1;
+    for (int i = 0; i < n->input_count; i++) {
+        if (!(alike & INPUT(i < 31 ? i : 31)) || !sd_dtype_name(input_type(n, i)) ||
+            n->inputs[i]->container)
+            continue;
+        first = first < 0 ? i : first;
+        if (input_type(n, i) == input_type(n, first))
+            continue;
+        const char *text = format(
+            n->cx, "cannot load: input %d is %s and input %d is %s, but they must have one type",
+            first, sd_dtype_name(input_type(n, first)), i, sd_dtype_name(input_type(n, i)));
+        (void)vec_push(n->cx, &n->notes[SD_WARNINGS], NOTE(.text = text, .origin = n->origin));
+        return;
+    }
+}
+
+/* Elements are unknown for the reason that the inputs' are, or else because the rule lost them. */
+static enum cause cause_of_inputs(sd_node *n)
+{
+    enum cause cause = CAUSE_NONE;
+    for (int i = 0; i < n->input_count && cause != CAUSE_DATA; i++)
+        if (n->inputs[i])
+            cause = first_cause(cause, cause_of_elements(n->cx, n->inputs[i]));
+    if (cause != CAUSE_NONE)
+        return cause;
+    return dtype_is_real(input_type(n, 0)) ? CAUSE_FLOATS : CAUSE_UNTRACKED;
+}
+
+static void start_drafts(sd_node *n, const struct rule_row *row)
+{
+    size_t size = (size_t)n->output_count * sizeof *n->drafts;
+    n->drafts = arena_alloc(n->cx, &n->scratch, size);
+    for (int i = 0; n->drafts && i < n->output_count; i++) {
+        n->drafts[i] = unknown_tensor;
+        n->drafts[i].dtype = row ? output_type_in(n, row, i) : SD_NO_DTYPE;
+        n->drafts[i].elements.cause = n->cause;
+    }
+}
+
+static sd_expr finish_dim(sd_node *n, sd_expr dim)
+{
+    sd_ctx *cx = n->cx;
+    int64_t size;
+    if (expr_is_small_int(dim) && expr_constant(cx, dim) >= 0)
+        return dim;
+    if (!dim)
+        return n->reason ? unknown_because(n, n->reason) : unknown(n, n->cause);
+    dim = simplify(cx, dim);
+    if (expr_weight(cx, dim) > MAX_DIM_WEIGHT)
+        return unknown(n, CAUSE_TOO_LARGE);
+    if (expr_range(cx, dim, ALL_FACTS).low < 0)
+        need(n, dim, SD_GE, ZERO);
+    if (expr_is_constant(cx, dim) && !sd_to_int(cx, dim, &size))
+        reject(n, "a dim of %s does not fit 64 bits", show(cx, dim));
+    return dim;
+}
+
+static sd_expr wieldy(sd_ctx *cx, sd_expr e)
+{
+    e = expr_is_inline(e) ? e : simplify(cx, e);
+    return expr_weight(cx, e) > MAX_DIM_WEIGHT ? SD_POISON : e;
+}
+
+/* An unknown element of a small tensor gets a symbol, so that all its users agree on it. */
+static void finish_elements(sd_node *n, struct sd_description *draft, element *values)
+{
+    int count = trackable_count(n->cx, draft->shape);
+    bool named =
+        count <= MAX_NAMED_ELEMENTS && (draft->dtype == SD_INT64 || draft->dtype == SD_INT32);
+    if (count < 0 || (!draft->elements.values && !named))
+        return;
+    for (int i = 0; i < count; i++) {
+        element given = draft->elements.values ? draft->elements.values[i] : SD_POISON;
+        values[i] = wieldy(n->cx, given);
+        if (given && !values[i])
+            draft->elements.cause = first_cause(cause_of_dim(n->cx, given), CAUSE_TOO_LARGE);
+        if (!values[i] && draft->elements.least == draft->elements.most)
+            values[i] = draft->elements.least;
+        if (!values[i] && named && !draft->elements.least)
+            values[i] = unknown_element(n, draft->dtype, draft->elements.cause);
+    }
+    draft->elements.values = values;
+    draft->elements.count = (uint32_t)count;
+}
+
+sd_tensor finish_output(sd_node *n, const struct sd_description *draft)
+{
+    struct sd_description output = *draft;
+    sd_expr dims[SD_MAX_RANK], values[SD_MAX_VALUES];
+    for (int axis = 0; axis < draft->shape.rank; axis++)
+        dims[axis] = finish_dim(n, draft->shape.dims[axis]);
+    output.shape.dims = dims;
+    output.elements.first =
+        output.elements.first ? wieldy(n->cx, output.elements.first) : SD_POISON;
+    output.elements.step = output.elements.first ? wieldy(n->cx, output.elements.step) : SD_POISON;
+    if (draft->container == SD_TENSOR && dtype_is_integer(draft->dtype)) {
+        output.elements.least = wieldy(n->cx, output.elements.least);
+        output.elements.most = wieldy(n->cx, output.elements.most);
+        finish_elements(n, &output, values);
+    }
+    return tensor_intern(n->cx, &output);
+}
+
+/* Adds the shapes of the node's inputs to the pending error. */
+static void mention_inputs(sd_node *n)
+{
+    sd_ctx *cx = n->cx;
+    if (sd_status(cx) != SD_ERR_IMPOSSIBLE || n->failed_inside)
+        return;
+    buffer text = {0};
+    buffer_puts(cx, &text, sd_message(cx));
+    recover(cx, SD_ERR_IMPOSSIBLE);
+    for (int i = 0; i < n->input_count && i < MAX_MENTIONED_INPUTS; i++)
+        if (n->inputs[i])
+            buffer_puts(cx, &text,
+                        format(cx, "\n  input %d: %s", i, show_tensor(cx, n->inputs[i])));
+    reject(n, "%.*s", (int)text.count, text.at ? text.at : "");
+    vec_free(cx, &text);
+}
+
+/* A limit costs only the node's own outputs, as does a built-in rule's arithmetic on poison. */
+static void conclude_rule(sd_node *n, const struct rule *rule)
+{
+    sd_error error = sd_status(n->cx);
+    if (error == SD_ERR_LIMIT ||
+        (rule->row && (error == SD_ERR_ARGUMENT || error == SD_ERR_ZERO_DIVISION))) {
+        const char *reason = format(n->cx, "%s", sd_message(n->cx));
+        if (*reason && recover(n->cx, error))
+            give_up(n, reason);
+    }
+    recover(n->cx, GAVE_UP);
+}
+
+static void note_unknown_rank(sd_node *n, enum cause cause)
+{
+    struct sd_remark note =
+        n->gave_up.text ? n->gave_up : NOTE(.text = cause_text(cause), .cause = cause);
+    note.origin = n->origin;
+    (void)vec_push(n->cx, &n->notes[SD_UNKNOWNS], note);
+}
+
+bool run_rule(sd_node *n, const struct rule *rule, sd_tensor *outputs)
+{
+    sd_ctx *cx = n->cx;
+    struct arena mark = n->scratch;
+    n->gave_up.text = n->reason = NULL;
+    n->disputed = NULL;
+    n->failed_inside = false;
+    n->transient = cx->transient;
+    n->never_int64_scalars = 0;
+    n->cause = rule ? cause_of_inputs(n) : CAUSE_NO_RULE;
+    start_drafts(n, rule ? rule->row : NULL);
+    if (rule && !failed(cx)) {
+        if (rule->row && rule->row->alike)
+            warn_of_mixed_types(n, rule->row->alike);
+        if (rule->row)
+            rule->row->infer(n);
+        else
+            rule->custom(cx, n, rule->data);
+        if (failed(cx))
+            conclude_rule(n, rule);
+    }
+    bool rankless = false;
+    for (int i = 0; i < n->output_count && !failed(cx); i++) {
+        outputs[i] = finish_output(n, &n->drafts[i]);
+        rankless |= outputs[i]->container == SD_TENSOR && !has_rank(outputs[i]);
+    }
+    if (rankless)
+        note_unknown_rank(n, rule ? CAUSE_INPUT_SHAPE : CAUSE_NO_RULE);
+    mention_inputs(n);
+    n->drafts = NULL;
+    if (mark.last) /* the first chunk is kept, so that most nodes allocate nothing */
+        arena_release(cx, &n->scratch, mark);
+    return !failed(cx);
+}
