@@ -82,6 +82,14 @@ class ModelTest(ContextTest):
         self.assertTrue(model.prove(count > 0).has_unknown)
         self.assertRaises(symdim.ContextError, count.same, other.outputs["t1"].shape[1])
 
+    def test_declared_shapes_are_trusted_on_request(self):
+        source = chain(["n"], "NonZero", domain="", declared=[1, 3])
+        self.assertIsNone(symdim.Model(source).outputs["t1"].shape[1].value)
+        trusting = symdim.Model(source, trust_declared=True)
+        for model in (trusting, trusting.specialize(n=5)):
+            self.assertEqual(model.outputs["t1"].shape, (1, 3))
+        self.assertEqual(symdim.infer_shapes(source, trust_declared=True), trusting.to_bytes())
+
     def test_explain_and_check(self):
         model = symdim.Model(
             chain(["a", "b", "c"], "Flatten", "Relu", domain="", declared=["a", "b"])
