@@ -2,6 +2,7 @@
 #ifndef SYMDIM_SYMDIM_H
 #define SYMDIM_SYMDIM_H
 
+#include <symdim/compiler.h>
 #include <symdim/context.h>
 #include <symdim/evaluator.h>
 #include <symdim/expr.h>

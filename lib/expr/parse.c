@@ -3,17 +3,26 @@
  *
  * Exporters also write SymPy's, where / is exact and only floor and ceiling round, so a dim is
  * carried as a fraction. */
-#include "expr/syntax.h"
-
-/* A condition if `cond` is set, and otherwise a dim. */
-struct value {
-    const char *start;
-    struct fraction dim;
-    sd_cond cond;
-};
+#include "expr/parser.h"
 
 /* Brackets, and then operators from the loosest to the tightest. */
-enum level { GROUP, CALL, INDEX, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER };
+enum level {
+    GROUP,
+    CALL,
+    INDEX,
+    OR,
+    AND,
+    NOT,
+    COMPARISON,
+    BIT_OR,
+    BIT_AND,
+    SUM,
+    PRODUCT,
+    SIGN,
+    POWER
+};
+
+enum { TILDE = 0 }; /* the variant of a SIGN that is ~ */
 
 /* An operator or a bracket that waits for what follows it. */
 struct pending {
@@ -29,15 +38,7 @@ struct pending {
     };
 };
 
-struct parser {
-    struct lexer lexer;
-    const struct resolver *resolver;
-    int nesting;
-    sd_expr guard; /* see struct sd_condition */
-    VEC(struct pending) stack;
-};
-
-static void reject(struct parser *p, const char *at, const char *problem)
+void reject_text(struct parser *p, const char *at, const char *problem)
 {
     record_error(p->lexer.cx, SD_ERR_SYNTAX, "%s", problem);
     lexer_locate_error(&p->lexer, at);
@@ -46,8 +47,9 @@ static void reject(struct parser *p, const char *at, const char *problem)
 static const char *hint_for(struct slice token)
 {
     static const char *const hints[][2] = {
-        {"=", " (equality is ==)"}, {"^", " (a power is **)"}, {"!", " (negation is 'not')"},
-        {"&", " (write 'and')"},    {"|", " (write 'or')"},
+        {"=", " (equality is ==)"},
+        {"^", " (a power is **)"},
+        {"!", " (negation is 'not')"},
     };
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (slice_is(token, hints[i][0]))
@@ -65,7 +67,7 @@ static void reject_token(struct parser *p, const char *wanted)
     token.size = token.size < 20 ? token.size : 20;
     const char *found = token.size ? format(cx, "'%s'", printable(cx, token)) : "the end";
     const char *hint = hint_for(p->lexer.meaning);
-    reject(p, token.at, format(cx, "expected %s, found %s%s", wanted, found, hint));
+    reject_text(p, token.at, format(cx, "expected %s, found %s%s", wanted, found, hint));
 }
 
 static void expect(struct parser *p, const char *sign)
@@ -74,36 +76,30 @@ static void expect(struct parser *p, const char *sign)
         reject_token(p, format(p->lexer.cx, "'%s'", sign));
 }
 
-static struct fraction whole(sd_expr e)
-{
-    return (struct fraction){e, ONE};
-}
-
-static struct fraction as_fraction(struct parser *p, struct value value)
+struct fraction as_fraction(struct parser *p, struct value value)
 {
     if (value.cond)
-        reject(p, value.start, "expected a dim, found a condition");
+        reject_text(p, value.start, "expected a dim, found a condition");
     return value.dim;
 }
 
-static sd_expr as_dim(struct parser *p, struct value value)
+sd_expr as_dim(struct parser *p, struct value value)
 {
     struct fraction dim = as_fraction(p, value);
     sd_expr quotient = poly_quotient(p->lexer.cx, dim.top, dim.bottom);
     if (!quotient || !range_excludes_zero(expr_range(p->lexer.cx, dim.bottom, DECLARED_BOUNDS)))
-        reject(p, value.start, "this may not be a whole number: use //, floor() or ceiling()");
+        reject_text(p, value.start, "this may not be a whole number: use //, floor() or ceiling()");
     return quotient;
 }
 
-static sd_cond as_cond(struct parser *p, struct value value)
+sd_cond as_cond(struct parser *p, struct value value)
 {
     if (!value.cond)
-        reject(p, value.start, "expected a condition, such as a comparison, found a dim");
+        reject_text(p, value.start, "expected a condition, such as a comparison, found a dim");
     return value.cond;
 }
 
-/* Notes a divisor that may be zero, so that a claim keeps it even if the division cancels. */
-static sd_expr divisor(struct parser *p, sd_expr e)
+sd_expr note_divisor(struct parser *p, sd_expr e)
 {
     sd_ctx *cx = p->lexer.cx;
     if (e == ZERO)
@@ -120,7 +116,7 @@ static struct fraction multiply(sd_ctx *cx, struct fraction a, struct fraction b
 
 static struct fraction divide(struct parser *p, struct fraction a, struct fraction b)
 {
-    return multiply(p->lexer.cx, a, (struct fraction){b.bottom, divisor(p, b.top)});
+    return multiply(p->lexer.cx, a, (struct fraction){b.bottom, note_divisor(p, b.top)});
 }
 
 static struct fraction add(sd_ctx *cx, struct fraction a, num sign, struct fraction b)
@@ -149,42 +145,6 @@ static struct fraction parse_number(struct parser *p)
     vec_free(cx, &digits);
     lexer_advance(&p->lexer);
     return (struct fraction){expr_num(cx, numerator), expr_num(cx, bottom)};
-}
-
-static sd_expr absolute(sd_ctx *cx, sd_expr e, sd_expr unused)
-{
-    (void)unused;
-    return sd_max(cx, e, expr_negate(cx, e));
-}
-
-static const struct function {
-    const char *name;
-    enum { MANY, ROUNDING, DIVISION, SINGLE } form;
-    sd_expr (*apply)(sd_ctx *, sd_expr, sd_expr);
-} functions[] = {
-    {"min", MANY, sd_min},
-    {"max", MANY, sd_max},
-    {"Min", MANY, sd_min},
-    {"Max", MANY, sd_max},
-    {"abs", SINGLE, absolute},
-    {"Abs", SINGLE, absolute},
-    {"floor", ROUNDING, sd_floordiv},
-    {"ceil", ROUNDING, sd_ceildiv},
-    {"ceiling", ROUNDING, sd_ceildiv},
-    {"Mod", DIVISION, sd_mod},
-    {"PythonMod", DIVISION, sd_mod},
-    {"FloorDiv", DIVISION, sd_floordiv},
-    {"CeilDiv", DIVISION, sd_ceildiv},
-};
-
-static const struct function *find_function(struct parser *p, struct slice name)
-{
-    for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (slice_is(name, functions[i].name))
-            return &functions[i];
-    record_error(p->lexer.cx, SD_ERR_SYNTAX, "unknown function %s; min and max are known",
-                 printable(p->lexer.cx, name));
-    return NULL;
 }
 
 /* ---- The stack ---- */
@@ -234,11 +194,82 @@ static sd_expr resolve(struct parser *p, struct slice name, const int64_t *axis)
                        : expr_symbol(p->lexer.cx, name, 1);
 }
 
+/* Moves past the current token, and makes `text` end with it. */
+static void extend_text(struct lexer *lexer, struct slice *text)
+{
+    text->size = (size_t)(lexer->token.at - text->at) + lexer->token.size;
+    lexer_advance(lexer);
+}
+
+static void extend_to_sign(struct parser *p, struct slice *text, const char *sign)
+{
+    if (!slice_is(p->lexer.token, sign))
+        reject_token(p, format(p->lexer.cx, "'%s'", sign));
+    extend_text(&p->lexer, text);
+}
+
+/* Whether the next tokens are this sign and one of this kind. */
+static bool comes_next(struct lexer *lexer, const char *sign, enum token_kind kind)
+{
+    struct lexer ahead = *lexer;
+    bool found = lexer_accept(&ahead, sign) && ahead.kind == kind;
+    lexer->located = ahead.located;
+    return found;
+}
+
+/* Reads the rest of a place such as L['x'].size()[0], by which torch.compile names a value. */
+static sd_expr parse_place(struct parser *p, struct slice place)
+{
+    struct slice method = {0};
+    while (!failed(p->lexer.cx)) {
+        if (comes_next(&p->lexer, "[", TOKEN_QUOTED) || comes_next(&p->lexer, "[", TOKEN_NUMBER)) {
+            lexer_advance(&p->lexer);
+            lexer_advance(&p->lexer);
+            extend_to_sign(p, &place, "]");
+        } else if (comes_next(&p->lexer, ".", TOKEN_WORD)) {
+            lexer_advance(&p->lexer);
+            struct slice word = p->lexer.token;
+            extend_text(&p->lexer, &place);
+            method = lexer_accept(&p->lexer, "(") ? word : (struct slice){0};
+            if (method.size)
+                extend_to_sign(p, &place, ")");
+        } else {
+            break;
+        }
+    }
+    bool is_natural = slice_is(method, "size") || slice_is(method, "stride") ||
+                      slice_is(method, "storage_offset");
+    return expr_symbol(p->lexer.cx, place, is_natural ? 0 : num_from_int(p->lexer.cx, INT64_MIN));
+}
+
+/* Extends a module's name to that of its function, as in math.floor(. */
+static void accept_member(struct lexer *lexer, struct slice *name)
+{
+    struct lexer ahead = *lexer;
+    struct slice member = *name;
+    if (!comes_next(lexer, ".", TOKEN_WORD))
+        return;
+    lexer_advance(&ahead);
+    extend_text(&ahead, &member);
+    if (slice_is(ahead.token, "(")) {
+        *lexer = ahead;
+        *name = member;
+    }
+    lexer->located = ahead.located;
+}
+
 /* Returns false if the name opens a call or an index instead. */
 static bool parse_name(struct parser *p, struct value *value)
 {
     struct slice name = lexer_name(&p->lexer);
+    bool is_word = p->lexer.kind == TOKEN_WORD;
     lexer_advance(&p->lexer);
+    if (is_word && !p->resolver && comes_next(&p->lexer, "[", TOKEN_QUOTED)) {
+        value->dim = whole(parse_place(p, name));
+        return true;
+    }
+    if (is_word)
+        accept_member(&p->lexer, &name);
     if (lexer_accept(&p->lexer, "(")) {
         if (!slice_is(name, "name") || p->lexer.kind != TOKEN_QUOTED) {
             push(p, (struct pending){CALL, 0, value->start, .function = find_function(p, name)});
@@ -273,7 +304,7 @@ static bool parse_primary(struct parser *p, struct value *value)
         value->cond = cond_of(*value->start == 'T');
     } else if (slice_is(p->lexer.token, "None") || slice_is(p->lexer.token, "?")) {
         /* As a name, it would make [None, None] a square. */
-        reject(p, value->start, "give each unknown size a name, such as n");
+        reject_text(p, value->start, "give each unknown size a name, such as n");
     } else if (at_name(&p->lexer)) {
         return parse_name(p, value);
     } else if (!p->resolver && (value->dim.top = expr_find_hidden(p->lexer.cx, p->lexer.token))) {
@@ -293,6 +324,8 @@ static bool accept_prefix(struct parser *p)
         push(p, (struct pending){SIGN, -1, at});
     else if (lexer_accept(&p->lexer, "+"))
         push(p, (struct pending){SIGN, 1, at});
+    else if (lexer_accept(&p->lexer, "~"))
+        push(p, (struct pending){SIGN, TILDE, at});
     else if ((!top(p) || top(p)->level <= NOT) && lexer_accept(&p->lexer, "not"))
         push(p, (struct pending){NOT, 0, at});
     else
@@ -333,6 +366,8 @@ static const struct infix {
     {"<=", COMPARISON, SD_LE},
     {">", COMPARISON, SD_GT},
     {">=", COMPARISON, SD_GE},
+    {"&", BIT_AND},
+    {"|", BIT_OR},
     {"and", AND},
     {"or", OR},
 };
@@ -345,13 +380,14 @@ static const struct infix *infix_at(const struct lexer *lexer)
     return NULL;
 }
 
-static struct fraction raise_to(struct parser *p, struct fraction base, struct value exponent)
+struct fraction raise_to(struct parser *p, struct fraction base, struct value exponent)
 {
     sd_ctx *cx = p->lexer.cx;
     struct fraction result = whole(ONE);
     int64_t power = 0;
     if (!sd_to_int(cx, as_dim(p, exponent), &power) || power < 0 || power > NUM_MAX_BITS)
-        reject(p, exponent.start, format(cx, "an exponent must be from 0 to %d", NUM_MAX_BITS));
+        reject_text(p, exponent.start,
+                    format(cx, "an exponent must be from 0 to %d", NUM_MAX_BITS));
     for (; power > 0 && !failed(cx); power /= 2) {
         if (power % 2)
             result = multiply(cx, result, base);
@@ -366,7 +402,7 @@ static struct fraction product(struct parser *p, struct value left, int variant,
 {
     sd_ctx *cx = p->lexer.cx;
     if (variant == FLOORED || variant == MODULO) {
-        sd_expr dividend = as_dim(p, left), bottom = divisor(p, as_dim(p, right));
+        sd_expr dividend = as_dim(p, left), bottom = note_divisor(p, as_dim(p, right));
         return whole((variant == MODULO ? sd_mod : sd_floordiv)(cx, dividend, bottom));
     }
     struct fraction a = as_fraction(p, left), b = as_fraction(p, right);
@@ -412,7 +448,9 @@ static struct value apply(struct parser *p, struct pending op, struct value righ
     } else if (op.level == OR || op.level == AND) {
         sd_cond first = as_cond(p, op.left), second = as_cond(p, right);
         result.cond = (op.level == OR ? sd_or : sd_and)(cx, first, second);
-    } else if (op.level == NOT) {
+    } else if (op.level == BIT_OR || op.level == BIT_AND) {
+        result = apply_bitwise(p, op.level == BIT_AND, op.left, right);
+    } else if (op.level == NOT || (op.level == SIGN && op.variant == TILDE)) {
         result.cond = sd_not(cx, as_cond(p, right));
     } else if (op.level == PRODUCT) {
         result.dim = product(p, op.left, op.variant, right);
@@ -458,32 +496,35 @@ static void accept_infix(struct parser *p, struct value left, const struct infix
 
 /* ---- Brackets ---- */
 
-/* Takes in an argument, and returns whether another follows. The result so far is in `left`. */
+/* Sets an argument aside, with the divisors noted in it, and returns whether another follows. */
 static bool take_argument(struct parser *p, struct pending *call, struct value argument)
 {
-    sd_ctx *cx = p->lexer.cx;
-    const struct function *function = call->function;
-    sd_expr *result = &call->left.dim.top;
-    if (function->form == ROUNDING) {
-        *result = function->apply(cx, as_fraction(p, argument).top, argument.dim.bottom);
-    } else if (function->form == SINGLE) {
-        *result = function->apply(cx, as_dim(p, argument), ZERO);
-    } else if (!call->variant++) {
-        *result = as_dim(p, argument);
-        expect(p, ",");
-        return true;
-    } else {
-        sd_expr next = as_dim(p, argument);
-        *result = function->apply(cx, *result, function->form == MANY ? next : divisor(p, next));
-    }
-    return function->form == MANY && lexer_accept(&p->lexer, ",");
+    argument.guard = p->guard;
+    if (failed(p->lexer.cx) || !vec_push(p->lexer.cx, &p->arguments, argument))
+        return false;
+    if (++call->variant >= call->function->fewest)
+        return call->variant < call->function->most && lexer_accept(&p->lexer, ",");
+    expect(p, ",");
+    return true;
+}
+
+static struct value finish_call(struct parser *p, struct pending call)
+{
+    struct value value = {call.at, whole(SD_POISON)};
+    expect(p, ")");
+    p->arguments.count -= (size_t)call.variant;
+    if (!failed(p->lexer.cx))
+        value =
+            apply_function(p, call.function, p->arguments.at + p->arguments.count, call.variant);
+    value.start = call.at;
+    return value;
 }
 
 static sd_expr indexed(struct parser *p, struct slice name, struct value index)
 {
     int64_t axis = 0;
     if (!sd_to_int(p->lexer.cx, as_dim(p, index), &axis))
-        reject(p, index.start, "an axis must be an integer");
+        reject_text(p, index.start, "an axis must be an integer");
     expect(p, "]");
     return resolve(p, name, &axis);
 }
@@ -492,18 +533,19 @@ static sd_expr indexed(struct parser *p, struct slice name, struct value index)
 static struct value leave_bracket(struct parser *p, struct value inner)
 {
     struct pending bracket = pop(p);
-    p->guard = sd_mul(p->lexer.cx, bracket.outer_guard, p->guard);
+    struct value value = {bracket.at, inner.dim, inner.cond};
     if (bracket.level == CALL && take_argument(p, &bracket, inner)) {
+        p->guard = bracket.outer_guard;
         push(p, bracket);
         return parse_operand(p);
     }
-    struct value value = {bracket.at, whole(bracket.left.dim.top), NULL};
-    if (bracket.level == INDEX)
-        value.dim.top = indexed(p, bracket.name, inner);
+    if (bracket.level == CALL)
+        value = finish_call(p, bracket);
+    else if (bracket.level == INDEX)
+        value = (struct value){bracket.at, whole(indexed(p, bracket.name, inner))};
     else
         expect(p, ")");
-    if (bracket.level == GROUP)
-        value = (struct value){bracket.at, inner.dim, inner.cond};
+    p->guard = sd_mul(p->lexer.cx, bracket.outer_guard, p->guard);
     lexer_locate_error(&p->lexer, bracket.at);
     return value;
 }
@@ -525,6 +567,7 @@ static struct value parse_expression(struct parser *p)
             value = leave_bracket(p, value);
         } else {
             vec_free(p->lexer.cx, &p->stack);
+            vec_free(p->lexer.cx, &p->arguments);
             return value;
         }
     }

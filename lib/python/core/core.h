@@ -155,7 +155,7 @@ PyObject *py_tuple(struct py_context *, size_t count, const void *source,
 /* Makes `facts` all that is in force, beside what a running rule inherits. */
 bool py_load_facts(struct py_context *, const struct py_handle *facts);
 void py_unload_facts(struct py_context *, size_t kept);
-py_body py_join_facts, py_decide;
+py_body py_join_facts, py_decide, py_fits;
 
 /* ---- rules.c ---- */
 

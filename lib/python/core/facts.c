@@ -135,18 +135,31 @@ static bool add_sizes(struct py_context *context, const struct py_handle *source
     return added;
 }
 
-/* One call, since the next proof, in whatever thread, replaces the counterexample. */
-PyObject *py_decide(struct py_context *context, const union py_value *in)
+/* A verdict comes with its counterexample, since the next proof, in whatever thread, replaces that.
+ * It has the symbols of `subject` and of the facts. */
+static PyObject *with_sizes(struct py_context *context, sd_verdict verdict, sd_cond subject,
+                            const struct py_handle *facts)
 {
-    sd_set_budget(context->cx, (uint64_t)in[2].integer);
-    sd_verdict verdict = sd_prove(context->cx, in[1].cond);
-    sd_set_budget(context->cx, 0);
     if (verdict != SD_REFUTED)
         return Py_BuildValue("iO", verdict, Py_None);
-    const struct py_handle claim = {.kind = COND, .value = in[1]}, *facts = in[0].facts;
+    const struct py_handle claim = {.kind = COND, .value.cond = subject};
     PyObject *sizes = PyDict_New();
     for (size_t i = 0; sizes && i <= fact_count(facts); i++)
         if (!add_sizes(context, i ? fact_at(facts, i - 1) : &claim, sizes))
             Py_CLEAR(sizes);
     return sizes ? Py_BuildValue("iN", verdict, sizes) : NULL;
+}
+
+PyObject *py_decide(struct py_context *context, const union py_value *in)
+{
+    sd_set_budget(context->cx, (uint64_t)in[2].integer);
+    sd_verdict verdict = sd_prove(context->cx, in[1].cond);
+    sd_set_budget(context->cx, 0);
+    return with_sizes(context, verdict, in[1].cond, in[0].facts);
+}
+
+PyObject *py_fits(struct py_context *context, const union py_value *in)
+{
+    sd_cond subject = sd_compare(context->cx, in[1].dim, SD_EQ, in[1].dim);
+    return with_sizes(context, sd_fits(context->cx, in[1].dim, in[2].small), subject, in[0].facts);
 }

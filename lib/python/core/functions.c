@@ -2,6 +2,8 @@
 #include "core.h"
 
 #define LIST(argument) (argument).list.count, (argument).list.at
+#define PAIRS(keys, values) \
+    Py_MIN((keys).list.count, (values).list.count), (keys).list.at, (values).list.at
 #define INDEX(argument) ((size_t)(argument).integer)
 
 #define py_from_object(context, object) (object)

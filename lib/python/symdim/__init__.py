@@ -6,6 +6,7 @@ b
 """
 
 from ._algebra import ceildiv, cond, dim, exactdiv, maximum, minimum, symbol, symbols
+from ._codegen import c_source, fits
 from ._context import Context
 from ._core import VERSION as _VERSION
 from ._dims import Cond, Dim
@@ -26,7 +27,7 @@ from ._errors import (
 from ._infer_shapes import infer_shapes
 from ._model import Model
 from ._node import Inference, infer_node
-from ._prove import Proof, assuming, bounds, known_divisor, prove, simplify
+from ._prove import Proof, assuming, bounds, exact_quotient, known_divisor, prove, simplify
 from ._reshape import DIALECTS, Reshape, reshape, reshape_like
 from ._rules import Node, rule
 from ._tensor import Note, Tensor
@@ -58,10 +59,13 @@ __all__ = [
     "UndecidedError",
     "assuming",
     "bounds",
+    "c_source",
     "ceildiv",
     "cond",
     "dim",
+    "exact_quotient",
     "exactdiv",
+    "fits",
     "infer_node",
     "infer_shapes",
     "known_divisor",

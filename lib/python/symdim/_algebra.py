@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import reduce
 
 from . import _core
@@ -21,6 +22,7 @@ from ._dims import (
     dim_handle,
     to_dims,
 )
+from ._errors import Error
 
 
 def symbol(name: str, *, low: int | None = None) -> Dim:
@@ -48,6 +50,14 @@ def cond(value: CondLike) -> Cond:
     """A condition from a bool, or from text in Python syntax such as "1 <= seq <= 512"."""
     context = context_of([value])
     return Cond(context, cond_handle(context, value))
+
+
+def dim_or_cond(value: DimLike | Cond) -> Dim | Cond:
+    """Text may be either. Reading it as a dim reports any fault in it."""
+    if isinstance(value, str):
+        with suppress(Error):
+            return cond(value)
+    return value if isinstance(value, Cond) else dim(value)
 
 
 def _fold(function: Binary, values: tuple[DimLike, ...]) -> Dim:

@@ -180,8 +180,18 @@ class Dim(Owned):
         """The symbols in it, sorted by name."""
         return to_dims(self._context, self._context._call(_core.symbols, self._handle))
 
+    def replace(self, values: Mapping[Key, DimLike] | None = None, /, **named: DimLike) -> Dim:
+        """The dim with symbols replaced, all at once.
+
+        Raises ArgumentError unless the facts show that each value respects its symbol's bound.
+        """
+        return Dim(self._context, _replace(_core.replace, self, values, named))
+
     def substitute(self, values: Mapping[Key, DimLike] | None = None, /, **named: DimLike) -> Dim:
-        """The dim with symbols replaced, all at once. Symbols that it lacks are ignored."""
+        """Like `replace`, but trusts that a value which may respect its symbol's bound does.
+
+        Symbols that the dim lacks are ignored.
+        """
         context = self._context
         symbols, images = _bind(self, values, named)
         handles = tuple(dim_handle(context, image) for image in images)
@@ -279,6 +289,10 @@ class Cond(Owned):
         """The symbols in it, sorted by name."""
         return to_dims(self._context, self._context._call(_core.cond_symbols, self._handle))
 
+    def replace(self, values: Mapping[Key, DimLike] | None = None, /, **named: DimLike) -> Cond:
+        """The condition with symbols replaced, as by `Dim.replace`."""
+        return Cond(self._context, _replace(_core.cond_replace, self, values, named))
+
     def evaluate(
         self, values: Mapping[Key, SupportsIndex] | None = None, /, **named: SupportsIndex
     ) -> bool:
@@ -356,6 +370,24 @@ def _bind(
             symbols.append(dim_handle(subject._context, symbol))
             images.append(value)
     return tuple(symbols), images
+
+
+def symbol_handle(context: Context, key: Dim | str) -> _core.Handle:
+    return context._call(_core.symbol, key) if isinstance(key, str) else dim_handle(context, key)
+
+
+def _replace(
+    function: Callable[..., _core.Handle],
+    subject: Dim | Cond,
+    values: Mapping[Key, DimLike] | None,
+    named: Mapping[str, DimLike],
+) -> _core.Handle:
+    """Unlike `_bind`, keeps a symbol that the subject lacks: its bound may have removed it."""
+    context = subject._context
+    pairs: list[tuple[Dim | str, DimLike]] = [*(values or {}).items(), *named.items()]
+    symbols = tuple(symbol_handle(context, key) for key, _ in pairs)
+    images = tuple(dim_handle(context, value) for _, value in pairs)
+    return context._ask(function, subject._handle, symbols, images)
 
 
 def declarations(subject: Dim | Cond) -> dict[str, int]:

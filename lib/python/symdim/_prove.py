@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, SupportsIndex, overload
 
 from . import _core
-from ._algebra import dim
+from ._algebra import dim, dim_or_cond
 from ._blocks import Block
 from ._context import Context, Facts, assumed
-from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, context_of
+from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, context_of, dim_handle
 from ._errors import ArgumentError, UndecidedError
 
 Verdict = Literal["unknown", "proved", "refuted"]
@@ -71,10 +71,26 @@ def prove(
     return decide(context, given, cond_handle(context, claim), budget)
 
 
-def simplify(value: DimLike) -> Dim:
-    """A dim that equals `value` wherever the facts hold, and is simpler if they allow."""
-    subject = dim(value)
-    return Dim(subject.context, subject.context._ask(_core.simplify, subject._handle))
+@overload
+def simplify(value: Dim | SupportsIndex) -> Dim: ...
+@overload
+def simplify(value: Cond) -> Cond: ...
+@overload
+def simplify(value: str) -> Any: ...
+def simplify(value: DimLike | Cond) -> Dim | Cond:
+    """A dim or condition equal to `value` wherever the facts hold, and simpler if they allow."""
+    subject = dim_or_cond(value)
+    context = subject.context
+    if isinstance(subject, Cond):
+        return Cond(context, context._ask(_core.cond_simplify, subject._handle))
+    return Dim(context, context._ask(_core.simplify, subject._handle))
+
+
+def exact_quotient(a: DimLike, b: DimLike) -> Dim:
+    """a / b, simplified. Raises ArgumentError unless the facts show that b divides a."""
+    context = context_of((a, b))
+    handles = dim_handle(context, a), dim_handle(context, b)
+    return Dim(context, context._ask(_core.exact_quotient, *handles))
 
 
 def bounds(value: DimLike) -> tuple[int | None, int | None]:
