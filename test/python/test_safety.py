@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
+import unittest
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -162,8 +163,9 @@ class ExtensionTest(ContextTest):
         self.assertRaises(TypeError, repr, symdim.Cond(n.context, n._handle))
         self.assertRaises(ValueError, repr, symdim.Dim(symdim.Context(), n._handle))
 
+    @unittest.skipIf(sys.version_info >= (3, 12), "constants are immortal, and not counted")
     def test_each_constant_that_is_returned_has_a_reference(self):
-        """This can fail only before Python 3.12, and is for a wheel that a later one built."""
+        """This is for a wheel that a later Python built."""
         (n,) = symdim.symbols("n")
         unranked, cond = Tensor("float32", None), n > 2
         constants = (None, True, False, NotImplemented)
