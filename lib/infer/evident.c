@@ -73,7 +73,7 @@ static void try_node(sd_model *model, sd_node *n, const struct graph_node *node)
             inputs[i] = as_seen(n, &model->values.at[node->values[i]]);
         present_node(n, node, inputs);
         size_t first_note = n->notes[SD_UNKNOWNS].count;
-        bool runs = run_rule(n, rule, outputs);
+        bool runs = run_rule(n, rule, outputs) && !(n->disputed && holds(cx, n->disputed));
         for (uint32_t i = 0; runs && i < node->output_count; i++) {
             struct value *value = &model->values.at[outputs_of(node)[i]];
             value->evident = has_constants_of(cx, outputs[i], value->tensor) &&

@@ -4,6 +4,8 @@
 
 #include "registry/registry.h"
 
+#include <symdim/model.h>
+
 enum { MAX_GRAPH_DEPTH = 64 }; /* of subgraphs and function calls within one another */
 
 /* A value's place in the model's list. Value 0 stands for an input or output that is left out. */
@@ -60,6 +62,7 @@ struct operation {
     const struct function *owner; /* whose opsets apply; NULL for the model's */
     struct function *function;    /* that it calls, if any */
     const struct rule *rule;      /* looked up anew for each inference */
+    bool (*quirk)(const sd_model *model, const struct graph_node *node);
 };
 
 struct graph_node {

@@ -30,12 +30,12 @@ struct hazard {
         HAZARD_SUBGRAPH, /* it infers one that cannot run, and refuses the model */
         HAZARD_NO_TRIP,  /* it shapes a loop's scan output by what it infers of the body's */
         HAZARD_NODE,     /* it infers a node otherwise than it runs it */
-        HAZARD_SCALAR /* it takes some input of a node for an int64 scalar, and refuses the model */
+        HAZARD_QUIRK     /* it stumbles over a node for the way that its inputs are made */
     } kind;
     const struct graph *graph;
-    uint32_t index;  /* of that output or node in the graph */
-    sd_cond when;    /* it counts only if this turns out always to hold */
-    uint32_t inputs; /* a bit for each such input */
+    uint32_t index; /* of that output or node in the graph */
+    sd_cond when;   /* it counts only if this turns out always to hold */
+
     const struct graph_node *origin;
 };
 
@@ -216,7 +216,12 @@ void auditor_finish(struct auditor *auditor);
 /* Whether one dim of a declaration is right. If it is false and `why` is not NULL, that says so. */
 sd_verdict audit_dim(struct auditor *auditor, struct port port, int axis, const char **why);
 
-/* ---- evident.c and spare.c ---- */
+/* ---- quirks.c, evident.c and spare.c ---- */
+
+/* Whether onnxruntime would refuse an inferred node, given constant shapes around it. */
+typedef bool quirk(const sd_model *model, const struct graph_node *node);
+/* NULL if the operator has none. */
+quirk *find_quirk(const struct operation *operation);
 
 /* Whether a value is declared with a rank or a constant dim that is not the inferred one. */
 bool is_declared_otherwise(sd_ctx *cx, const struct value *value);

@@ -161,11 +161,6 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
     if (n->disputed)
         note_hazard(walk->pass, n, (struct hazard){HAZARD_NODE, walk->graph, index, n->disputed});
     walk->pass->misjudged |= n->disputed && holds(cx, n->disputed);
-    if (n->never_int64_scalars)
-        note_hazard(
-            walk->pass, n,
-            (struct hazard){HAZARD_SCALAR, walk->graph, index, &cond_true, n->never_int64_scalars});
-
     uint32_t cause =
         first_note < n->notes[SD_UNKNOWNS].count ? trace_causes(walk, node, first_note) : 0;
     for (uint32_t i = 0; i < node->output_count; i++) {
@@ -178,6 +173,8 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
             value->cause = has_rank(outputs[i]) ? 0 : cause;
         }
     }
+    if (node->operation->quirk && node->output_count && node->operation->quirk(model, node))
+        note_hazard(walk->pass, n, (struct hazard){HAZARD_QUIRK, walk->graph, index, &cond_true});
 }
 
 static void blame_node(sd_model *model, const struct graph_node *node, bool holds_others)
@@ -272,6 +269,7 @@ static void look_up_rules(sd_model *model)
         for (const struct rule *rule = control_rules; !operation->rule && rule->name; rule++)
             if (!operation->domain.size && slice_is(operation->name, rule->name))
                 operation->rule = rule;
+        operation->quirk = find_quirk(operation);
         /* A function serves a name that is no operator of the model's opset. */
         if (operation->function && operation->rule && operation->rule->row &&
             operation->rule->row->since > operation->opset)
@@ -294,6 +292,7 @@ bool run_inference(sd_model *model)
     cx->series = model->results.series = series_of(model);
     note_given_facts(model);
     bind_inputs(model, &outside);
+    facts_add(cx, &cond_true); /* with no facts at all, nothing would be simplified */
     for (size_t i = 0; i < cx->facts->given.count; i++)
         premises_add_fact(&pass.premises, cx->facts->given.at[i]);
     infer_graph(&pass, main_graph(model));

@@ -130,7 +130,7 @@ static void warn_if_spared(struct sweep *sweep, const struct graph_node *node,
     static const char *const harms[] = {[HAZARD_SUBGRAPH] = "refuse a subgraph that never runs",
                                         [HAZARD_NO_TRIP] = "shape a loop of no trips differently",
                                         [HAZARD_NODE] = "infer it otherwise than it runs it",
-                                        [HAZARD_SCALAR] = "refuse it"};
+                                        [HAZARD_QUIRK] = "refuse it"};
     sd_ctx *cx = sweep->model->cx;
     spare_pending(sweep);
     if (sweep->spared)
@@ -144,11 +144,13 @@ static void warn_if_spared(struct sweep *sweep, const struct graph_node *node,
 static void avoid(struct sweep *sweep, struct hazard hazard)
 {
     const struct graph *graph = hazard.graph;
-    if (graph->in_function || hazard.kind == HAZARD_NODE || hazard.kind == HAZARD_SCALAR) {
+    if (graph->in_function || hazard.kind == HAZARD_NODE || hazard.kind == HAZARD_QUIRK) {
         /* A function is not annotated, but is inferred at each call. */
         const struct graph_node *node =
             graph->in_function ? hazard.origin : &graph->nodes[hazard.index];
         spare_node(sweep, node);
+        if (hazard.kind == HAZARD_QUIRK && node->output_count)
+            spare(sweep, outputs_of(node)[0]);
         if (hazard.kind == HAZARD_NODE)
             misjudge_outputs(sweep->model, node);
     } else if (hazard.kind == HAZARD_NO_TRIP) {
@@ -159,48 +161,13 @@ static void avoid(struct sweep *sweep, struct hazard hazard)
     warn_if_spared(sweep, hazard.origin, hazard.kind);
 }
 
-static bool is_operator(const struct graph_node *node, const char *name)
-{
-    return !node->operation->domain.size && slice_is(node->operation->name, name);
-}
-
-/* Whether a value is picked from a list, and at most shifted or scaled since. onnxruntime takes a
- * size that is picked from a constant shape for an int64 scalar, whatever its type and rank. */
-static bool is_picked(const sd_model *model, value_id id, bool as_float, int *reach)
-{
-    static const char *const carriers[] = {"Add", "Cast", "Div", "Identity", "Mul", "Sub"};
-    const struct graph_node *node = model->values.at[id].producer;
-    sd_dtype dtype = sd_tensor_dtype(model->values.at[id].tensor);
-    if (!node || (as_float && dtype_is_integer(dtype)))
-        return false;
-    for (size_t k = 0; k < COUNT_OF(carriers); k++)
-        for (uint32_t i = 0; is_operator(node, carriers[k]) && i < node->input_count; i++)
-            if (--*reach < 0 || is_picked(model, node->values[i], as_float, reach))
-                return true;
-    return is_operator(node, "Gather") || is_operator(node, "Squeeze");
-}
-
-static bool is_real(sd_model *model, struct hazard hazard)
-{
-    enum { REACH = 64 };
-    if (hazard.kind != HAZARD_SCALAR)
-        return holds(model->cx, hazard.when);
-    const struct graph_node *node = &hazard.graph->nodes[hazard.index];
-    for (uint32_t i = 0; i < node->input_count && hazard.inputs >> i; i++) {
-        bool as_float = dtype_is_real(sd_tensor_dtype(model->values.at[node->values[i]].tensor));
-        if (hazard.inputs >> i & 1 && is_picked(model, node->values[i], as_float, &(int){REACH}))
-            return true;
-    }
-    return false;
-}
-
 void spare_values(sd_model *model)
 {
     sd_ctx *cx = model->cx;
     struct results *results = &model->results;
     size_t real = 0;
     for (size_t i = 0; i < results->hazards.count; i++)
-        if (is_real(model, results->hazards.at[i]))
+        if (holds(cx, results->hazards.at[i].when))
             results->hazards.at[real++] = results->hazards.at[i];
     results->hazards.count = real;
     if (real)

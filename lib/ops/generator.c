@@ -115,7 +115,7 @@ static void float_range(sd_node *n)
 {
     sd_ctx *cx = n->cx;
     sd_dtype dtype = input_type(n, 0) == SD_FLOAT64 ? SD_FLOAT64 : SD_FLOAT32;
-    n->never_int64_scalars = FIRST_INPUTS(3);
+
     element span = real_add(cx, only_real(n, 1), real_negate(cx, only_real(n, 0)), dtype);
     element delta = has_input(n, 2) ? only_real(n, 2) : real_constant(cx, 1, dtype);
     double step;

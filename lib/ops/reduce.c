@@ -14,14 +14,6 @@ static uint64_t reduced_if_empty(const sd_ctx *cx, struct list axes)
     return set;
 }
 
-static bool keeps_only_constants(const sd_ctx *cx, sd_shape x, uint64_t reduced)
-{
-    for (int axis = 0; axis < x.rank; axis++)
-        if (!(reduced >> axis & 1) && !expr_is_constant(cx, x.dims[axis]))
-            return false;
-    return true;
-}
-
 static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
 {
     sd_ctx *cx = n->cx;
@@ -45,8 +37,7 @@ static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
     uint64_t reduced = !axes.count && all_if_none ? UINT64_MAX : axis_set(n, axes, x.rank);
     uint64_t otherwise = reduced_if_empty(cx, axes);
     sd_expr filled = reduced == otherwise || !x.rank ? ONE : has_elements(n, x);
-    /* onnxruntime folds a Shape only if it infers constants for all of it. */
-    if (filled != ONE && keeps_only_constants(cx, x, reduced))
+    if (filled != ONE)
         disputed(n, &cond_true);
     if (!keep && filled != ZERO && filled != ONE && !assume_cond(n, not_empty(cx, x)))
         give_up(n, "its rank depends on whether the input is empty");

@@ -88,8 +88,6 @@ static void top_k(sd_node *n)
     sd_expr k = n->opset < 10 ? attr_size(n, "k") : input_size(n, 1);
     need(n, k, SD_LE, x.dims[axis]);
 
-    if (n->opset >= 10 && expr_is_constant(n->cx, x.dims[axis]))
-        n->never_int64_scalars = INPUT(1);
     sd_shape y = with_dim(n, x, axis, k);
     output_shape(n, 0, y);
     output_shape(n, 1, y);

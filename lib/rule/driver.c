@@ -170,7 +170,7 @@ bool run_rule(sd_node *n, const struct rule *rule, sd_tensor *outputs)
     n->disputed = NULL;
     n->failed_inside = false;
     n->transient = cx->transient;
-    n->never_int64_scalars = 0;
+
     n->cause = rule ? cause_of_inputs(n) : CAUSE_NO_RULE;
     start_drafts(n, rule ? rule->row : NULL);
     if (rule && !failed(cx)) {

@@ -81,8 +81,6 @@ struct sd_node {
     struct built_node *built;      /* what holds the node, if the caller made it */
     bool failed_inside; /* the pending error is about a node of its subgraph or function */
     sd_cond disputed;
-    uint32_t
-        never_int64_scalars;   /* the inputs, a bit each, that onnxruntime would refuse as such */
     struct premises *premises; /* NULL if none can be withdrawn */
     enum cause cause;   /* of what the rule leaves unknown: that of its inputs, unless it says */
     const char *reason; /* for a dim that it leaves poison, in place of the cause's words */

@@ -106,6 +106,14 @@ class Withdrawal(ModelTest):
         ]
         self.assertEqual([answer["t"] for answer in answers], [[2]] * 6)
 
+    def test_an_unconnected_condition_changes_no_spelling(self):
+        nodes = [node("Size", "x", "size"), node("Range", "start size step", "steps")]
+        nodes.append(node("Split", "steps", "y z", num_outputs=2))
+        constants = {"start": -1, "step": 3}
+        alone = self.shapes(simple(nodes, "y z", constants, x=["n"]))
+        source = simple([*nodes, pool("w", "p")], "y z p", constants, x=["n"], w=[1, 1, "m"])
+        self.assertEqual(self.shapes(source)["z"], alone["z"])
+
     def test_of_one_node_only_the_assumption_at_fault_goes(self):
         nodes = [
             node("MaxPool", "x", "p", kernel_shape=[3, 3], strides=[2, 2]),

@@ -120,6 +120,18 @@ class Hazards(ModelTest):
         source = simple(nodes, "y", {"first": 0, "step": 1.0}, x=[3, 2])
         self.assertIsNone(shapes(self.written(source))["h"])
 
+    def test_reshapes_that_onnxruntime_would_rewrite_wrongly(self):
+        nodes = [*OPAQUE, node("Reshape", "h pair", "y")]
+        source = simple(nodes, "x", {"pair": [2, 3]}, x=["n"], w=[1])
+        self.assertEqual(shapes(self.written(source, "--set", "n=6"))["y"], [2, 3])
+        nodes = [
+            node("Shape", "w", "s"),
+            node("Reshape", "x s", "h"),
+            node("Reshape", "h pair", "y"),
+        ]
+        source = simple(nodes, "x", {"pair": [2, 3]}, x=[6], w=["a", "b"])
+        self.assertIsNone(shapes(self.written(source))["y"])
+
     def test_branches_that_differ_before_opset_11(self):
         branches = {
             "then_branch": graph([node("Relu", "h", "u")], [], "u"),
