@@ -128,6 +128,12 @@ static struct fraction add(sd_ctx *cx, struct fraction a, num sign, struct fract
                              sd_mul(cx, a.bottom, b.bottom)};
 }
 
+/* Whether a word is the e of 1e-5, or the e5 of 1e5. */
+static bool is_exponent(struct slice word)
+{
+    return word.size && *word.at == 'e' && (word.size == 1 || strchr("0123456789", word.at[1]));
+}
+
 static struct fraction parse_number(struct parser *p)
 {
     sd_ctx *cx = p->lexer.cx;
@@ -144,6 +150,8 @@ static struct fraction parse_number(struct parser *p)
     num numerator = failed(cx) ? 0 : num_parse(cx, (struct slice){digits.at, digits.count});
     vec_free(cx, &digits);
     lexer_advance(&p->lexer);
+    if (p->lexer.token.at == token.at + token.size && is_exponent(p->lexer.token))
+        reject_text(p, token.at, "a number with an exponent is a float, and no dim");
     return (struct fraction){expr_num(cx, numerator), expr_num(cx, bottom)};
 }
 

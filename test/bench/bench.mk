@@ -1,6 +1,7 @@
 # make bench [MODELS=FOLDER]   symdim beside its peers. $(PYTHON) must be that of a conda-forge
 #                              environment with onnx, onnxruntime, sympy and symengine.
 # make bench-scale             time and memory on very large graphs and weights; needs GNU time
+# make bench-torch             the questions that torch.compile asks; $(PYTHON) needs pytorch
 
 PEERS = $(shell $(PYTHON) -c 'import sys; print(sys.prefix)')
 
@@ -13,9 +14,12 @@ $(BUILD)/bench-algebra: test/bench/algebra.cpp $(BUILD)/libsymdim.a
 	$(CXX) -O2 -Iinclude -isystem $(PEERS)/include $^ -L$(PEERS)/lib -Wl,-rpath,$(PEERS)/lib \
 		-lsymengine $(LIBS) -o $@
 
-.PHONY: bench bench-scale
+.PHONY: bench bench-scale bench-torch
 bench: $(BUILD)/symdim $(BUILD)/bench-native $(BUILD)/bench-algebra
 	$(PYTHON) -B test/bench/peers.py $(BUILD) $(or $(MODELS),test/data)
 
 bench-scale: $(BUILD)/symdim $(BUILD)/bench-native
 	PYTHONPATH=test/command $(PYTHON) -B test/bench/scale.py $(BUILD)
+
+bench-torch: python
+	PYTHONPATH=$(abspath $(BUILD))/python $(PYTHON) -B test/bench/shape_env.py

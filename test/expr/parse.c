@@ -29,6 +29,7 @@ static const struct {
     {"1\u00a0000", SD_ERR_SYNTAX, "column 3: expected an operator"},
     {"TruncToInt(0.7*ToFloat(h))", SD_ERR_SYNTAX, "column 1: TruncToInt works on floats"},
     {"2*math.ceil(h / 2)", SD_ERR_SYNTAX, "column 3: math.ceil works on floats"},
+    {"Eq(zf3, 1.0e-5)", SD_ERR_SYNTAX, "column 9: a number with an exponent is a float"},
     {"ModularIndexing(a, 2)", SD_ERR_SYNTAX, "column 21: expected ','"},
     {"CleanDiv(a, 2, 3)", SD_ERR_SYNTAX, "column 14: expected ')'"},
     {"floormod(a, 0)", SD_ERR_ZERO_DIVISION, "column 1"},

@@ -30,6 +30,7 @@ from ._node import Inference, infer_node
 from ._prove import Proof, assuming, bounds, exact_quotient, known_divisor, prove, simplify
 from ._reshape import DIALECTS, Reshape, reshape, reshape_like
 from ._rules import Node, rule
+from ._sympy import from_sympy, to_sympy
 from ._tensor import Note, Tensor
 
 __version__ = _VERSION
@@ -66,6 +67,7 @@ __all__ = [
     "exact_quotient",
     "exactdiv",
     "fits",
+    "from_sympy",
     "infer_node",
     "infer_shapes",
     "known_divisor",
@@ -78,6 +80,7 @@ __all__ = [
     "simplify",
     "symbol",
     "symbols",
+    "to_sympy",
 ]
 
 for _exception in (Error, *Error.__subclasses__()):

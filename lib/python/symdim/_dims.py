@@ -164,6 +164,11 @@ class Dim(Owned):
         return self._context._call(_core.symbol_name, self._handle)
 
     @property
+    def low(self) -> int:
+        """A symbol's declared lower bound."""
+        return self._context._call(_core.symbol_low, self._handle)
+
+    @property
     def kind(self) -> Kind:
         """What is at the root of the tree that the dim prints as."""
         return KINDS[self._context._call(_core.kind, self._handle) - 1]
@@ -237,9 +242,10 @@ class Cond(Owned):
     def __bool__(self) -> bool:
         if self.relation in ("==", "!=") and self._side(0).same(self._side(1)):
             return self.relation == "=="  # even if it may divide by zero: a dict must find its key
-        for cond in (self, ~self):
-            if self._context._ask(_core.prove, cond._handle) == PROVED:
-                return cond is self
+        if self._context._ask(_core.prove, self._handle) == PROVED:
+            return True
+        if self._context._ask(_core.prove, (~self)._handle) == PROVED:
+            return False
         raise UndecidedError(
             f"{self} is proved neither true nor false for all sizes;"
             " ask symdim.prove, or add facts with symdim.assuming"
