@@ -1,4 +1,5 @@
 /* test/python/test_codegen.py compiles and runs what is written. */
+#include "base/context.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -93,11 +94,28 @@ START_TEST(every_value_on_the_way_must_fit)
 }
 END_TEST
 
+START_TEST(work_that_repeats_takes_no_memory)
+{
+    sd_expr symbols[] = {dim("a"), dim("b")}, e = dim("(a - b)//7*(a % b)");
+    const char *next = NULL;
+    for (int i = 0; i < 6; i++) {
+        next = i == 3 ? cx->arena.next : next;
+        sd_push(cx);
+        sd_assume(cx, cond("a < 2**20 and b < 2**20"));
+        ck_assert_int_eq(sd_fits(cx, e, 64), SD_PROVED);
+        ck_assert(sd_c_source(cx, e, 64, "f", 2, symbols));
+        sd_pop(cx);
+    }
+    ck_assert_ptr_eq(cx->arena.next, next);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_shared_part_is_computed_once);
     tcase_add_test(tests, the_facts_spare_the_rounding);
     tcase_add_test(tests, an_odd_name_is_left_out);
     tcase_add_test(tests, bad_arguments_are_refused);
+    tcase_add_test(tests, work_that_repeats_takes_no_memory);
     add_table_test(tests, every_value_on_the_way_must_fit, widths);
 }

@@ -15,6 +15,7 @@ static const struct nest {
     {"(", "n", ")", " >= 3", MAX_NESTING},
     {"-", "n", "", " >= 3", MAX_NESTING},
     {"1**", "1", "", " >= n", MAX_NESTING},
+    {"Identity(", "n", ")", " >= 3", MAX_NESTING},
     {"a + 1*abs(", "n", ")", " >= 3", MAX_NESTING},
     {"(c#*(", "n", ") + a#)//7", " >= 3", MAX_DEPTH / 4},
     {"(n + a#*(", "n", "))//(m + 1)", " != 9", MAX_DEPTH / 4},
@@ -69,6 +70,18 @@ static void evaluate_at_one(sd_cond claim)
     free(values);
 }
 
+static void use_as_a_compiler(sd_cond claim)
+{
+    sd_expr n = sd_symbol(cx, "n"), m = sd_symbol(cx, "m");
+    sd_ctx *other = sd_ctx_new();
+    sd_cond_copy(other, cx, claim);
+    sd_ctx_free(other);
+    sd_cond_replace(cx, claim, 1, &n, &m);
+    sd_cond_simplify(cx, claim);
+    if (cond_is_comparison(claim))
+        sd_fits(cx, claim->left, 64);
+}
+
 static void *use_in_every_way(void *data)
 {
     struct work *work = data;
@@ -79,6 +92,7 @@ static void *use_in_every_way(void *data)
     if (!claim || failed(cx))
         return NULL;
     evaluate_at_one(claim);
+    use_as_a_compiler(claim);
     sd_assume(cx, sd_parse_cond(cx, "n % 2 == 0 and n <= 100"));
     if (cond_is_comparison(claim)) {
         sd_expr left = sd_cond_side(cx, claim, 0), n = sd_symbol(cx, "n"), m = sd_symbol(cx, "m");

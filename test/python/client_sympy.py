@@ -66,6 +66,11 @@ class SymPyTest(ContextTest):
         size = symdim.symbol("size", low=2)
         self.assertTrue(symdim.from_sympy(symdim.to_sympy(size)).same(size))
 
+    def test_a_long_chain_of_guards(self):
+        guards = symdim.to_sympy(" and ".join(f"n != s{i}" for i in range(600)))
+        self.assertEqual(len(guards.args), 600)
+        self.assertEqual(len(symdim.from_sympy(guards).symbols), 601)
+
     def test_given_symbols_are_used(self):
         plain = sympy.Symbol("n")
         self.assertEqual(symdim.to_sympy("2*n + m", [plain]), 2 * plain + m)

@@ -94,6 +94,19 @@ def _constructors(sympy: Any, torch: bool) -> dict[str, Callable[..., Any]]:
     }
 
 
+def _flat_operands(root: Cond) -> list[Dim | Cond]:
+    """A long chain of `and` or of `or` nests too deeply for Python's stack."""
+    found: list[Dim | Cond] = []
+    waiting: list[Dim | Cond] = [*reversed(root.operands)]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Cond) and node.relation == root.relation:
+            waiting += reversed(node.operands)
+        else:
+            found.append(node)
+    return found
+
+
 def to_sympy(value: DimLike | Cond, symbols: Iterable[Any] = (), *, torch: bool = False) -> Any:
     """A dim or condition in SymPy; with `torch`, in PyTorch's FloorDiv, PythonMod, Min and Max.
 
@@ -108,10 +121,13 @@ def to_sympy(value: DimLike | Cond, symbols: Iterable[Any] = (), *, torch: bool 
         sign = {"positive": True} if low >= 1 else {"nonnegative": True} if low >= 0 else {}
         return given[name] if name in given else sympy.Symbol(name, integer=True, **sign)
 
-    @cache
     def convert(node: Dim | Cond) -> Any:
-        if isinstance(node, Cond):
-            return constructors[node.relation](*map(convert, node.operands))
+        if isinstance(node, Dim):
+            return convert_dim(node)
+        return constructors[node.relation](*map(convert, _flat_operands(node)))
+
+    @cache
+    def convert_dim(node: Dim) -> Any:
         if node.kind == "integer":
             return sympy.Integer(node.value)
         if node.kind == "symbol":
