@@ -240,7 +240,7 @@ class Cond(Owned):
         return Cond(self._context, self._context._call(_core.negate, self._handle))
 
     def __bool__(self) -> bool:
-        if self.relation in ("==", "!=") and self._side(0).same(self._side(1)):
+        if self._context._call(_core.cond_equates_same, self._handle):
             return self.relation == "=="  # even if it may divide by zero: a dict must find its key
         if self._context._ask(_core.prove, self._handle) == PROVED:
             return True
