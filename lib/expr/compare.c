@@ -10,8 +10,10 @@ __attribute__((noinline)) static int compare_atoms(const sd_ctx *cx, sd_expr a, 
         int order = strcmp(symbol_name(cx, a), symbol_name(cx, b));
         return order ? order : left->flags - right->flags;
     }
-    int order = expr_compare(cx, atom_operand(cx, a, 0), atom_operand(cx, b, 0));
-    return order ? order : expr_compare(cx, atom_operand(cx, a, 1), atom_operand(cx, b, 1));
+    int order = (int)atom_arity(cx, a) - (int)atom_arity(cx, b);
+    for (uint32_t i = 0; !order && i < atom_arity(cx, a); i++)
+        order = expr_compare(cx, atom_operand(cx, a, i), atom_operand(cx, b, i));
+    return order;
 }
 
 int monomial_compare_fully(const sd_ctx *cx, sd_expr a, sd_expr b)

@@ -12,14 +12,17 @@ static bool evaluate_atom(sd_ctx *cx, sd_expr atom, struct map *point, num *valu
     if (kind == NODE_SYMBOL)
         return fail(cx, SD_ERR_ARGUMENT, "%s has no value",
                     sd_printable(cx, symbol_name(cx, atom)));
-    num a, b;
-    if (!expr_evaluate(cx, atom_operand(cx, atom, 0), point, &a) ||
-        !expr_evaluate(cx, atom_operand(cx, atom, 1), point, &b) || (kind == NODE_DIV && !b))
+    if (!expr_evaluate(cx, atom_operand(cx, atom, 0), point, value))
         return false;
-    if (kind == NODE_POS)
-        *value = num_max(a, 0);
-    else
-        *value = kind == NODE_DIV ? num_floordiv(cx, a, b) : num_mul(cx, a, b);
+    for (uint32_t i = 1; i < atom_arity(cx, atom); i++) {
+        num next;
+        if (!expr_evaluate(cx, atom_operand(cx, atom, i), point, &next) ||
+            (kind == NODE_DIV && !next))
+            return false;
+        *value = kind == NODE_MAX   ? num_max(*value, next)
+                 : kind == NODE_DIV ? num_floordiv(cx, *value, next)
+                                    : num_mul(cx, *value, next);
+    }
     return !failed(cx) && map_put(cx, point, atom, (uint64_t)*value);
 }
 

@@ -1,9 +1,9 @@
 /* The canonical form of a dim, for the layers that work on it.
  *
  * A dim is a polynomial: a constant plus sorted terms, each a coefficient times a monomial. A
- * monomial is a sorted product of atoms. An atom is a symbol, a floor Div(P, Q), a positive part
- * Pos(D) = max(D, 0), or a product too large to expand. There is no node for %, min or max:
- * P % Q is P - Q*Div(P, Q), and max(x, y) is y + Pos(x - y).
+ * monomial is a sorted product of atoms. An atom is a symbol, a floor Div(P, Q), the largest of
+ * several dims (see extremum.h), or a product too large to expand. There is no node for % or min:
+ * P % Q is P - Q*Div(P, Q), and min(x, y) is -max(-x, -y).
  *
  * Atoms and monomials are dims in their own right. Order is by structure, never by age, and no
  * constructor reads the facts. A handle with its low bit set is a 31-bit integer; any other is an
@@ -31,7 +31,7 @@ enum {
 enum node_kind {
     NODE_SYMBOL,
     NODE_DIV,
-    NODE_POS,
+    NODE_MAX,
     NODE_PRODUCT,
     NODE_MONOMIAL,
     NODE_SUM,
@@ -41,7 +41,7 @@ enum node_kind {
 /* What a dim holds, at any depth. */
 enum {
     HAS_DIV = 1,
-    HAS_POS = 2,
+    HAS_MAX = 2,
     HAS_PRODUCT = 4,
     HAS_HIDDEN = 8,  /* a symbol made by expr_hidden_symbol */
     HAS_PARTIAL = 16 /* a divisor that may be zero */
@@ -86,12 +86,12 @@ struct memo {
 
 struct node {
     uint64_t order;  /* of an atom or monomial: decides most comparisons */
-    num constant;    /* of a sum; a symbol's lower bound */
+    num constant;    /* of a sum; a symbol's lower bound; another atom's number of operands */
     uint16_t count;  /* of terms; an atom or monomial is its own one term */
     uint16_t weight; /* the size as a tree, saturating */
     uint8_t kind, depth, degree, flags;
     struct memo *memo;
-    struct term terms[]; /* then a name, two operands or a monomial's atoms */
+    struct term terms[]; /* then a name, an atom's operands or a monomial's atoms */
 };
 
 /* Whether `e` is an integer below 2^30 in magnitude. Poison is not. */
@@ -162,8 +162,13 @@ static inline uint32_t expr_weight(const sd_ctx *cx, sd_expr e)
     return expr_is_inline(e) ? 1 : expr_node(cx, e)->weight;
 }
 
-/* Operand 0 or 1 of a Div or product atom, or operand 0 of a Pos (whose other one is ZERO). */
-static inline sd_expr atom_operand(const sd_ctx *cx, sd_expr atom, int index)
+/* How many operands an atom other than a symbol has. A Div or a product has two. */
+static inline uint32_t atom_arity(const sd_ctx *cx, sd_expr atom)
+{
+    return (uint32_t)expr_node(cx, atom)->constant;
+}
+
+static inline sd_expr atom_operand(const sd_ctx *cx, sd_expr atom, uint32_t index)
 {
     return ((const sd_expr *)(expr_node(cx, atom)->terms + 1))[index];
 }
@@ -203,6 +208,8 @@ typedef VEC(sd_expr) expr_list;
 
 sd_expr intern_sum(sd_ctx *cx, struct poly poly);
 sd_expr intern_monomial(sd_ctx *cx, const sd_expr *atoms, size_t count);
+sd_expr intern_operator(sd_ctx *cx, enum node_kind kind, const sd_expr *operands, size_t count,
+                        unsigned flags);
 sd_expr intern_atom(sd_ctx *cx, enum node_kind kind, sd_expr a, sd_expr b, unsigned flags);
 /* The symbol of that name, or poison and no error. */
 sd_expr expr_find_symbol(const sd_ctx *cx, struct slice name);
@@ -378,8 +385,8 @@ sd_expr newest_hidden_symbol(sd_ctx *cx, sd_expr e);
 sd_expr expr_deepest_atom(const sd_ctx *cx, sd_expr e);
 /* The polynomial with each atom of its own terms replaced by change(atom). */
 sd_expr expr_map_atoms(sd_ctx *cx, sd_expr e, sd_expr (*change)(void *, sd_expr), void *data);
-/* What a Div, Pos or product atom becomes with other operands. */
-sd_expr atom_rebuild(sd_ctx *cx, sd_expr atom, sd_expr a, sd_expr b);
+/* What an atom other than a symbol becomes with each operand replaced by change(operand). */
+sd_expr atom_map_operands(sd_ctx *cx, sd_expr atom, sd_expr (*change)(void *, sd_expr), void *data);
 /* Substitutes by `images`, which maps atoms to dims and is filled in with those met on the way. */
 sd_expr expr_substitute(sd_ctx *cx, sd_expr e, struct map *images);
 /* Fails unless `symbol` is one, and a value of at most `highest` can respect its lower bound. */

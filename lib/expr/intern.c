@@ -127,7 +127,7 @@ static sd_expr intern_parts(sd_ctx *cx, enum node_kind kind, const sd_expr *part
     struct probe probe = table_probe(&cx->node_table, hash);
     for (sd_expr found; (found = probe_next(&probe));) {
         const struct node *node = expr_node(cx, found);
-        if (node->kind == kind && node->degree == degree &&
+        if (node->kind == kind && node->constant == (num)count &&
             !memcmp(node->terms + 1, parts, count * sizeof *parts))
             return found;
     }
@@ -143,6 +143,7 @@ static sd_expr intern_parts(sd_ctx *cx, enum node_kind kind, const sd_expr *part
     }
     summarize(node, summary);
     node->degree = (uint8_t)degree;
+    node->constant = (num)count;
     if (kind != NODE_MONOMIAL)
         node->depth++;
     if (node->depth > MAX_DEPTH)
@@ -161,6 +162,12 @@ sd_expr intern_monomial(sd_ctx *cx, const sd_expr *atoms, size_t count)
     if (count < 2)
         return count ? atoms[0] : ONE;
     return intern_parts(cx, NODE_MONOMIAL, atoms, count, 0);
+}
+
+sd_expr intern_operator(sd_ctx *cx, enum node_kind kind, const sd_expr *operands, size_t count,
+                        unsigned flags)
+{
+    return failed(cx) ? SD_POISON : intern_parts(cx, kind, operands, count, flags);
 }
 
 sd_expr intern_atom(sd_ctx *cx, enum node_kind kind, sd_expr a, sd_expr b, unsigned flags)

@@ -58,16 +58,37 @@ static void print_product(sd_ctx *cx, buffer *out, struct spelling product, bool
     }
 }
 
-/* max(a, b, c) is read from the left, so it stands for max(max(a, b), c). */
-static void print_arguments(sd_ctx *cx, buffer *out, struct spelling call)
+/* Lists the operands of a call, and of the calls of its kind that are its operands. */
+static void list_arguments(sd_ctx *cx, struct spelling call, bool only_first, expr_list *arguments)
 {
-    struct spelling first = expr_spelling(cx, call.operands[0]);
-    if (first.kind == call.kind)
-        print_arguments(cx, out, first);
-    else
-        print_operand(cx, out, call, 0);
-    buffer_puts(cx, out, ", ");
-    print_operand(cx, out, call, 1);
+    for (uint32_t i = 0; i < call.count; i++) {
+        struct spelling operand = expr_spelling(cx, call.operands[i]);
+        if (operand.kind == call.kind && !(i && only_first))
+            list_arguments(cx, operand, only_first, arguments);
+        else
+            (void)vec_push(cx, arguments, call.operands[i]);
+    }
+}
+
+/* max(a, b, c) is read from the left, so it always stands for max(max(a, b), c). That it stands
+ * for max(a, max(b, c)) is checked. */
+static void print_arguments(sd_ctx *cx, buffer *out, sd_expr e, struct spelling call)
+{
+    expr_list arguments = {0};
+    list_arguments(cx, call, false, &arguments);
+    sd_expr read = SD_POISON;
+    for (size_t i = 0; i < arguments.count; i++)
+        read = i ? (call.kind == SD_MIN ? sd_min : sd_max)(cx, read, arguments.at[i])
+                 : arguments.at[i];
+    if (read != e) {
+        arguments.count = 0;
+        list_arguments(cx, call, true, &arguments);
+    }
+    for (size_t i = 0; i < arguments.count; i++) {
+        buffer_puts(cx, out, i ? ", " : "");
+        print_dim(cx, out, arguments.at[i], false);
+    }
+    vec_free(cx, &arguments);
 }
 
 /* The search for a spelling takes several frames for each level that has none yet, so those of a
@@ -79,7 +100,7 @@ static void spell_inner_levels(sd_ctx *cx, sd_expr e)
     if (!memo || memo->spelling)
         return;
     sd_expr atom = expr_deepest_atom(cx, e);
-    for (int i = 0; i < 2; i++) {
+    for (uint32_t i = 0; i < atom_arity(cx, atom); i++) {
         spell_inner_levels(cx, atom_operand(cx, atom, i));
         expr_spelling(cx, atom_operand(cx, atom, i));
     }
@@ -119,7 +140,7 @@ static void print_dim(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form)
     case SD_MIN:
     case SD_MAX:
         buffer_puts(cx, out, spelling.kind == SD_MIN ? "min(" : "max(");
-        print_arguments(cx, out, spelling);
+        print_arguments(cx, out, e, spelling);
         buffer_puts(cx, out, ")");
         break;
     }

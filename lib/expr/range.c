@@ -1,11 +1,16 @@
 /* Cheap bounds on a dim.
  *
  * Bounding term by term finds nothing for n - n//2, so a floor is also bounded relative to its
- * numerator, a positive part by its two arms, and a product by its factors. How far that goes
+ * numerator, a min or max by its arms, and a product by its factors. How far that goes
  * depends on the dim's size alone, so the result never depends on what is cached. */
-#include "expr/expr.h"
+#include "expr/extremum.h"
 
-enum { MAX_RELAXED_WEIGHT = 256, MAX_ARMS_WEIGHT = 48, MAX_BOUND_BITS = 1024 };
+enum {
+    MAX_RELAXED_WEIGHT = 256,
+    MAX_NEST_WEIGHT = 8192, /* of a dim with one min or max, whose arms are each looked at once */
+    MAX_ARMS_WEIGHT = 48,   /* of one with several, whose arms are tried in all combinations */
+    MAX_BOUND_BITS = 1024
+};
 
 static const struct range everything = {-NUM_INFINITY, NUM_INFINITY};
 
@@ -90,15 +95,15 @@ static struct range product_range(sd_ctx *cx, const sd_expr *factors, size_t cou
     return product;
 }
 
-/* Bounds rest + slope*Pos(D) as the larger or smaller of rest and rest + slope*D. */
-static struct range by_arms(sd_ctx *cx, sd_expr atom, num slope, sd_expr rest,
-                            enum knowledge knowledge)
+static struct range by_arms(sd_ctx *cx, struct extremum extremum, enum knowledge knowledge)
 {
-    sd_expr raised = expr_combine(cx, 1, rest, slope, atom_operand(cx, atom, 0));
-    struct range x = expr_range(cx, rest, knowledge), y = expr_range(cx, raised, knowledge);
-    if (slope > 0)
-        return (struct range){num_max(x.low, y.low), num_max(x.high, y.high)};
-    return (struct range){num_min(x.low, y.low), num_min(x.high, y.high)};
+    num (*pick)(num, num) = extremum.slope > 0 ? num_max : num_min;
+    struct range range = everything;
+    for (uint32_t i = 0; i < extremum.count; i++) {
+        struct range arm = expr_range(cx, extremum_arm(cx, extremum, i), knowledge);
+        range = i ? (struct range){pick(range.low, arm.low), pick(range.high, arm.high)} : arm;
+    }
+    return range;
 }
 
 /* Bounds rest + slope*Div(P, Q) through Q*Div(P, Q) = P - r, with 0 <= r < Q, for Q > 0. */
@@ -121,16 +126,29 @@ static struct range by_numerator(sd_ctx *cx, sd_expr atom, sd_expr slope, sd_exp
     return range_solve(cx, scaled, scale, 0);
 }
 
+/* Whether `atom` is the only term of `e` that holds a min or max. */
+static bool is_one_nest(const sd_ctx *cx, sd_expr e, sd_expr atom)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly)
+        if (term->monomial != atom && expr_flags(cx, term->monomial) & HAS_MAX)
+            return false;
+    return true;
+}
+
 static struct range by_deepest_atom(sd_ctx *cx, sd_expr e, enum knowledge knowledge)
 {
     sd_expr atom = expr_deepest_atom(cx, e);
-    struct division split = poly_divide(cx, e, atom);
-    if (expr_kind(cx, atom) == NODE_DIV)
+    unsigned weight = expr_weight(cx, e);
+    if (expr_kind(cx, atom) == NODE_DIV && weight <= MAX_RELAXED_WEIGHT) {
+        struct division split = poly_divide(cx, e, atom);
         return by_numerator(cx, atom, split.quotient, split.remainder, knowledge);
-    if (expr_kind(cx, atom) == NODE_POS && expr_is_constant(cx, split.quotient) &&
-        expr_weight(cx, e) <= MAX_ARMS_WEIGHT)
-        return by_arms(cx, atom, expr_constant(cx, split.quotient), split.remainder, knowledge);
-    return everything;
+    }
+    if (expr_kind(cx, atom) != NODE_MAX || weight > MAX_NEST_WEIGHT)
+        return everything;
+    if (weight > MAX_ARMS_WEIGHT && !is_one_nest(cx, e, atom))
+        return everything;
+    return by_arms(cx, extremum_in(cx, e, atom), knowledge);
 }
 
 /* For a sum with no constant term and no common integer factor. */
@@ -142,7 +160,7 @@ static struct range sum_range(sd_ctx *cx, sd_expr e, enum knowledge knowledge)
         struct range monomial = expr_range(cx, term->monomial, knowledge);
         range = range_add(cx, range, range_scale(cx, term->coefficient, monomial));
     }
-    if (expr_depth(cx, e) && expr_weight(cx, e) <= MAX_RELAXED_WEIGHT)
+    if (expr_depth(cx, e))
         range = range_intersect(range, by_deepest_atom(cx, e, knowledge));
     return range;
 }
@@ -181,10 +199,10 @@ static struct range compute_range(sd_ctx *cx, sd_expr e, enum knowledge knowledg
         return product_range(cx, monomial_atoms(cx, e), expr_degree(cx, e), knowledge);
     if (kind == NODE_SUM)
         return polynomial_range(cx, e, knowledge);
+    if (kind == NODE_MAX)
+        return by_arms(cx, (struct extremum){e, ZERO, 1, atom_arity(cx, e)}, knowledge);
     struct range a = expr_range(cx, atom_operand(cx, e, 0), knowledge);
     struct range b = expr_range(cx, atom_operand(cx, e, 1), knowledge);
-    if (kind == NODE_POS)
-        return (struct range){num_max(a.low, 0), num_max(a.high, 0)};
     return kind == NODE_DIV ? range_floordiv(cx, a, b) : range_mul(cx, a, b);
 }
 

@@ -8,12 +8,6 @@
 /* Larger dims are only factored, since the search doubles with each nested atom. */
 enum { MAX_SEARCHED_WEIGHT = 64 };
 
-struct search {
-    sd_ctx *cx;
-    sd_expr e;
-    struct spelling best;
-};
-
 static const struct spelling invalid = {.kind = SD_INVALID};
 
 bool needs_parentheses(sd_kind parent, size_t index, struct spelling operand)
@@ -49,6 +43,8 @@ static uint32_t measure(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_
         struct spelling operand = expr_spelling(cx, operands[i]);
         length += operand.length + (needs_parentheses(kind, i, operand) ? 2U : 0U);
         negatives += operand.negative;
+        if (operand.kind == kind && kind >= SD_MIN) /* one call serves both */
+            length -= strlen("max()");
         /* n - n//2 is shorter than (n + 1)//2, but harder to read. */
         if (kind == SD_ADD && operand.negative && expr_depth(cx, operands[i]))
             length += 4;
@@ -63,8 +59,7 @@ static uint32_t measure(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_
     return length < UINT32_MAX ? (uint32_t)length : UINT32_MAX;
 }
 
-/* Keeps a spelling that is known to be right, if it is the shortest so far. */
-static void keep(struct search *search, sd_kind kind, const sd_expr *operands, size_t count)
+void spelling_keep(struct search *search, sd_kind kind, const sd_expr *operands, size_t count)
 {
     sd_ctx *cx = search->cx;
     uint32_t length = measure(cx, kind, operands, count);
@@ -76,13 +71,13 @@ static void keep(struct search *search, sd_kind kind, const sd_expr *operands, s
     search->best = (struct spelling){kind, (uint32_t)count, length, negative, operands};
 }
 
-static void offer(struct search *search, sd_kind kind, sd_expr a, sd_expr b)
+void spelling_offer(struct search *search, sd_kind kind, sd_expr a, sd_expr b)
 {
     sd_ctx *cx = search->cx;
     sd_expr operands[] = {a, b};
     if (!((expr_flags(cx, a) | expr_flags(cx, b)) & HAS_PRODUCT) &&
         apply(cx, kind, operands, 2) == search->e)
-        keep(search, kind, operands, 2);
+        spelling_keep(search, kind, operands, 2);
 }
 
 static uint32_t term_count(const sd_ctx *cx, sd_expr e)
@@ -91,8 +86,7 @@ static uint32_t term_count(const sd_ctx *cx, sd_expr e)
     return poly.count + (poly.constant != 0);
 }
 
-/* Keeps a sum, flattened, with what is added before what is subtracted and a constant last. */
-static void keep_sum(struct search *search, const sd_expr *parts, size_t count)
+void spelling_keep_sum(struct search *search, const sd_expr *parts, size_t count)
 {
     sd_ctx *cx = search->cx;
     expr_list flat = {0}, sorted = {0};
@@ -113,7 +107,7 @@ static void keep_sum(struct search *search, const sd_expr *parts, size_t count)
         }
     }
     if (!failed(cx))
-        keep(search, SD_ADD, sorted.at, sorted.count);
+        spelling_keep(search, SD_ADD, sorted.at, sorted.count);
     vec_free(cx, &flat);
     vec_free(cx, &sorted);
 }
@@ -127,7 +121,7 @@ static void spell_terms(struct search *search)
         (void)vec_push(cx, &terms, expr_scale(cx, term->coefficient, term->monomial));
     if (poly.constant)
         (void)vec_push(cx, &terms, expr_num(cx, poly.constant));
-    keep_sum(search, terms.at, terms.count);
+    spelling_keep_sum(search, terms.at, terms.count);
     vec_free(cx, &terms);
 }
 
@@ -140,7 +134,7 @@ __attribute__((noinline)) static void spell_factors(struct search *search) /* a 
     for (uint32_t i = 0; i < factors->count; i++)
         operands[count++] = factors->parts[i];
     if (count > 1 && apply(cx, SD_MUL, operands, count) == search->e)
-        keep(search, SD_MUL, operands, count);
+        spelling_keep(search, SD_MUL, operands, count);
 }
 
 /* Offers group + (e - group), if both have fewer terms. */
@@ -151,7 +145,7 @@ static void split_off(struct search *search, sd_expr group)
     uint32_t limit = term_count(cx, search->e);
     if (term_count(cx, group) > 1 && term_count(cx, group) < limit &&
         term_count(cx, parts[1]) < limit && !(expr_flags(cx, group) & HAS_PRODUCT))
-        keep_sum(search, parts, 2);
+        spelling_keep_sum(search, parts, 2);
 }
 
 /* The terms of `e` whose monomials `pattern` has too. */
@@ -166,14 +160,14 @@ static sd_expr terms_like(sd_ctx *cx, sd_expr e, sd_expr pattern)
     return sum_finish(&sum);
 }
 
-/* Groups slope*atom with the terms that may complete it to a factor, a ceiling or a min. */
+/* Groups slope*atom with the terms that may complete it to a factor or a ceiling. */
 static void spell_groups(struct search *search, sd_expr atom, sd_expr slope, sd_expr rest)
 {
     sd_ctx *cx = search->cx;
     if (!expr_is_constant(cx, slope)) {
         sd_expr others = poly_divide(cx, rest, slope).quotient;
         split_off(search, sd_mul(cx, slope, sd_add(cx, atom, others)));
-    } else if (expr_depth(cx, atom)) {
+    } else if (expr_kind(cx, atom) == NODE_DIV) {
         sd_expr related = terms_like(cx, rest, atom_operand(cx, atom, 0));
         sd_expr group = sd_add(cx, sd_mul(cx, slope, atom), related);
         split_off(search, group);
@@ -217,33 +211,24 @@ static bool spell_remainder(struct search *search, sd_expr floor, sd_expr slope)
         if (parts[i][1] != ZERO)
             continue;
         if (scales[i] == ONE)
-            offer(search, SD_MOD, tops[i], bottom);
+            spelling_offer(search, SD_MOD, tops[i], bottom);
         else
-            offer(search, SD_MUL, scales[i], remainder);
+            spelling_offer(search, SD_MUL, scales[i], remainder);
         return true;
     }
     for (int i = 0; i < 2; i++)
         if (!expr_contains(cx, parts[i][1], floor) && !(expr_flags(cx, parts[i][0]) & HAS_PRODUCT))
-            keep_sum(search, parts[i], 2);
+            spelling_keep_sum(search, parts[i], 2);
     return false;
 }
 
-/* Offers min or max with a constant second, and otherwise in the order of dims. */
-static void offer_extremum(struct search *search, sd_kind kind, sd_expr a, sd_expr b)
-{
-    bool swap = expr_compare(search->cx, a, b) > 0;
-    offer(search, kind, swap ? b : a, swap ? a : b);
-}
-
-/* Moves the rest inside the atom: n - n//2 is (n + 1)//2, and x - Pos(x - y) is min(x, y). */
+/* Moves the rest inside a floor: n - n//2 is (n + 1)//2. */
 static void spell_absorbed(struct search *search, sd_expr atom, num slope, sd_expr rest)
 {
     sd_ctx *cx = search->cx;
-    if (expr_kind(cx, atom) == NODE_POS)
-        offer_extremum(search, slope > 0 ? SD_MAX : SD_MIN, rest,
-                       expr_combine(cx, 1, rest, slope, atom_operand(cx, atom, 0)));
-    else if (expr_kind(cx, atom) == NODE_DIV && num_abs(slope) == 1)
-        offer(search, SD_FLOORDIV, floor_absorb(cx, atom, slope, rest), atom_operand(cx, atom, 1));
+    if (expr_kind(cx, atom) == NODE_DIV && num_abs(slope) == 1)
+        spelling_offer(search, SD_FLOORDIV, floor_absorb(cx, atom, slope, rest),
+                       atom_operand(cx, atom, 1));
 }
 
 static void spell_polynomial(struct search *search)
@@ -252,6 +237,11 @@ static void spell_polynomial(struct search *search)
     sd_expr e = search->e, atom = expr_deepest_atom(cx, e);
     bool several = term_count(cx, e) > 1;
     bool small = expr_weight(cx, e) <= MAX_SEARCHED_WEIGHT && !(expr_flags(cx, e) & HAS_PRODUCT);
+    if (is_one_call(cx, e)) {
+        spell_factors(search);
+        spell_call(search);
+        return;
+    }
     struct division split = {ZERO, ZERO};
     if (several && small) {
         split = poly_divide(cx, e, atom);
@@ -259,7 +249,7 @@ static void spell_polynomial(struct search *search)
             search->best.kind)
             return;
     }
-    if (several)
+    if (!spell_extrema(search, small) && several)
         spell_terms(search);
     spell_factors(search);
     if (!several || !small)
@@ -274,10 +264,8 @@ static void spell_polynomial(struct search *search)
 static void spell_atom(struct search *search)
 {
     sd_ctx *cx = search->cx;
-    static const sd_kind kinds[] = {
-        [NODE_DIV] = SD_FLOORDIV, [NODE_POS] = SD_MAX, [NODE_PRODUCT] = SD_MUL};
     sd_expr operands[] = {atom_operand(cx, search->e, 0), atom_operand(cx, search->e, 1)};
-    keep(search, kinds[expr_kind(cx, search->e)], operands, 2);
+    spelling_keep(search, expr_kind(cx, search->e) == NODE_DIV ? SD_FLOORDIV : SD_MUL, operands, 2);
 }
 
 static struct spelling integer_spelling(num value)
@@ -300,7 +288,7 @@ struct spelling expr_spelling(sd_ctx *cx, sd_expr e)
     if (!memo || memo->spelling)
         return memo ? *memo->spelling : invalid;
     struct search search = {cx, e, invalid};
-    if (expr_kind(cx, e) < NODE_MONOMIAL)
+    if (expr_kind(cx, e) == NODE_DIV || expr_kind(cx, e) == NODE_PRODUCT)
         spell_atom(&search);
     else
         spell_polynomial(&search);

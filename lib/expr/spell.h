@@ -19,4 +19,27 @@ struct spelling expr_spelling(sd_ctx *cx, sd_expr e);
 /* Whether operand `index` of a `parent` operator is written in parentheses. */
 bool needs_parentheses(sd_kind parent, size_t index, struct spelling operand);
 
+/* ---- The search, for the files that offer it candidates ---- */
+
+struct search {
+    sd_ctx *cx;
+    sd_expr e;
+    struct spelling best;
+};
+
+/* Keeps a spelling that is known to be right, if it is the shortest so far. */
+void spelling_keep(struct search *search, sd_kind kind, const sd_expr *operands, size_t count);
+/* The same for a sum, flattened, with what is added first and a constant last. */
+void spelling_keep_sum(struct search *search, const sd_expr *parts, size_t count);
+/* The same for one that may not give the dim's handle, which is checked. */
+void spelling_offer(struct search *search, sd_kind kind, sd_expr a, sd_expr b);
+
+/* Whether `e` is a min or max whose arms have no term that is better written outside it. No sum may
+ * be offered for such a dim, since that could lead back to it. */
+bool is_one_call(sd_ctx *cx, sd_expr e);
+/* Keeps a dim that is a min or max as one call. */
+void spell_call(struct search *search);
+/* For any other dim: if it has terms that are such calls, keeps it as a sum and returns true. */
+bool spell_extrema(struct search *search, bool thoroughly);
+
 #endif

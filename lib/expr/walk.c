@@ -1,5 +1,6 @@
 /* Searching and rebuilding dims. Nodes are shared, so every deep walk remembers where it was. */
 #include "expr/cond.h"
+#include "expr/extremum.h"
 
 void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *symbols)
 {
@@ -10,8 +11,8 @@ void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *sy
             if (map_find(seen, atom) || !map_put(cx, seen, atom, 1))
                 continue;
             if (expr_kind(cx, atom) != NODE_SYMBOL) {
-                expr_collect_symbols(cx, atom_operand(cx, atom, 0), seen, symbols);
-                expr_collect_symbols(cx, atom_operand(cx, atom, 1), seen, symbols);
+                for (uint32_t j = 0; j < atom_arity(cx, atom); j++)
+                    expr_collect_symbols(cx, atom_operand(cx, atom, j), seen, symbols);
             } else if (symbols) {
                 (void)vec_push(cx, symbols, atom);
             }
@@ -102,19 +103,37 @@ sd_expr expr_map_atoms(sd_ctx *cx, sd_expr e, sd_expr (*change)(void *, sd_expr)
     return sum_finish(&sum);
 }
 
-sd_expr atom_rebuild(sd_ctx *cx, sd_expr atom, sd_expr a, sd_expr b)
+static sd_expr apply_operator(sd_ctx *cx, enum node_kind kind, expr_list operands)
 {
-    if (a == atom_operand(cx, atom, 0) && b == atom_operand(cx, atom, 1))
-        return atom;
-    if (expr_kind(cx, atom) == NODE_POS)
-        return expr_positive_part(cx, a, DECLARED_BOUNDS);
-    return expr_kind(cx, atom) == NODE_DIV ? sd_floordiv(cx, a, b) : sd_mul(cx, a, b);
+    if (failed(cx) || kind == NODE_MAX)
+        return extremum_of(cx, 1, operands.at, operands.count, DECLARED_BOUNDS);
+    return (kind == NODE_DIV ? sd_floordiv : sd_mul)(cx, operands.at[0], operands.at[1]);
+}
+
+sd_expr atom_map_operands(sd_ctx *cx, sd_expr atom, sd_expr (*change)(void *, sd_expr), void *data)
+{
+    expr_list operands = {0};
+    bool changed = false;
+    for (uint32_t i = 0; i < atom_arity(cx, atom); i++) {
+        sd_expr operand = change(data, atom_operand(cx, atom, i));
+        changed |= operand != atom_operand(cx, atom, i);
+        (void)vec_push(cx, &operands, operand);
+    }
+    sd_expr image = changed ? apply_operator(cx, expr_kind(cx, atom), operands) : atom;
+    vec_free(cx, &operands);
+    return image;
 }
 
 struct substitution {
     sd_ctx *cx;
     struct map *images;
 };
+
+static sd_expr substitute_operand(void *data, sd_expr e)
+{
+    const struct substitution *state = data;
+    return expr_substitute(state->cx, e, state->images);
+}
 
 static sd_expr substitute_atom(void *data, sd_expr atom)
 {
@@ -123,9 +142,7 @@ static sd_expr substitute_atom(void *data, sd_expr atom)
     sd_expr image = (sd_expr)map_get(state->images, atom);
     if (image || expr_kind(cx, atom) == NODE_SYMBOL)
         return image ? image : atom;
-    sd_expr a = expr_substitute(cx, atom_operand(cx, atom, 0), state->images);
-    sd_expr b = expr_substitute(cx, atom_operand(cx, atom, 1), state->images);
-    image = atom_rebuild(cx, atom, a, b);
+    image = atom_map_operands(cx, atom, substitute_operand, data);
     return !failed(cx) && map_put(cx, state->images, atom, image) ? image : SD_POISON;
 }
 

@@ -1,5 +1,6 @@
-/* Simplifying with the decision procedure: innermost first, each floor and positive part is asked
+/* Simplifying with the decision procedure: innermost first, each floor, min and max is asked
  * whether the facts leave it any choice. */
+#include "expr/extremum.h"
 #include "prove/decide.h"
 
 /* One question may take 1/QUESTION_SHARE of the budget. */
@@ -14,10 +15,15 @@ struct collapse {
 
 static sd_expr collapse(struct collapse *walk, sd_expr e);
 
+static bool can_ask(const struct collapse *walk)
+{
+    return walk->steps >= budget_of(walk->cx) / QUESTION_SHARE;
+}
+
 static enum outcome ask(struct collapse *walk, sd_cond goal, struct map *point)
 {
     int64_t share = budget_of(walk->cx) / QUESTION_SHARE;
-    if (walk->steps < share)
+    if (!can_ask(walk))
         return UNDECIDED;
     struct query query = {goal, NULL, NEAR_FACTS, share, point};
     enum outcome outcome = satisfy(walk->cx, &query);
@@ -25,13 +31,18 @@ static enum outcome ask(struct collapse *walk, sd_cond goal, struct map *point)
     return outcome;
 }
 
-/* Whether the comparison is defined and true, so that a change never hides a division by zero. */
-static bool is_certain(struct collapse *walk, sd_expr left, sd_relation relation, sd_expr right)
+/* Whether the claim is defined and true, so that a change never hides a division by zero. */
+static bool is_shown(struct collapse *walk, sd_cond claim)
 {
     sd_ctx *cx = walk->cx;
-    sd_cond claim = sd_compare(cx, left, relation, right), defined = sd_defined(cx, claim);
+    sd_cond defined = sd_defined(cx, claim);
     return (defined == &cond_true || ask(walk, sd_not(cx, defined), NULL) == INFEASIBLE) &&
            (quick_truth(cx, claim) == ALWAYS || ask(walk, sd_not(cx, claim), NULL) == INFEASIBLE);
+}
+
+static bool is_certain(struct collapse *walk, sd_expr left, sd_relation relation, sd_expr right)
+{
+    return is_shown(walk, sd_compare(walk->cx, left, relation, right));
 }
 
 /* The one value that `e` can have, or poison. */
@@ -99,18 +110,41 @@ static sd_expr collapse_floor(struct collapse *walk, sd_expr a, sd_expr b)
     return simpler ? simpler : floor;
 }
 
+/* Whether some other arm, not always the same one, is as large as this one. */
+static bool is_covered(struct collapse *walk, expr_list arms, size_t index)
+{
+    sd_ctx *cx = walk->cx;
+    sd_cond covered = &cond_false;
+    for (size_t i = 0; i < arms.count; i++)
+        if (i != index)
+            covered = sd_or(cx, covered, sd_compare(cx, arms.at[i], SD_GE, arms.at[index]));
+    return is_shown(walk, covered);
+}
+
+static sd_expr collapse_max(struct collapse *walk, sd_expr atom)
+{
+    sd_ctx *cx = walk->cx;
+    expr_list arms = {0};
+    for (uint32_t i = 0; i < atom_arity(cx, atom); i++)
+        (void)vec_push(cx, &arms, collapse(walk, atom_operand(cx, atom, i)));
+    for (size_t i = arms.count; i-- && arms.count > 1 && can_ask(walk);)
+        if (is_covered(walk, arms, i))
+            arms.at[i] = arms.at[--arms.count];
+    sd_expr largest = extremum_of(cx, 1, arms.at, arms.count, DECLARED_BOUNDS);
+    vec_free(cx, &arms);
+    return largest;
+}
+
 static sd_expr collapse_operator(struct collapse *walk, sd_expr atom)
 {
     sd_ctx *cx = walk->cx;
+    if (expr_kind(cx, atom) == NODE_MAX)
+        return collapse_max(walk, atom);
     sd_expr a = collapse(walk, atom_operand(cx, atom, 0));
     sd_expr b = collapse(walk, atom_operand(cx, atom, 1));
     if (expr_kind(cx, atom) == NODE_DIV)
         return b == ZERO ? atom : collapse_floor(walk, a, b);
-    if (expr_kind(cx, atom) == NODE_POS && is_certain(walk, a, SD_GE, ZERO))
-        return a;
-    if (expr_kind(cx, atom) == NODE_POS && is_certain(walk, a, SD_LE, ZERO))
-        return ZERO;
-    return atom_rebuild(cx, atom, a, b);
+    return sd_mul(cx, a, b);
 }
 
 static sd_expr collapse_atom(void *data, sd_expr atom)
@@ -154,7 +188,7 @@ sd_expr sd_simplify(sd_ctx *cx, sd_expr e)
     struct collapse walk = {cx, .steps = budget_of(cx)};
     e = collapse_fully(&walk, e);
     map_free(cx, &walk.images);
-    return e;
+    return merge_extrema(cx, e);
 }
 
 sd_cond collapse_cond(sd_ctx *cx, sd_cond cond, int64_t *steps)

@@ -41,6 +41,12 @@ enum outcome satisfy(sd_ctx *cx, struct query *query);
 /* The condition with each dim as sd_simplify gives it, at the cost of some of *steps. */
 sd_cond collapse_cond(sd_ctx *cx, sd_cond cond, int64_t *steps);
 
+/* ---- merge.c ---- */
+
+/* A dim equal to `e` under the facts, in which calls of min and max are merged if that is shorter.
+ */
+sd_expr merge_extrema(sd_ctx *cx, sd_expr e);
+
 /* ---- prove.c ---- */
 
 /* The steps that the caller allows one question. */

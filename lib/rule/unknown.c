@@ -117,7 +117,7 @@ sd_expr unknown_up_to(sd_node *n, sd_expr most, enum cause cause)
     set_unknown_bound(n->cx, size, most);
     /* A new symbol's bound needs no checking. One that is not linear would slow every later proof
      * about its symbols, so it is only noted. */
-    if (expr_degree(n->cx, most) < 2 && !(expr_flags(n->cx, most) & HAS_POS))
+    if (expr_degree(n->cx, most) < 2 && !(expr_flags(n->cx, most) & HAS_MAX))
         facts_add(n->cx, bound);
     note_condition(n, SD_REQUIRES, bound);
     return size;

@@ -3,7 +3,7 @@
 #include "support/random.h"
 #include "support/test.h"
 
-enum { SEEDS = 300, TREES = 30, POINTS = 8 };
+enum { SEEDS = 450, TREES = 30, POINTS = 8 };
 
 /* Runs `check` on each random tree that can be built. */
 static void for_random_dims(int seed, void (*check)(struct random *, const struct tree *, sd_expr))
@@ -11,6 +11,8 @@ static void for_random_dims(int seed, void (*check)(struct random *, const struc
     struct random *random = random_start(cx, seed);
     random->huge = seed % 4 == 0;
     random->symbols = 1 + seed % 7 % TREE_SYMBOLS;
+    if (seed % 3 == 0)
+        random->kinds = seed % 2 ? "<<<>>>+-" : "<<<>>>++--*/%";
     for (int i = 0; i < TREES; i++) {
         const struct tree *tree = random_tree(random, 2 + i % 4);
         sd_expr e = tree_build(cx, tree, false);

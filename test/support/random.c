@@ -11,6 +11,7 @@ struct random *random_start(sd_ctx *context, uint64_t seed)
     random.state = seed;
     random.symbols = TREE_SYMBOLS;
     random.huge = false;
+    random.kinds = "++--**//%^<>";
     random.used = 0;
     return &random;
 }
@@ -48,8 +49,7 @@ const struct tree *random_tree(struct random *random, int depth)
             return random_integer(random, 0);
         return add_node(random, (struct tree){'$', random_between(random, 0, random->symbols - 1)});
     }
-    static const char kinds[] = "++--**//%^<>";
-    char kind = kinds[random_between(random, 0, sizeof kinds - 2)];
+    char kind = random->kinds[random_between(random, 0, strlen(random->kinds) - 1)];
     const struct tree *left = random_tree(random, depth - 1);
     bool by_integer = strchr("*/%^", kind) && random_between(random, 0, 2);
     const struct tree *right =

@@ -18,8 +18,9 @@ struct tree {
 
 struct random {
     uint64_t state;
-    int symbols; /* how many of the names to use */
-    bool huge;   /* whether integers may be near the limits of 32 and 64 bits */
+    int symbols;       /* how many of the names to use */
+    bool huge;         /* whether integers may be near the limits of 32 and 64 bits */
+    const char *kinds; /* the operators to draw from; one that is repeated is likelier */
     size_t used;
     struct tree nodes[MAX_TREE_NODES];
 };

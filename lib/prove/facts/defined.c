@@ -22,7 +22,7 @@ static sd_cond nonzero_divisors(sd_ctx *cx, sd_cond known, sd_expr e, struct map
             if (!(expr_flags(cx, atom) & HAS_PARTIAL) || map_find(seen, atom) ||
                 !map_put(cx, seen, atom, 1))
                 continue;
-            for (int j = 0; j < 2; j++)
+            for (uint32_t j = 0; j < atom_arity(cx, atom); j++)
                 known = nonzero_divisors(cx, known, atom_operand(cx, atom, j), seen);
             if (expr_kind(cx, atom) == NODE_DIV)
                 known = nonzero(cx, known, atom_operand(cx, atom, 1), seen);

@@ -75,7 +75,7 @@ static num jump_of(sd_ctx *cx, sd_expr e, sd_expr symbol, struct growth growth, 
 sd_expr as_one_floor(sd_ctx *cx, sd_expr e)
 {
     sd_expr symbol = SD_POISON;
-    if (!has_several_floors(cx, e) || expr_flags(cx, e) & (HAS_POS | HAS_PARTIAL) ||
+    if (!has_several_floors(cx, e) || expr_flags(cx, e) & (HAS_MAX | HAS_PARTIAL) ||
         sd_symbols(cx, e, &symbol, 1) != 1)
         return e;
     struct growth growth = growth_of(cx, e);

@@ -1,5 +1,6 @@
 /* Simplifying a dim with the digested facts: bounds fold floors and extrema, equalities rewrite,
  * and congruences turn floors into exact quotients. */
+#include "expr/extremum.h"
 #include "prove/facts.h"
 
 /* Rewrites may lead in a circle. Stopping early loses nothing but simplicity. */
@@ -30,18 +31,31 @@ static sd_expr fold_floor(sd_ctx *cx, sd_expr a, sd_expr b, sd_expr floor)
                                                              : sd_floordiv(cx, a, b);
 }
 
+static sd_expr fold_max(sd_ctx *cx, sd_expr atom)
+{
+    expr_list arms = {0};
+    for (uint32_t i = 0; i < atom_arity(cx, atom); i++)
+        (void)vec_push(cx, &arms, fold(cx, atom_operand(cx, atom, i)));
+    sd_expr folded = extremum_of(cx, 1, arms.at, arms.count, ALL_FACTS);
+    vec_free(cx, &arms);
+    return folded;
+}
+
+static sd_expr fold_operator(sd_ctx *cx, sd_expr atom)
+{
+    enum node_kind kind = expr_kind(cx, atom);
+    if (kind == NODE_MAX)
+        return fold_max(cx, atom);
+    sd_expr a = fold(cx, atom_operand(cx, atom, 0)), b = fold(cx, atom_operand(cx, atom, 1));
+    return kind == NODE_DIV ? fold_floor(cx, a, b, atom) : sd_mul(cx, a, b);
+}
+
 static sd_expr fold_atom(sd_ctx *cx, sd_expr atom)
 {
     struct rewrite rewrite = facts_of_atom(cx, atom)->rewrite;
     if (rewrite.multiplier == ONE)
         return fold_again(cx, rewrite.image);
-    enum node_kind kind = expr_kind(cx, atom);
-    if (kind == NODE_SYMBOL)
-        return atom;
-    sd_expr a = fold(cx, atom_operand(cx, atom, 0)), b = fold(cx, atom_operand(cx, atom, 1));
-    sd_expr folded = kind == NODE_POS   ? expr_positive_part(cx, a, ALL_FACTS)
-                     : kind == NODE_DIV ? fold_floor(cx, a, b, atom)
-                                        : sd_mul(cx, a, b);
+    sd_expr folded = expr_kind(cx, atom) == NODE_SYMBOL ? atom : fold_operator(cx, atom);
     return folded == atom ? atom : fold_again(cx, folded);
 }
 
@@ -121,11 +135,17 @@ static num share_coefficient(sd_ctx *cx, num coefficient, sd_expr monomial, num 
     return coefficient;
 }
 
-static sd_expr restore(sd_ctx *cx, sd_expr e, struct map *restored);
+struct restoration {
+    sd_ctx *cx;
+    struct map images; /* of atoms */
+};
+
+static sd_expr restore(void *data, sd_expr e);
 
 /* For x = m*k + r and g dividing m, g*k = x//(m/g) - r//(m/g). */
-static sd_expr restore_atom(sd_ctx *cx, sd_expr atom, num share, struct map *restored)
+static sd_expr restore_atom(struct restoration *restored, sd_expr atom, num share)
 {
+    sd_ctx *cx = restored->cx;
     const struct congruence *class = quotient_of(cx, atom);
     if (class) {
         num step = num_floordiv(cx, class->modulus, share);
@@ -134,18 +154,19 @@ static sd_expr restore_atom(sd_ctx *cx, sd_expr atom, num share, struct map *res
     }
     if (expr_kind(cx, atom) == NODE_SYMBOL)
         return atom;
-    sd_expr image = (sd_expr)map_get(restored, atom);
+    sd_expr image = (sd_expr)map_get(&restored->images, atom);
     if (!image) {
-        sd_expr a = restore(cx, atom_operand(cx, atom, 0), restored);
-        image = atom_rebuild(cx, atom, a, restore(cx, atom_operand(cx, atom, 1), restored));
-        map_put(cx, restored, atom, image);
+        image = atom_map_operands(cx, atom, restore, restored);
+        map_put(cx, &restored->images, atom, image);
     }
     return image;
 }
 
 /* Writes the hidden quotients in terms of their symbols again. */
-static sd_expr restore(sd_ctx *cx, sd_expr e, struct map *restored)
+static sd_expr restore(void *data, sd_expr e)
 {
+    struct restoration *restored = data;
+    sd_ctx *cx = restored->cx;
     if (failed(cx) || !(expr_flags(cx, e) & HAS_HIDDEN))
         return e;
     struct poly poly = expr_poly(cx, e);
@@ -160,7 +181,7 @@ static sd_expr restore(sd_ctx *cx, sd_expr e, struct map *restored)
         num coefficient = share_coefficient(cx, term->coefficient, term->monomial, shares);
         sd_expr product = ONE;
         for (unsigned i = 0; i < degree; i++)
-            product = sd_mul(cx, product, restore_atom(cx, atoms[i], shares[i], restored));
+            product = sd_mul(cx, product, restore_atom(restored, atoms[i], shares[i]));
         sum_add(&sum, coefficient, product);
     }
     return sum_finish(&sum);
@@ -169,7 +190,8 @@ static sd_expr restore(sd_ctx *cx, sd_expr e, struct map *restored)
 /* Putting m*k + r for each symbol with a congruence lets the canonical form cancel its floors. */
 static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
 {
-    struct map restored = {0}, images = {0};
+    struct restoration restored = {cx};
+    struct map images = {0};
     expr_list symbols = expr_symbols(cx, e);
     for (size_t i = 0; i < symbols.count; i++) {
         const struct congruence *class = &facts_of_atom(cx, symbols.at[i])->congruence;
@@ -178,12 +200,12 @@ static sd_expr apply_congruences(sd_ctx *cx, sd_expr e)
                     expr_combine(cx, class->modulus, class->quotient, class->residue, ONE));
     }
     if (images.count) {
-        sd_expr exact = as_one_floor(cx, restore(cx, expr_substitute(cx, e, &images), &restored));
+        sd_expr exact = as_one_floor(cx, restore(&restored, expr_substitute(cx, e, &images)));
         bool longer = expr_weight(cx, exact) > expr_weight(cx, e) + expr_degree(cx, e) ||
                       expr_poly(cx, exact).count > expr_poly(cx, e).count;
         e = recover(cx, SD_ERR_ZERO_DIVISION) || longer ? e : exact;
     }
-    map_free(cx, &restored);
+    map_free(cx, &restored.images);
     map_free(cx, &images);
     vec_free(cx, &symbols);
     return e;

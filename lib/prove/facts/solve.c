@@ -1,5 +1,6 @@
 /* Rewrites a condition into an equivalent one that a person would write:
  * (n - 400)//320 + 1 >= 1 becomes n >= 400, and min(seq, 512) == seq becomes seq <= 512. */
+#include "expr/extremum.h"
 #include "prove/facts.h"
 
 enum {
@@ -108,9 +109,9 @@ static struct pivot pivot_of(struct solver *solver, sd_expr e)
     return (struct pivot){atom, split.remainder, slope};
 }
 
-static sd_expr raised_arm(sd_ctx *cx, struct pivot pivot)
+static sd_expr pivot_arm(sd_ctx *cx, struct pivot pivot, uint32_t index)
 {
-    return expr_combine(cx, 1, pivot.rest, pivot.slope, atom_operand(cx, pivot.atom, 0));
+    return extremum_arm(cx, (struct extremum){pivot.atom, pivot.rest, pivot.slope}, index);
 }
 
 /* Takes the deepest atom out of e >= 0, or returns NULL. */
@@ -118,11 +119,13 @@ static sd_cond open_inequality(struct solver *solver, sd_expr e)
 {
     sd_ctx *cx = solver->cx;
     struct pivot pivot = pivot_of(solver, e);
-    if (pivot.slope && expr_kind(cx, pivot.atom) == NODE_POS) {
-        /* A max is at least 0 if either arm is, and a min if both are. */
-        sd_cond first = solve_nonnegative(solver, pivot.rest);
-        sd_cond second = solve_nonnegative(solver, raised_arm(cx, pivot));
-        return (pivot.slope > 0 ? sd_or : sd_and)(cx, first, second);
+    if (pivot.slope && expr_kind(cx, pivot.atom) == NODE_MAX) {
+        /* A max is at least 0 if any arm is, and a min if all are. */
+        sd_cond joined = cond_of(pivot.slope < 0);
+        for (uint32_t i = atom_arity(cx, pivot.atom); i--;)
+            joined = (pivot.slope > 0 ? sd_or : sd_and)(
+                cx, joined, solve_nonnegative(solver, pivot_arm(cx, pivot, i)));
+        return joined;
     }
     /* N // Q >= 0 exactly when N >= 0, for Q > 0. */
     if (num_abs(pivot.slope) == 1 && expr_kind(cx, pivot.atom) == NODE_DIV &&
@@ -149,6 +152,26 @@ static sd_cond solve_nonnegative(struct solver *solver, sd_expr e)
     return opened ? opened : compare_to_zero(cx, e, range.high ? SD_GE : SD_EQ);
 }
 
+/* A max is 0 where one arm is 0 and no other is larger; likewise a min. Returns NULL if several
+ * arms can be that one, since that is longer. */
+static sd_cond zero_extremum(struct solver *solver, struct pivot pivot)
+{
+    sd_ctx *cx = solver->cx;
+    uint32_t count = atom_arity(cx, pivot.atom);
+    sd_cond found = &cond_false;
+    for (uint32_t i = count; i--;) {
+        sd_cond zero = solve_zero(solver, pivot_arm(cx, pivot, i));
+        for (uint32_t j = count; zero != &cond_false && j--;) {
+            sd_expr slack = expr_scale(cx, pivot.slope > 0 ? -1 : 1, pivot_arm(cx, pivot, j));
+            zero = j == i ? zero : sd_and(cx, zero, solve_nonnegative(solver, slack));
+        }
+        if (zero != &cond_false && found != &cond_false)
+            return NULL;
+        found = sd_or(cx, found, zero);
+    }
+    return found;
+}
+
 /* Takes the deepest atom out of e == 0, or returns NULL. */
 static sd_cond open_equality(struct solver *solver, sd_expr e)
 {
@@ -164,18 +187,7 @@ static sd_cond open_equality(struct solver *solver, sd_expr e)
         sd_cond from = solve_nonnegative(solver, rising);
         return sd_and(cx, from, solve_nonnegative(solver, expr_negate(cx, rising)));
     }
-    /* A max is 0 where one arm is 0 and the other is no larger; likewise a min. */
-    sd_expr arms[] = {pivot.rest, raised_arm(cx, pivot)};
-    sd_cond cases[2];
-    for (int i = 0; i < 2; i++) {
-        cases[i] = solve_zero(solver, arms[i]);
-        if (cases[i] != &cond_false)
-            cases[i] = sd_and(
-                cx, cases[i],
-                solve_nonnegative(solver, expr_scale(cx, pivot.slope > 0 ? -1 : 1, arms[!i])));
-    }
-    bool shorter = cases[0] == &cond_false || cases[1] == &cond_false;
-    return shorter ? sd_or(cx, cases[0], cases[1]) : NULL;
+    return zero_extremum(solver, pivot);
 }
 
 static sd_cond solve_zero(struct solver *solver, sd_expr e)
@@ -197,7 +209,7 @@ static sd_cond solve_zero(struct solver *solver, sd_expr e)
     if (failed(cx))
         return NULL;
     /* At the end of its range, an extremum needs only one inequality. */
-    if (expr_flags(cx, e) & HAS_POS && (!range.low || !range.high))
+    if (expr_flags(cx, e) & HAS_MAX && (!range.low || !range.high))
         return solve_nonnegative(solver, range.low ? e : expr_negate(cx, e));
     sd_cond opened = open_equality(solver, factors->parts[0]);
     return opened ? opened : compare_to_zero(cx, factors->parts[0], SD_EQ);
@@ -274,23 +286,35 @@ static sd_cond prune(sd_ctx *cx, sd_cond cond)
     return later;
 }
 
-/* Appends the operands of the innermost extrema in `e`: the places where it changes slope. */
+static void collect_corners(sd_ctx *cx, sd_expr e, expr_list *corners);
+
+static void add_corner(sd_ctx *cx, sd_expr corner, expr_list *corners)
+{
+    for (size_t i = 0; i < corners->count; i++)
+        if (corners->at[i] == corner)
+            return;
+    if (expr_flags(cx, corner) & HAS_MAX)
+        collect_corners(cx, corner, corners);
+    else
+        (void)vec_push(cx, corners, corner);
+}
+
+/* Appends differences between the arms of the innermost extrema in `e`: it changes slope where
+ * one is 0. */
 static void collect_corners(sd_ctx *cx, sd_expr e, expr_list *corners)
 {
     struct poly poly = expr_poly(cx, e);
     FOR_TERMS (term, poly) {
         for (unsigned i = 0; i < expr_degree(cx, term->monomial); i++) {
             sd_expr atom = monomial_atoms(cx, term->monomial)[i];
-            if (!(expr_flags(cx, atom) & HAS_POS) || corners->count >= MAX_CORNERS)
-                continue;
-            sd_expr arm = atom_operand(cx, atom, 0);
-            bool skipped = expr_kind(cx, atom) != NODE_POS || expr_flags(cx, arm) & HAS_POS;
-            for (size_t k = 0; k < corners->count; k++)
-                skipped |= corners->at[k] == arm;
-            if (skipped)
-                collect_corners(cx, arm, corners);
-            else
-                (void)vec_push(cx, corners, arm);
+            uint32_t last = expr_flags(cx, atom) & HAS_MAX ? atom_arity(cx, atom) - 1 : 0;
+            for (uint32_t j = 0; j < last && corners->count < MAX_CORNERS; j++) {
+                sd_expr operand = atom_operand(cx, atom, j);
+                if (expr_kind(cx, atom) == NODE_MAX)
+                    add_corner(cx, sd_sub(cx, operand, atom_operand(cx, atom, last)), corners);
+                else
+                    collect_corners(cx, operand, corners);
+            }
         }
     }
 }
@@ -310,7 +334,7 @@ static void collect_cond_corners(sd_ctx *cx, sd_cond cond, expr_list *corners)
  * is tried, and taken if it is proved equivalent. */
 static sd_cond as_one_bound(sd_ctx *cx, sd_cond cond)
 {
-    if (!cond || (cond->flags & (HAS_POS | HAS_PARTIAL | HAS_HIDDEN)) != HAS_POS ||
+    if (!cond || (cond->flags & (HAS_MAX | HAS_PARTIAL | HAS_HIDDEN)) != HAS_MAX ||
         cond->weight > MAX_TANGLE_WEIGHT)
         return cond;
     static const struct side {

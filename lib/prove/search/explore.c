@@ -17,8 +17,20 @@ static bool row_holds(const struct problem *p, const struct row *row)
     return row->equality ? !value : value >= 0;
 }
 
+static bool exceeds_all_arms(struct problem *p, const struct choice *choice)
+{
+    for (uint32_t i = 0; i < choice->arm_count; i++) {
+        spend(&p->work, choice->excesses[i]->count);
+        if (!row_value(p->work.cx, choice->excesses[i], p->values.at))
+            return false;
+    }
+    return true;
+}
+
 static bool choice_is_broken(struct problem *p, const struct choice *choice)
 {
+    if (choice->kind == CHOICE_ARMS)
+        return exceeds_all_arms(p, choice);
     if (choice->kind != CHOICE_ROWS)
         return !true_at_point(p, choice->cond, choice->negated);
     spend(&p->work, choice->cases[0][0]->count);
@@ -59,14 +71,28 @@ bool explore_case(struct problem *p, struct branch branch, enum outcome *outcome
            (found == UNDECIDED && p->tactics.persistent && !exhausted(&p->work));
 }
 
+/* Adds that this arm is the first to be the largest. */
+static void choose_arm(struct problem *p, const struct choice *choice, uint32_t index)
+{
+    struct work *work = &p->work;
+    add_row(p, row_equality(work, choice->excesses[index], 0));
+    for (uint32_t i = 0; i < index; i++) {
+        const struct row *lead =
+            row_combine(work, 1, choice->excesses[i], -1, choice->excesses[index]);
+        add_row(p, row_affine(work, 1, lead, -1));
+    }
+}
+
 static enum outcome split_on_choice(struct problem *p, size_t index)
 {
     struct choice choice = p->choices.at[index];
     enum outcome outcome = INFEASIBLE;
     settle_choice(p, index);
-    for (int i = 0; i < 2; i++) {
+    for (uint32_t i = 0; i < (choice.kind == CHOICE_ARMS ? choice.arm_count : 2); i++) {
         struct branch branch = branch_enter(p);
-        if (choice.kind == CHOICE_ROWS) {
+        if (choice.kind == CHOICE_ARMS) {
+            choose_arm(p, &choice, i);
+        } else if (choice.kind == CHOICE_ROWS) {
             add_row(p, choice.cases[i][0]);
             add_row(p, choice.cases[i][1]);
         } else {

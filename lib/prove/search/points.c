@@ -92,7 +92,8 @@ static void find_literals(const struct problem *p, struct literals *literals)
     for (size_t i = 0; i < p->columns.count; i++) {
         sd_expr atom = p->columns.at[i].monomial;
         enum node_kind kind = expr_kind(cx, atom);
-        for (int j = 0; j < 2 && (kind == NODE_DIV || kind == NODE_POS); j++)
+        for (uint32_t j = 0; (kind == NODE_DIV || kind == NODE_MAX) && j < atom_arity(cx, atom);
+             j++)
             take_literals(cx, literals, atom_operand(cx, atom, j));
     }
     for (size_t i = 0; i < p->facts.count; i++)

@@ -92,17 +92,24 @@ static void define_floor(struct problem *p, sd_expr floor, uint32_t column)
         add_bounds(p, column);
 }
 
-/* max(D, 0) is at least D and 0, and is at most one of them. */
-static void define_positive_part(struct problem *p, sd_expr atom, uint32_t column)
+/* A max is at least each of its arms, and is at most one of them. */
+static void define_max(struct problem *p, sd_expr atom, uint32_t column)
 {
     struct work *work = &p->work;
-    const struct row *inner = row_of(p, atom_operand(work->cx, atom, 0));
+    uint32_t count = atom_arity(work->cx, atom);
     const struct row *self = row_single(work, 1, column, 0);
-    const struct row *excess = row_combine(work, 1, self, -1, inner);
-    add_row(p, self);
-    add_row(p, excess);
-    add_cases(p, row_equality(work, self, 0), &row_true, row_equality(work, excess, 0),
-              row_affine(work, 1, inner, -1));
+    const struct row **excesses =
+        (const struct row **)arena_alloc(work->cx, &work->arena, count * sizeof *excesses);
+    if (!excesses)
+        return;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct row *arm = row_of(p, atom_operand(work->cx, atom, count - 1 - i));
+        excesses[i] = row_combine(work, 1, self, -1, arm);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        add_row(p, excesses[i]);
+    (void)vec_push(work->cx, &p->choices,
+                   (struct choice){CHOICE_ARMS, .excesses = excesses, .arm_count = count});
 }
 
 static void activate(struct problem *p, uint32_t column)
@@ -115,8 +122,8 @@ static void activate(struct problem *p, uint32_t column)
     enum node_kind kind = expr_kind(cx, monomial);
     if (kind == NODE_DIV)
         define_floor(p, monomial, column);
-    else if (kind == NODE_POS)
-        define_positive_part(p, monomial, column);
+    else if (kind == NODE_MAX)
+        define_max(p, monomial, column);
     else
         add_bounds(p, column);
     for (unsigned i = 0; kind == NODE_MONOMIAL && i < expr_degree(cx, monomial); i++)

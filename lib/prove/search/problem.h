@@ -14,11 +14,13 @@ enum { DIM_STEPS = 24 };
 
 /* Something that holds but is not yet among the rows. */
 struct choice {
-    enum { CHOICE_FACT, CHOICE_OPERAND, CHOICE_ROWS } kind;
+    enum { CHOICE_FACT, CHOICE_OPERAND, CHOICE_ROWS, CHOICE_ARMS } kind;
     bool settled;
     bool negated, of_goal;         /* how to read `cond` */
     sd_cond cond;                  /* a fact, or a connective that needs only one operand */
     const struct row *cases[2][2]; /* both rows of one case hold */
+    const struct row **excesses;   /* of a max over each of its arms: one is 0 */
+    uint32_t arm_count;
 };
 
 struct column {
