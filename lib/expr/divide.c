@@ -139,6 +139,16 @@ static void extract_factors_of(sd_ctx *cx, struct factoring *state, sd_expr sour
         extract(cx, state, candidates->parts[i]);
 }
 
+static bool has_one_atom(const sd_ctx *cx, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    sd_expr atom = expr_deepest_atom(cx, e);
+    FOR_TERMS (term, poly)
+        if (power_in(cx, term->monomial, atom) != expr_degree(cx, term->monomial))
+            return false;
+    return true;
+}
+
 /* A factor that lacks some atom divides the coefficient of that atom's highest power, and a
  * repeated factor divides the derivative. Both have a lower degree, so the search ends. */
 static void find_factors(sd_ctx *cx, struct factoring *state)
@@ -154,10 +164,13 @@ static void find_factors(sd_ctx *cx, struct factoring *state)
     last = poly.terms[poly.count - 1].monomial;
     last = monomial_atoms(cx, last)[expr_degree(cx, last) - 1];
     extract_factors_of(cx, state, derivative(cx, state->rest, first, true));
-    /* More than one search at each degree would be exponential, so only low degrees get it. */
-    if (expr_degree(cx, state->rest) < 2 || expr_degree(cx, state->rest) > 4)
+    /* More than one search at each degree would be exponential, so only low degrees get it.
+     * With one atom, the search above ended at once. */
+    bool low = expr_degree(cx, state->rest) <= 4;
+    if (expr_degree(cx, state->rest) < 2 || (!low && !has_one_atom(cx, state->rest)))
         return;
-    extract_factors_of(cx, state, derivative(cx, state->rest, last, true));
+    if (low)
+        extract_factors_of(cx, state, derivative(cx, state->rest, last, true));
     extract_factors_of(cx, state, derivative(cx, state->rest, first, false));
 }
 

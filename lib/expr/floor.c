@@ -136,6 +136,15 @@ sd_expr expr_divide_nonzero(sd_ctx *cx, sd_expr a, sd_expr b)
     return result ? result : sd_floordiv(cx, a, b);
 }
 
+sd_expr expr_divide_positive(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    if (is_positive(cx, b))
+        return sd_floordiv(cx, a, b);
+    struct division parts = split_off_quotient(cx, a, b);
+    sd_expr reflected = reflect(cx, parts.remainder, b);
+    return reflected ? sd_add(cx, parts.quotient, reflected) : expr_divide_nonzero(cx, a, b);
+}
+
 static sd_expr divide_by_positive(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     sd_expr result = poly_quotient(cx, a, b);

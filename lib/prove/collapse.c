@@ -171,7 +171,7 @@ static sd_expr collapse_fully(void *data, sd_expr e)
 {
     struct collapse *walk = data;
     sd_ctx *cx = walk->cx;
-    sd_expr simple = simplify(cx, e);
+    sd_expr simple = read_digits(cx, simplify(cx, e), &walk->steps);
     if (!simple || !expr_depth(cx, simple))
         return simple;
     sd_expr simpler = simplify(cx, collapse(walk, simple));

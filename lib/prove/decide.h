@@ -47,6 +47,13 @@ sd_cond collapse_cond(sd_ctx *cx, sd_cond cond, int64_t *steps);
  */
 sd_expr merge_extrema(sd_ctx *cx, sd_expr e);
 
+/* ---- digits.c: each takes some of *steps, and passing a limit is no failure ---- */
+
+/* A dim equal to `e` under the facts, with the floors of joined digits worked out. */
+sd_expr read_digits(sd_ctx *cx, sd_expr e, int64_t *steps);
+/* Whether that shows the facts to imply `claim`, wherever it is defined. */
+bool holds_by_digits(sd_ctx *cx, sd_cond claim, int64_t *steps);
+
 /* ---- prove.c ---- */
 
 /* The steps that the caller allows one question. */

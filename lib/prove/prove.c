@@ -5,6 +5,7 @@
 enum {
     CHECKED_FACTS = 128,  /* that a new fact is checked against; a proof checks more */
     FIRST_SHARE = 16,     /* of the budget, for the first search */
+    DIGITS_SHARE = 4,     /* of what is left, for reading digits */
     COLLAPSED_SHARE = 4,  /* of what is left, for the goal with its floors collapsed */
     FEW_FACTS = 16,       /* with more, counterexamples share the sizes for unrelated ones */
     STEPS_PER_FACT = 2000 /* so that many easy facts cannot stop a refutation */
@@ -148,13 +149,25 @@ static enum outcome satisfy_within(sd_ctx *cx, struct query query, int64_t *step
     return outcome;
 }
 
-/* A goal that is not settled soon is tried with its floors collapsed one by one, which is far
- * cheaper than splitting on them all together. */
+/* Reads digits with a fraction of the steps that are left. */
+static bool is_false_by_digits(sd_ctx *cx, struct query *query)
+{
+    int64_t share = query->steps / DIGITS_SHARE;
+    query->steps -= share;
+    bool shown = holds_by_digits(cx, sd_not(cx, query->goal), &share);
+    query->steps += share;
+    return shown;
+}
+
+/* A goal that is not settled soon is read as digits, and then tried with its floors collapsed one
+ * by one. Both are far cheaper than splitting on the floors all together. */
 static enum outcome search(sd_ctx *cx, struct query *query)
 {
     enum outcome outcome = satisfy_within(cx, *query, &query->steps, FIRST_SHARE);
     if (outcome || failed(cx))
         return outcome;
+    if (is_false_by_digits(cx, query))
+        return INFEASIBLE;
     int64_t kept = query->steps / 2;
     query->steps -= kept;
     struct query collapsed = {collapse_cond(cx, query->goal, &query->steps), NULL, RELATED_FACTS};
