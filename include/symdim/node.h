@@ -55,6 +55,12 @@ typedef void (*sd_rule)(sd_ctx *cx, sd_node *node, void *data);
 SD_API bool sd_register_rule(sd_ctx *cx, const char *domain, const char *op, sd_rule rule,
                              void *data);
 
+/* The node's operator, raw: see sd_printable. Like the strings below, it is the context's. */
+SD_API const char *sd_node_operator(const sd_node *node);
+
+/* Its domain, which is "" for ONNX's own operators. */
+SD_API const char *sd_node_domain(const sd_node *node);
+
 /* The version of the node's domain. */
 SD_API int sd_node_opset(const sd_node *node);
 
@@ -67,6 +73,25 @@ SD_API size_t sd_node_output_count(const sd_node *node);
 /* An input, or NULL (and no error) if it is left out. */
 SD_API sd_tensor sd_node_input(const sd_node *node, size_t index);
 
+/* What an attribute holds. Later versions may add kinds. */
+typedef enum sd_attribute_kind {
+    SD_ATTRIBUTE_OTHER = 0, /* such as a list of tensors, which cannot be read */
+    SD_ATTRIBUTE_INT,
+    SD_ATTRIBUTE_INTS,
+    SD_ATTRIBUTE_FLOAT,
+    SD_ATTRIBUTE_FLOATS,
+    SD_ATTRIBUTE_STRING,
+    SD_ATTRIBUTE_STRINGS,
+    SD_ATTRIBUTE_TENSOR, /* or a type */
+    SD_ATTRIBUTE_GRAPH   /* see sd_model_subgraph */
+} sd_attribute_kind;
+
+/* How many attributes it has. */
+SD_API size_t sd_node_attribute_count(const sd_node *node);
+
+/* The name of one, or NULL (and no error) past the last. Stores its kind unless that is NULL. */
+SD_API const char *sd_node_attribute(const sd_node *node, size_t index, sd_attribute_kind *kind);
+
 /* An integer attribute as a list, or NULL if there is none. A single integer has a count of 1. */
 SD_API const int64_t *sd_node_ints(const sd_node *node, const char *name, size_t *count);
 
@@ -75,6 +100,9 @@ SD_API const float *sd_node_floats(const sd_node *node, const char *name, size_t
 
 /* A string attribute, or NULL if there is none. */
 SD_API const char *sd_node_string(const sd_node *node, const char *name);
+
+/* One entry of a list of strings, or NULL past the last. */
+SD_API const char *sd_node_string_at(const sd_node *node, const char *name, size_t index);
 
 /* A tensor attribute, or NULL if there is none. */
 SD_API sd_tensor sd_node_tensor(const sd_node *node, const char *name);

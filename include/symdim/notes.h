@@ -16,7 +16,7 @@ typedef enum sd_topic {
     SD_REQUIRES = 0, /* conditions without which no run succeeds: cond, node */
     SD_ASSUMES,      /* what was taken for granted: cond if it is one, node if there is one */
     SD_UNKNOWNS, /* the reasons for unknowns: dim, or tensor if even the rank is unknown; node */
-    SD_WARNINGS  /* oddities of a model file */
+    SD_WARNINGS  /* oddities of a model file or a node, such as an attribute that no rule reads */
 } sd_topic;
 
 /* How many notes the list has. */

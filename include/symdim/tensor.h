@@ -60,6 +60,10 @@ SD_API sd_tensor sd_tensor_of_dims(sd_ctx *cx, sd_dtype dtype, sd_shape shape, s
 SD_API sd_tensor sd_tensor_of_floats(sd_ctx *cx, sd_dtype dtype, sd_shape shape, size_t count,
                                      const double *values);
 
+/* A sequence of `length` items, or of an unknown number if that is SD_POISON. `item` is true of
+ * each of them, so give it no rank if their shapes differ. */
+SD_API sd_tensor sd_tensor_sequence(sd_ctx *cx, sd_tensor item, sd_expr length);
+
 /* What `tensor` stands for. The accessors below take NULL for a tensor of which nothing is known.
  */
 SD_API sd_container sd_tensor_container(sd_tensor tensor);

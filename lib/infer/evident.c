@@ -2,7 +2,7 @@
  *
  * Its inference follows constants but no formulas, and reads the elements of literals alone. So a
  * value is evident if its rule gives the same constants from just that much of evident inputs. */
-#include "infer/model.h"
+#include "infer/inference.h"
 
 enum { FIRST_THOROUGH_OPSET = 11 }; /* before it, many operators are inferred only in part */
 
@@ -12,9 +12,9 @@ static bool is_literal(const struct value *value)
 }
 
 /* What onnxruntime can see of a value. */
-static sd_tensor as_seen(sd_node *n, const struct value *value)
+static sd_tensor as_seen(const struct inference *inf, sd_node *n, const struct value *value)
 {
-    sd_tensor tensor = value->tensor;
+    sd_tensor tensor = finding_of(inf, value)->tensor;
     if (!tensor || is_literal(value))
         return tensor;
     struct dims dims = dims_of(tensor->shape);
@@ -49,36 +49,36 @@ static bool makes_up_a_dim(sd_node *n, size_t first_note, sd_tensor output)
     return false;
 }
 
-static bool has_evident_inputs(const sd_model *model, const struct graph_node *node)
+static bool has_evident_inputs(const struct inference *inf, const struct graph_node *node)
 {
     for (uint32_t i = 0; i < node->input_count; i++)
-        if (node->values[i] && !model->values.at[node->values[i]].evident)
+        if (node->values[i] && !inf->results.findings[node->values[i]].evident)
             return false;
     return true;
 }
 
-static void try_node(sd_model *model, sd_node *n, const struct graph_node *node)
+static void try_node(struct inference *inf, sd_node *n, const struct graph_node *node)
 {
-    sd_ctx *cx = model->cx;
-    const struct rule *rule = node->operation->rule;
+    sd_ctx *cx = inf->cx;
+    const struct rule *rule = rule_of(inf, node);
     if (!rule || !rule->row || rule->row->domain != ONNX ||
         (node->input_count && node->operation->opset < FIRST_THOROUGH_OPSET) ||
-        !has_evident_inputs(model, node))
+        !has_evident_inputs(inf, node))
         return;
     sd_tensor *inputs =
         heap_zeroed(cx, ((size_t)node->input_count + node->output_count + 1) * sizeof(sd_tensor));
     if (inputs && sd_push(cx)) {
         sd_tensor *outputs = inputs + node->input_count;
         for (uint32_t i = 0; i < node->input_count; i++)
-            inputs[i] = as_seen(n, &model->values.at[node->values[i]]);
+            inputs[i] = as_seen(inf, n, &inf->net->values.at[node->values[i]]);
         present_node(n, node, inputs);
         size_t first_note = n->notes[SD_UNKNOWNS].count;
         bool runs = run_rule(n, rule, outputs) && !(n->disputed && holds(cx, n->disputed));
         for (uint32_t i = 0; runs && i < node->output_count; i++) {
-            struct value *value = &model->values.at[outputs_of(node)[i]];
-            value->evident = has_constants_of(cx, outputs[i], value->tensor) &&
-                             !is_declared_otherwise(cx, value) &&
-                             !makes_up_a_dim(n, first_note, outputs[i]);
+            struct value *value = &inf->net->values.at[outputs_of(node)[i]];
+            finding_of(inf, value)->evident =
+                has_constants_of(cx, outputs[i], finding_of(inf, value)->tensor) &&
+                !is_declared_otherwise(inf, value) && !makes_up_a_dim(n, first_note, outputs[i]);
         }
         recover(cx, SD_ERR_IMPOSSIBLE);
         sd_pop(cx);
@@ -86,19 +86,20 @@ static void try_node(sd_model *model, sd_node *n, const struct graph_node *node)
     heap_free(cx, (void *)inputs);
 }
 
-void find_evident_values(sd_model *model)
+void find_evident_values(struct inference *inf)
 {
-    sd_ctx *cx = model->cx;
+    sd_ctx *cx = inf->cx;
     struct sd_note_list notes[TOPIC_COUNT] = {{0}};
     sd_node n = {cx, .notes = notes};
-    for (value_id id = 1; id < model->end_of_graphs; id++) {
-        struct value *value = &model->values.at[id];
-        value->evident =
-            value->role & (SD_INPUT | SD_INITIALIZER) && value->tensor && has_rank(value->tensor);
+    for (value_id id = 1; id < inf->net->end_of_graphs; id++) {
+        struct value *value = &inf->net->values.at[id];
+        finding_of(inf, value)->evident = value->role & (SD_INPUT | SD_INITIALIZER) &&
+                                          finding_of(inf, value)->tensor &&
+                                          has_rank(finding_of(inf, value)->tensor);
     }
-    for (size_t i = 0; i < model->graphs.count && !model->graphs.at[i]->in_function; i++)
-        for (uint32_t step = 0; step < model->graphs.at[i]->node_count && !failed(cx); step++)
-            try_node(model, &n, &model->graphs.at[i]->nodes[model->graphs.at[i]->order[step]]);
+    for (size_t i = 0; i < inf->net->graphs.count && !inf->net->graphs.at[i]->in_function; i++)
+        for (uint32_t step = 0; step < inf->net->graphs.at[i]->node_count && !failed(cx); step++)
+            try_node(inf, &n, &inf->net->graphs.at[i]->nodes[inf->net->graphs.at[i]->order[step]]);
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         vec_free(cx, &notes[topic]);
     arena_free(cx, &n.scratch);

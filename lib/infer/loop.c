@@ -183,7 +183,7 @@ static struct loop settle(struct loop *loop)
     struct loop settled = *loop;
     if (!failed(cx) && has_closed_form(loop)) {
         region_close(&loop->region, loop->entered); /* the closed forms rest on what it assumed */
-        loop->pass->model->results.hazards.count = loop->region.mark.hazards;
+        loop->pass->inf->results.hazards.count = loop->region.mark.hazards;
         run_body(loop, &settled);
     }
     return settled;
@@ -234,7 +234,7 @@ static bool unroll(struct loop *loop, sd_tensor *outputs)
             outputs[i] = output_of(loop->pass, loop->body, FIRST_OUT + (size_t)i);
         goes_on = trip + 1 == trips || is_true(n->cx, output_of(loop->pass, loop->body, 0));
     }
-    loop->pass->model->results.hazards.count = region.mark.hazards; /* no one trip is annotated */
+    loop->pass->inf->results.hazards.count = region.mark.hazards; /* no one trip is annotated */
     if (goes_on)
         region_keep(&region);
     else
@@ -321,7 +321,7 @@ static void output_scanned(const struct loop *loop, int index, sd_tensor item, s
     sd_node *n = loop->n;
     struct port port = loop->body->outputs.at[FIRST_OUT + index];
     /* A declaration gives way where onnxruntime infers something else. */
-    sd_shape shape = loop->pass->model->values.at[port.value].misjudged
+    sd_shape shape = loop->pass->inf->results.findings[port.value].misjudged
                          ? unknown_tensor.shape
                          : shape_after_no_trip(n, port.declared, item->shape);
     output_type(n, index, item->dtype);

@@ -2,12 +2,13 @@
 #ifndef INFER_PASS_H
 #define INFER_PASS_H
 
-#include "infer/model.h"
+#include "infer/inference.h"
 
 /* A call of a function that is under way. */
 struct call {
     const sd_node *caller;
     const struct function *function;
+    const struct call *outer;
 };
 
 /* A name in a declaration that stands in, and the dim that it was given. */
@@ -17,7 +18,7 @@ struct stand_in {
 };
 
 struct pass {
-    sd_model *model;
+    struct inference *inf;
     const struct call *call; /* the innermost, or NULL */
     int depth;
     size_t visits_left; /* loops and functions visit nodes more than once */
@@ -56,6 +57,16 @@ struct walk {
     VEC(struct attribute) attributes;
 };
 
+static inline const struct graph_node *current_node(const struct walk *walk)
+{
+    return &walk->graph->nodes[walk->graph->order[walk->step]];
+}
+
+void infer_graph(struct pass *pass, const struct graph *graph);
+/* In call.c. An sd_rule, whose data is the walk, for a node that calls a function. */
+void infer_call(sd_ctx *cx, sd_node *n, void *data);
+/* Puts the caller's attributes in place of references to them; one that it lacks is left out. */
+void resolve_references(struct walk *walk, const struct graph_node *node);
 /* Infers the nodes up to step `end`. */
 bool walk_until(struct walk *walk, uint32_t end);
 /* In withdraw.c. If the pending error is a contradiction for which a premise of this walk is at
@@ -87,8 +98,8 @@ const struct graph *graph_attribute(sd_node *n, const char *name, int inputs, in
 /* ---- region.c ---- */
 
 /* Forgets what was inferred of a subgraph, and of those inside it. */
-void forget_graph(sd_model *model, const struct graph *graph);
-void forget_subgraphs(sd_model *model, const struct graph_node *node);
+void forget_graph(struct inference *inf, const struct graph *graph);
+void forget_subgraphs(struct inference *inf, const struct graph_node *node);
 
 /* Facts and conditions that hold only in a branch or a loop's body. */
 struct region {

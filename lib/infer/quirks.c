@@ -1,6 +1,6 @@
 /* Faults in onnxruntime's loader that constant shapes set off, and that depend on how nodes are
  * wired. docs/onnxruntime.md lists them. */
-#include "infer/model.h"
+#include "infer/inference.h"
 
 enum { REACH = 64 }; /* nodes looked at behind an input; beyond them the worst is supposed */
 
@@ -9,9 +9,9 @@ static bool is_operator(const struct graph_node *node, const char *name)
     return node && !node->operation->domain.size && slice_is(node->operation->name, name);
 }
 
-static sd_tensor tensor_at(const sd_model *model, value_id id)
+static sd_tensor tensor_at(const struct inference *inf, value_id id)
 {
-    return model->values.at[id].tensor ? model->values.at[id].tensor : &unknown_tensor;
+    return inf->results.findings[id].tensor ? inf->results.findings[id].tensor : &unknown_tensor;
 }
 
 static bool has_constant_shape(sd_tensor tensor)
@@ -29,68 +29,68 @@ static bool has_zero(sd_tensor tensor)
 
 /* Whether a value is picked from a list, and at most shifted or scaled since. onnxruntime takes a
  * size that is picked from a constant shape for an int64 scalar, whatever its type and rank. */
-static bool is_picked(const sd_model *model, value_id id, bool as_float, int *reach)
+static bool is_picked(const struct inference *inf, value_id id, bool as_float, int *reach)
 {
     static const char *const carriers[] = {"Add", "Cast", "Div", "Identity", "Mul", "Sub"};
-    const struct graph_node *node = model->values.at[id].producer;
-    if (as_float && dtype_is_integer(tensor_at(model, id)->dtype))
+    const struct graph_node *node = inf->net->values.at[id].producer;
+    if (as_float && dtype_is_integer(tensor_at(inf, id)->dtype))
         return false;
     for (size_t k = 0; k < COUNT_OF(carriers); k++)
         for (uint32_t i = 0; is_operator(node, carriers[k]) && i < node->input_count; i++)
-            if (--*reach < 0 || is_picked(model, node->values[i], as_float, reach))
+            if (--*reach < 0 || is_picked(inf, node->values[i], as_float, reach))
                 return true;
     return is_operator(node, "Gather") || is_operator(node, "Squeeze");
 }
 
-static bool has_picked_k(const sd_model *model, const struct graph_node *node)
+static bool has_picked_k(const struct inference *inf, const struct graph_node *node)
 {
-    return node->input_count > 1 && !(tensor_at(model, node->values[1])->flags & SYMBOLIC) &&
-           is_picked(model, node->values[1], false, &(int){REACH});
+    return node->input_count > 1 && !(tensor_at(inf, node->values[1])->flags & SYMBOLIC) &&
+           is_picked(inf, node->values[1], false, &(int){REACH});
 }
 
-static bool has_picked_float(const sd_model *model, const struct graph_node *node)
+static bool has_picked_float(const struct inference *inf, const struct graph_node *node)
 {
     for (uint32_t i = 0; i < node->input_count; i++)
-        if (is_picked(model, node->values[i], true, &(int){REACH}))
+        if (is_picked(inf, node->values[i], true, &(int){REACH}))
             return true;
     return false;
 }
 
 /* Whether onnxruntime replaces a value by a constant. */
-static bool is_folded(const sd_model *model, value_id id, int *reach)
+static bool is_folded(const struct inference *inf, value_id id, int *reach)
 {
-    const struct graph_node *node = model->values.at[id].producer;
+    const struct graph_node *node = inf->net->values.at[id].producer;
     if (!node || node->has_subgraph || --*reach < 0)
-        return !id || model->values.at[id].role & SD_INITIALIZER;
+        return !id || inf->net->values.at[id].role & SD_INITIALIZER;
     if (is_operator(node, "Shape") && node->input_count)
-        return has_constant_shape(tensor_at(model, node->values[0]));
+        return has_constant_shape(tensor_at(inf, node->values[0]));
     for (uint32_t i = 0; i < node->input_count; i++)
-        if (!is_folded(model, node->values[i], reach))
+        if (!is_folded(inf, node->values[i], reach))
             return false;
     return true;
 }
 
-static bool has_computed_spec(const sd_model *model, const struct graph_node *reshape)
+static bool has_computed_spec(const struct inference *inf, const struct graph_node *reshape)
 {
-    return reshape->input_count > 1 && !is_folded(model, reshape->values[1], &(int){REACH * REACH});
+    return reshape->input_count > 1 && !is_folded(inf, reshape->values[1], &(int){REACH * REACH});
 }
 
 /* It fuses a Reshape with the like that follow it, if they end in a constant shape. That fails if
  * the first one's spec is computed, and a 0 in the shape then copies a dim. */
-static bool ends_fused_reshapes(const sd_model *model, const struct graph_node *node)
+static bool ends_fused_reshapes(const struct inference *inf, const struct graph_node *node)
 {
     const struct graph_node *before =
-        node->input_count ? model->values.at[node->values[0]].producer : NULL;
-    sd_tensor result = tensor_at(model, outputs_of(node)[0]);
+        node->input_count ? inf->net->values.at[node->values[0]].producer : NULL;
+    sd_tensor result = tensor_at(inf, outputs_of(node)[0]);
     return is_operator(before, "Reshape") && has_constant_shape(result) &&
-           (has_zero(result) || has_computed_spec(model, before));
+           (has_zero(result) || has_computed_spec(inf, before));
 }
 
 /* It also replaces one computed entry of a spec by -1, which means nothing beside a 0. */
-static bool is_rewritten_reshape(const sd_model *model, const struct graph_node *node)
+static bool is_rewritten_reshape(const struct inference *inf, const struct graph_node *node)
 {
-    return ends_fused_reshapes(model, node) ||
-           (has_zero(tensor_at(model, outputs_of(node)[0])) && has_computed_spec(model, node));
+    return ends_fused_reshapes(inf, node) ||
+           (has_zero(tensor_at(inf, outputs_of(node)[0])) && has_computed_spec(inf, node));
 }
 
 quirk *find_quirk(const struct operation *operation)

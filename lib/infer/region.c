@@ -3,7 +3,7 @@
 
 struct mark mark_of(const struct pass *pass)
 {
-    const struct results *results = &pass->model->results;
+    const struct results *results = &pass->inf->results;
     struct mark mark = {.hazards = results->hazards.count, .stand_ins = pass->stand_ins.count};
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         mark.notes[topic] = results->raw[topic].count;
@@ -12,7 +12,7 @@ struct mark mark_of(const struct pass *pass)
 
 void forget_since(struct pass *pass, struct mark mark)
 {
-    struct results *results = &pass->model->results;
+    struct results *results = &pass->inf->results;
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         results->raw[topic].count = mark.notes[topic];
     results->hazards.count = mark.hazards;
@@ -23,7 +23,7 @@ void note_hazard(struct pass *pass, sd_node *n, struct hazard hazard)
 {
     hazard.origin = n->origin;
     if (hazard.when && hazard.when != &cond_false)
-        (void)vec_push(n->cx, &pass->model->results.hazards, hazard);
+        (void)vec_push(n->cx, &pass->inf->results.hazards, hazard);
 }
 
 static void note_hazard_unless(struct region *region, sd_cond needed)
@@ -102,32 +102,32 @@ sd_tensor without_locals(const struct region *region, sd_tensor tensor)
     return tensor_map_dims(region->n->cx, tensor, unless_local, (void *)region);
 }
 
-void forget_graph(sd_model *model, const struct graph *graph)
+void forget_graph(struct inference *inf, const struct graph *graph)
 {
     for (value_id id = graph->first_value; id < graph->end_value; id++)
-        if (!(model->values.at[id].role & SD_INITIALIZER))
-            model->values.at[id].tensor = NULL;
+        if (!(inf->net->values.at[id].role & SD_INITIALIZER))
+            inf->results.findings[id].tensor = NULL;
     for (uint32_t i = 0; i < graph->node_count; i++)
-        forget_subgraphs(model, &graph->nodes[i]);
+        forget_subgraphs(inf, &graph->nodes[i]);
 }
 
-void forget_subgraphs(sd_model *model, const struct graph_node *node)
+void forget_subgraphs(struct inference *inf, const struct graph_node *node)
 {
     for (uint32_t k = 0; node->has_subgraph && k < node->attribute_count; k++)
         if (node->attributes[k].kind == ATTRIBUTE_GRAPH)
-            forget_graph(model, node->attributes[k].graph);
+            forget_graph(inf, node->attributes[k].graph);
 }
 
 /* onnxruntime goes by what is declared, even where no run bears it out. */
-static bool declares_otherwise(sd_model *model, const struct graph *graph)
+static bool declares_otherwise(struct inference *inf, const struct graph *graph)
 {
     for (value_id id = graph->first_value; id < graph->end_value; id++)
-        if (is_declared_otherwise(model->cx, &model->values.at[id]))
+        if (is_declared_otherwise(inf, &inf->net->values.at[id]))
             return true;
     for (uint32_t i = 0; i < graph->node_count; i++)
         for (uint32_t k = 0; k < graph->nodes[i].attribute_count; k++)
             if (graph->nodes[i].attributes[k].kind == ATTRIBUTE_GRAPH &&
-                declares_otherwise(model, graph->nodes[i].attributes[k].graph))
+                declares_otherwise(inf, graph->nodes[i].attributes[k].graph))
                 return true;
     return false;
 }
@@ -140,13 +140,13 @@ void pass_over(struct pass *pass, sd_node *n, const struct graph *graph, sd_tens
     struct region region = region_open(pass, n, graph);
     infer_subgraph(pass, n, graph);
     if (recover(n->cx, SD_ERR_IMPOSSIBLE) || recover(n->cx, SD_ERR_LIMIT) ||
-        recover(n->cx, GAVE_UP) || declares_otherwise(pass->model, graph))
+        recover(n->cx, GAVE_UP) || declares_otherwise(pass->inf, graph))
         note_hazard_unless(&region, &cond_false);
     n->gave_up.text = NULL;
     for (size_t i = 0; i < count; i++)
         outputs[i] = output_of(pass, graph, i);
     forget_needs(&region);
-    region.mark.hazards = pass->model->results.hazards.count;
+    region.mark.hazards = pass->inf->results.hazards.count;
     region_discard(&region);
-    forget_graph(pass->model, graph);
+    forget_graph(pass->inf, graph);
 }

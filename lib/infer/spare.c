@@ -4,17 +4,18 @@
  * sharper ones it can refuse a branch that never runs, or give a loop of no trips another shape. So
  * all that leads to such a place is spared, back to the values whose annotations tell it nothing
  * new. */
-#include "infer/model.h"
+#include "infer/inference.h"
 
 struct sweep {
-    sd_model *model;
+    struct inference *inf;
     VEC(value_id) pending;
     size_t spared;
 };
 
-bool is_declared_otherwise(sd_ctx *cx, const struct value *value)
+bool is_declared_otherwise(const struct inference *inf, const struct value *value)
 {
-    sd_shape shape = sd_tensor_shape(value->tensor);
+    sd_ctx *cx = inf->cx;
+    sd_shape shape = sd_tensor_shape(finding_of(inf, value)->tensor);
     const struct declaration *declared = value->declared;
     if (!declared || declared->rank == SD_NO_RANK || shape.rank == SD_NO_RANK)
         return false;
@@ -26,14 +27,15 @@ bool is_declared_otherwise(sd_ctx *cx, const struct value *value)
 }
 
 /* Elements count as news, since onnxruntime folds them once the shapes behind them are constant. */
-static bool tells_nothing_new(sd_ctx *cx, const struct value *value)
+static bool tells_nothing_new(const struct inference *inf, const struct value *value)
 {
-    sd_tensor tensor = value->tensor;
+    sd_ctx *cx = inf->cx;
+    sd_tensor tensor = finding_of(inf, value)->tensor;
     const struct declaration *declared = value->declared;
-    if (value->evident || value->role & (SD_INPUT | SD_INITIALIZER))
+    if (finding_of(inf, value)->evident || value->role & (SD_INPUT | SD_INITIALIZER))
         return true;
     if (!tensor || !declared || !has_rank(tensor) || declared->rank != tensor->shape.rank ||
-        tensor->elements.values || tensor->flags & VAGUE_SHAPE || is_declared_otherwise(cx, value))
+        tensor->elements.values || tensor->flags & VAGUE_SHAPE || is_declared_otherwise(inf, value))
         return false;
     for (int axis = 0; axis < declared->rank; axis++)
         if (expr_is_constant(cx, tensor->shape.dims[axis]) && declared->dims[axis].size < 0)
@@ -43,11 +45,11 @@ static bool tells_nothing_new(sd_ctx *cx, const struct value *value)
 
 static void spare(struct sweep *sweep, value_id id)
 {
-    struct value *value = &sweep->model->values.at[id];
-    if (!id || value->spared || tells_nothing_new(sweep->model->cx, value))
+    struct value *value = &sweep->inf->net->values.at[id];
+    if (!id || finding_of(sweep->inf, value)->spared || tells_nothing_new(sweep->inf, value))
         return;
-    value->spared = vec_push(sweep->model->cx, &sweep->pending, id);
-    sweep->spared += value->tensor != NULL;
+    finding_of(sweep->inf, value)->spared = vec_push(sweep->inf->cx, &sweep->pending, id);
+    sweep->spared += finding_of(sweep->inf, value)->tensor != NULL;
 }
 
 static void spare_graph(struct sweep *sweep, const struct graph *graph);
@@ -81,47 +83,48 @@ static void spare_sources(struct sweep *sweep, const struct value *value)
         spare(sweep, holder->values[i]);
 }
 
-static bool any_misjudged(const sd_model *model, const value_id *values, size_t count)
+static bool any_misjudged(const struct inference *inf, const value_id *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (model->values.at[values[i]].misjudged)
+        if (inf->results.findings[values[i]].misjudged)
             return true;
     return false;
 }
 
-static void misjudge_outputs(sd_model *model, const struct graph_node *node)
+static void misjudge_outputs(struct inference *inf, const struct graph_node *node)
 {
     for (uint32_t i = 0; i < node->output_count; i++)
-        model->values.at[outputs_of(node)[i]].misjudged = outputs_of(node)[i];
+        inf->results.findings[outputs_of(node)[i]].misjudged = outputs_of(node)[i];
 }
 
 /* What onnxruntime infers falsely spreads as far as it knows the other inputs on the way, so those
  * are spared too. Returns whether it reaches any node or output of the graph. */
 static bool spare_spread(struct sweep *sweep, const struct graph *graph)
 {
-    sd_model *model = sweep->model;
+    struct inference *inf = sweep->inf;
     bool reached = false;
     for (uint32_t step = 0; step < graph->node_count; step++) {
         const struct graph_node *node = &graph->nodes[graph->order[step]];
-        bool fed = any_misjudged(model, node->values, node->input_count);
+        bool fed = any_misjudged(inf, node->values, node->input_count);
         for (uint32_t k = 0; node->has_subgraph && k < node->attribute_count && !fed; k++)
             fed = node->attributes[k].kind == ATTRIBUTE_GRAPH &&
                   spare_spread(sweep, node->attributes[k].graph);
         if (fed) {
             spare_node(sweep, node);
-            misjudge_outputs(model, node);
+            misjudge_outputs(inf, node);
         }
         reached |= fed;
     }
     for (size_t i = 0; i < graph->outputs.count; i++)
-        reached |= model->values.at[graph->outputs.at[i].value].misjudged;
+        reached |= inf->results.findings[graph->outputs.at[i].value].misjudged;
     return reached;
 }
 
 static void spare_pending(struct sweep *sweep)
 {
     while (sweep->pending.count)
-        spare_sources(sweep, &sweep->model->values.at[sweep->pending.at[--sweep->pending.count]]);
+        spare_sources(sweep,
+                      &sweep->inf->net->values.at[sweep->pending.at[--sweep->pending.count]]);
 }
 
 static void warn_if_spared(struct sweep *sweep, const struct graph_node *node,
@@ -131,13 +134,13 @@ static void warn_if_spared(struct sweep *sweep, const struct graph_node *node,
                                         [HAZARD_NO_TRIP] = "shape a loop of no trips differently",
                                         [HAZARD_NODE] = "infer it otherwise than it runs it",
                                         [HAZARD_QUIRK] = "refuse it"};
-    sd_ctx *cx = sweep->model->cx;
+    sd_ctx *cx = sweep->inf->cx;
     spare_pending(sweep);
     if (sweep->spared)
-        (void)vec_push(cx, &sweep->model->results.sparings,
+        (void)vec_push(cx, &sweep->inf->results.sparings,
                        format(cx,
                               "shapes around node '%s' stay as declared, or onnxruntime could %s",
-                              printable(cx, node_name(sweep->model, node)), harms[kind]));
+                              printable(cx, node_name(sweep->inf->net, node)), harms[kind]));
     sweep->spared = 0;
 }
 
@@ -152,7 +155,7 @@ static void avoid(struct sweep *sweep, struct hazard hazard)
         if (hazard.kind == HAZARD_QUIRK && node->output_count)
             spare(sweep, outputs_of(node)[0]);
         if (hazard.kind == HAZARD_NODE)
-            misjudge_outputs(sweep->model, node);
+            misjudge_outputs(sweep->inf, node);
     } else if (hazard.kind == HAZARD_NO_TRIP) {
         spare(sweep, graph->outputs.at[hazard.index].value);
     } else {
@@ -161,18 +164,18 @@ static void avoid(struct sweep *sweep, struct hazard hazard)
     warn_if_spared(sweep, hazard.origin, hazard.kind);
 }
 
-void spare_values(sd_model *model)
+void spare_values(struct inference *inf)
 {
-    sd_ctx *cx = model->cx;
-    struct results *results = &model->results;
+    sd_ctx *cx = inf->cx;
+    struct results *results = &inf->results;
     size_t real = 0;
     for (size_t i = 0; i < results->hazards.count; i++)
         if (holds(cx, results->hazards.at[i].when))
             results->hazards.at[real++] = results->hazards.at[i];
     results->hazards.count = real;
     if (real)
-        find_evident_values(model);
-    struct sweep sweep = {model};
+        find_evident_values(inf);
+    struct sweep sweep = {inf};
     const struct graph_node *disputed = NULL;
     for (size_t i = 0; i < real; i++) {
         avoid(&sweep, results->hazards.at[i]);
@@ -180,7 +183,7 @@ void spare_values(sd_model *model)
             disputed = results->hazards.at[i].origin;
     }
     if (disputed) {
-        spare_spread(&sweep, main_graph(model));
+        spare_spread(&sweep, main_graph(inf->net));
         warn_if_spared(&sweep, disputed, HAZARD_NODE);
     }
     vec_free(cx, &sweep.pending);

@@ -12,11 +12,11 @@ struct claim {
 static bool admit(struct claim *claim, int axis)
 {
     struct pass *pass = claim->walk->pass;
-    sd_model *model = pass->model;
-    uint64_t key = premise_key(&model->values.at[claim->value], (uint64_t)axis + 1);
+    struct inference *inf = pass->inf;
+    uint64_t key = premise_key(&inf->net->values.at[claim->value], (uint64_t)axis + 1);
     if (map_find(&pass->premises.withdrawn, key))
-        warn(model, format(model->cx, "the graph contradicts the declared shape of '%s'",
-                           printable(model->cx, model->values.at[claim->value].name)));
+        warn_of_file(inf->net, format(inf->cx, "the graph contradicts the declared shape of '%s'",
+                                      printable(inf->cx, inf->net->values.at[claim->value].name)));
     bool admitted = premise_admit(&pass->premises, key);
     claim->taken |= admitted;
     return admitted;
@@ -35,15 +35,14 @@ static sd_expr earlier_dim(const struct pass *pass, struct slice name)
 /* What a declared dim says, or poison. */
 static sd_expr meaning_of(struct pass *pass, struct declared_dim declared)
 {
-    sd_model *model = pass->model;
+    struct inference *inf = pass->inf;
     if (is_anonymous(declared.name))
-        return declared.size < 0 || declared.name.size ? SD_POISON
-                                                       : sd_int(model->cx, declared.size);
-    sd_expr dim = dim_named(model, declared.name);
+        return declared.size < 0 || declared.name.size ? SD_POISON : sd_int(inf->cx, declared.size);
+    sd_expr dim = dim_named(inf, declared.name);
     dim = dim ? dim : earlier_dim(pass, declared.name);
     if (dim)
         return dim;
-    struct fraction formula = declared_formula(model, declared.name);
+    struct fraction formula = declared_formula(inf, declared.name);
     return formula.bottom == ONE ? formula.top : SD_POISON;
 }
 
@@ -87,33 +86,23 @@ static sd_tensor stand_in_tensor(struct claim *claim, const struct declaration *
 
 void stand_in_declared(struct walk *walk, const struct graph_node *node, sd_tensor *outputs)
 {
-    sd_model *model = walk->pass->model;
-    sd_ctx *cx = model->cx;
+    struct inference *inf = walk->pass->inf;
+    sd_ctx *cx = inf->cx;
     for (uint32_t i = 0; i < node->output_count && !failed(cx); i++) {
         struct claim claim = {walk, outputs_of(node)[i]};
-        struct value *value = &model->values.at[claim.value];
+        struct value *value = &inf->net->values.at[claim.value];
         sd_tensor own = outputs[i];
         if (value->declared && value->declared->container == SD_TENSOR &&
             own->container == SD_TENSOR)
             outputs[i] = stand_in_tensor(&claim, value->declared, own);
-        value->stood_in = claim.taken;
+        finding_of(inf, value)->stood_in = claim.taken;
         if (outputs[i] == own)
             continue;
-        const char *why =
-            !node->operation->rule && !node->operation->function
-                ? format(cx, ", as %s has no rule", printable(cx, node->operation->name))
-                : "";
+        const char *why = !has_rule(inf, node) ? format(cx, ", as %s has no rule",
+                                                        printable(cx, node->operation->name))
+                                               : "";
         const char *text = format(cx, "the declared %s of '%s'%s", claim.taken ? "shape" : "type",
                                   printable(cx, value->name), why);
         (void)vec_push(cx, &walk->n.notes[SD_ASSUMES], NOTE(.text = text, .origin = node));
     }
-}
-
-bool sd_model_trust_declared(sd_model *model, bool trust)
-{
-    if (!model_idle(model))
-        return false;
-    model->results.current &= trust == model->trusts_declared;
-    model->trusts_declared = trust;
-    return true;
 }

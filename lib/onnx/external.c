@@ -54,10 +54,10 @@ static bool is_lfs_pointer(int file)
     return read_at(file, start, sizeof start, 0) && !memcmp(start, LFS_POINTER, sizeof start);
 }
 
-bool read_external(sd_model *model, struct external external, char *out, size_t size)
+bool read_external(const struct source *source, struct external external, char *out, size_t size)
 {
-    sd_ctx *cx = model->cx;
-    struct home home = model->source->home;
+    sd_ctx *cx = source->net->cx;
+    struct home home = source->home;
     const char *path = locate(cx, home, path_in(cx, home, external.location));
     int file = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (file < 0)
@@ -66,8 +66,9 @@ bool read_external(sd_model *model, struct external external, char *out, size_t 
     bool complete = !is_pointer && read_at(file, out, size, external.offset);
     close(file);
     if (is_pointer)
-        warn(model, format(cx, "external data '%s' is %s", printable(cx, external.location),
-                           foreign_format(slice_of(LFS_POINTER))));
+        warn_of_file(source->net,
+                     format(cx, "external data '%s' is %s", printable(cx, external.location),
+                            foreign_format(slice_of(LFS_POINTER))));
     return complete;
 }
 
@@ -122,19 +123,21 @@ static bool refuse_overwriting(sd_ctx *cx, const struct destination *out, const 
 }
 
 /* The copy that a location needs; its `from` is NULL if there is none to make, or on failure. */
-static struct copy plan_copy(sd_model *model, const struct destination *out, struct slice location)
+static struct copy plan_copy(const struct source *source, const struct destination *out,
+                             struct slice location)
 {
-    sd_ctx *cx = model->cx;
-    struct home home = model->source->home;
+    sd_ctx *cx = source->net->cx;
+    struct home home = source->home;
     const char *named = path_in(cx, home, location);
     struct copy copy = {locate(cx, home, named), path_in(cx, out->home, location)};
     bool stays = home.folder && !strcmp(home.folder, out->home.folder);
     struct stat status;
     if (!named || (stat(named, &status) && (errno == ENOENT || errno == ENOTDIR))) {
         if (!stays)
-            warn(model,
-                 format(cx, "external data '%s' is not in the model's folder, so it was not copied",
-                        printable(cx, location)));
+            warn_of_file(
+                source->net,
+                format(cx, "external data '%s' is not in the model's folder, so it was not copied",
+                       printable(cx, location)));
     } else if (failed(cx) || refuse_overwriting(cx, out, named)) {
         return (struct copy){0};
     } else if (!copy.from) {
@@ -179,12 +182,13 @@ static void make_copy(sd_ctx *cx, const struct destination *out, struct copy cop
     contents_close(cx, data);
 }
 
-static void carry(sd_model *model, location_list locations, const struct destination *out)
+static void carry(const struct source *source, location_list locations,
+                  const struct destination *out)
 {
-    sd_ctx *cx = model->cx;
+    sd_ctx *cx = source->net->cx;
     VEC(struct copy) copies = {0};
     for (size_t i = 0; i < locations.count && !failed(cx); i++) {
-        struct copy copy = plan_copy(model, out, locations.at[i]);
+        struct copy copy = plan_copy(source, out, locations.at[i]);
         if (copy.from)
             (void)vec_push(cx, &copies, copy);
     }
@@ -199,18 +203,19 @@ static void carry(sd_model *model, location_list locations, const struct destina
     vec_free(cx, &copies);
 }
 
-void carry_external_data(sd_model *model, const char *path, path_list *made)
+void carry_external_data(const struct source *source, const char *path, path_list *made)
 {
-    sd_ctx *cx = model->cx;
-    location_list locations = list_locations(model);
+    sd_ctx *cx = source->net->cx;
+    location_list locations = list_locations(source);
     if (locations.count && path) {
         struct destination out = {path, home_of(cx, path), !access(path, F_OK), made};
         if (out.home.folder) /* or else the model cannot be written either, and that is the error */
-            carry(model, locations, &out);
+            carry(source, locations, &out);
     } else if (locations.count) {
-        warn(model,
-             format(cx, "only the model's own file was written, without external data such as '%s'",
-                    printable(cx, locations.at[0])));
+        warn_of_file(
+            source->net,
+            format(cx, "only the model's own file was written, without external data such as '%s'",
+                   printable(cx, locations.at[0])));
     }
     vec_free(cx, &locations);
 }

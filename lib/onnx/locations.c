@@ -34,7 +34,7 @@ static const struct way {
 
 struct survey {
     struct wire wire;
-    const sd_model *model;
+    const struct source *source;
     const char *released;
     location_list found;
     struct table table;
@@ -57,7 +57,7 @@ static void survey_tensor(struct survey *survey, struct message bytes)
     struct field field;
     FOR_FIELDS (&survey->wire, bytes, field) {
         read_external_field(&survey->wire, field, &external);
-        release_behind(survey->model, field, &survey->released);
+        release_behind(survey->source, field, &survey->released);
     }
     if (external.used)
         note_location(survey, external.location);
@@ -86,13 +86,13 @@ static void survey_message(struct survey *survey, enum kind kind, struct message
     }
 }
 
-location_list list_locations(sd_model *model)
+location_list list_locations(const struct source *source)
 {
-    struct slice bytes = model->source->file.bytes;
+    struct slice bytes = source->file.bytes;
     struct arena parts = {0};
-    struct survey survey = {{model->cx, bytes.at, &parts}, model, bytes.at};
+    struct survey survey = {{source->net->cx, bytes.at, &parts}, source, bytes.at};
     survey_message(&survey, MODEL, (struct message){bytes}, 0);
-    table_free(model->cx, &survey.table);
-    arena_free(model->cx, &parts);
+    table_free(source->net->cx, &survey.table);
+    arena_free(source->net->cx, &parts);
     return survey.found;
 }

@@ -2,8 +2,9 @@
 #ifndef ONNX_ONNX_H
 #define ONNX_ONNX_H
 
-#include "infer/model.h"
+#include "graph/edits.h"
 #include "onnx/file.h"
+#include "onnx/patchwork.h"
 #include "onnx/schema.h"
 
 /* Where a model file's external data may be. Both are real paths, or NULL if there is no file. */
@@ -12,17 +13,18 @@ struct home {
     const char *store;  /* that the file is really in, which differs if it is a link */
 };
 
-/* Where a model's bytes are. */
+/* A model's bytes, and the network that was read from them. */
 struct source {
     struct contents file;
     struct home home;
-    buffer written; /* what sd_model_to_bytes gave last */
+    struct network *net;
 };
 
 /* The state of reading one model. */
 struct reader {
     struct wire wire;
-    sd_model *model;
+    const struct source *source;
+    struct network *net;
     const struct function *function; /* whose body is being read, or NULL */
     uint64_t ir_version;
     struct table operation_table, opset_table, function_table;
@@ -39,7 +41,7 @@ struct reader {
 
 /* ---- read_model.c ---- */
 
-bool read_model(sd_model *model);
+bool read_model(const struct source *source);
 /* The operator that a node names, in the function or model being read. NULL on failure. */
 const struct operation *find_operation(struct reader *reader, struct slice domain,
                                        struct slice name, struct slice overload);
@@ -53,7 +55,7 @@ void read_graph(struct reader *reader, struct graph *graph, struct message bytes
 
 /* Passing a weight maps the pages around its header, which would add up. This lets go of those
  * between *released and the field, now and then. */
-void release_behind(const sd_model *model, struct field field, const char **released);
+void release_behind(const struct source *source, struct field field, const char **released);
 
 /* ---- read_attribute.c ---- */
 
@@ -76,6 +78,8 @@ void read_external_field(const struct wire *wire, struct field field, struct ext
 sd_tensor read_tensor(struct reader *reader, struct message bytes, struct slice *name);
 sd_tensor read_sparse_tensor(struct reader *reader, struct message bytes, struct slice *name);
 sd_dtype dtype_of(struct field field);
+/* The bytes of a stored element that is tracked, or 0. */
+size_t width_of(sd_dtype dtype);
 
 /* ---- read_type.c ---- */
 
@@ -106,37 +110,39 @@ const char *foreign_format(struct slice bytes);
 typedef VEC(struct slice) location_list;
 
 /* The files of all the model's external data, each once, for the caller to free. */
-location_list list_locations(sd_model *model);
+location_list list_locations(const struct source *source);
 
 /* ---- external.c ---- */
 
 /* That of a model file, which need not exist yet. */
 struct home home_of(sd_ctx *cx, const char *path);
 /* Returns false, with no error, unless the bytes are there and in the model's home. */
-bool read_external(sd_model *model, struct external external, char *out, size_t size);
+bool read_external(const struct source *source, struct external external, char *out, size_t size);
 
 /* The files and folders that a save has made so far. */
 typedef VEC(const char *) path_list;
 
 /* Copies the model's external data to where a model file at `path` will look for it. With a `path`
  * of NULL, for a model that goes to no folder, it only warns. */
-void carry_external_data(sd_model *model, const char *path, path_list *made);
+void carry_external_data(const struct source *source, const char *path, path_list *made);
 
 /* ---- write.c ---- */
 
-struct patch {
-    const char *source; /* or NULL, for bytes from `fresh` */
-    size_t offset, size;
-};
+/* The model's bytes with the edits made. */
+bool write_model(const struct edits *edits, const struct source *source, struct patchwork *out);
 
-/* Output as runs of the source's bytes and of new ones, so that no weight is held in memory. */
-struct patchwork {
-    VEC(struct patch) patches;
-    buffer fresh;
-    size_t size;
-};
+/* ---- write_new.c ---- */
 
-bool write_model(sd_model *model, unsigned flags, struct patchwork *out);
+/* Appends the fields of a NodeProto, but for its inputs and outputs. */
+void write_new_node(sd_ctx *cx, buffer *out, const struct graph_node *node);
+/* Appends those of a TensorProto, but for its name. Fails unless every element is a constant. */
+void write_new_tensor(sd_ctx *cx, buffer *out, sd_tensor tensor);
+
+/* ---- save.c ---- */
+
+/* Writes the edited model to a file, with its external data. */
+bool save_to_file(const struct edits *edits, const struct source *source, const char *path);
+bool save_to_buffer(const struct edits *edits, const struct source *source, buffer *out);
 
 /* ---- write_type.c ---- */
 

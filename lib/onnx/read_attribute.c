@@ -59,7 +59,7 @@ static const void *keep(struct reader *reader, struct attribute *attribute,
                      MAX_ENTRIES);
     attribute->kind = kind;
     attribute->count = (uint32_t)count;
-    return arena_copy(reader->wire.cx, &reader->model->arena, items, count * size);
+    return arena_copy(reader->wire.cx, &reader->net->arena, items, count * size);
 }
 
 static void push_number(struct reader *reader, bool is_float, uint64_t bits)
@@ -118,7 +118,8 @@ static sd_tensor read_description(struct reader *reader, struct message bytes, u
 static struct attribute read_value(struct reader *reader, struct slice name, struct message bytes,
                                    uint32_t tag, struct field last)
 {
-    struct attribute attribute = {name};
+    struct attribute attribute = {name, .is_list = tag == ATTR_INTS || tag == ATTR_FLOATS ||
+                                                   tag == ATTR_STRINGS};
     if (tag == ATTR_INT || tag == ATTR_INTS || tag == ATTR_FLOAT || tag == ATTR_FLOATS)
         read_numbers(reader, &attribute, bytes, tag, last);
     else if (tag == ATTR_STRINGS)

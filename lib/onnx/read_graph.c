@@ -12,7 +12,7 @@ struct forward_use {
 static void read_input(struct reader *reader, struct graph *graph, struct slice name)
 {
     sd_ctx *cx = reader->wire.cx;
-    value_id id = name.size ? find_own_value(reader->model, graph, name) : 0;
+    value_id id = name.size ? find_own_value(reader->net, graph, name) : 0;
     if (name.size && !id)
         (void)vec_push(
             cx, &reader->forward_uses,
@@ -22,16 +22,16 @@ static void read_input(struct reader *reader, struct graph *graph, struct slice 
 
 static void read_output(struct reader *reader, struct graph *graph, struct slice name)
 {
-    value_id id = name.size ? define_value(reader->model, graph, name) : 0;
+    value_id id = name.size ? define_value(reader->net, graph, name) : 0;
     if (id)
-        reader->model->values.at[id].producer = &graph->nodes[graph->node_count];
+        reader->net->values.at[id].producer = &graph->nodes[graph->node_count];
     (void)vec_push(reader->wire.cx, &reader->outputs, id);
 }
 
 static void store_lists(struct reader *reader, struct graph_node *node)
 {
     sd_ctx *cx = reader->wire.cx;
-    struct arena *arena = &reader->model->arena;
+    struct arena *arena = &reader->net->arena;
     size_t inputs = reader->inputs.count, outputs = reader->outputs.count,
            attributes = reader->attributes.count;
     if (inputs + outputs + attributes > MAX_NODES)
@@ -47,7 +47,7 @@ static void store_lists(struct reader *reader, struct graph_node *node)
     node->values = values;
     node->input_count = (uint32_t)inputs;
     node->output_count = (uint32_t)outputs;
-    node->attribute_count = (uint32_t)attributes;
+    node->attribute_count = attributes & (2 * MAX_NODES - 1);
 }
 
 /* Tools leave notes on a standard operator in attributes whose names start with two underscores.
@@ -72,9 +72,11 @@ static void sift_attributes(struct reader *reader, struct graph_node *node)
     reader->attributes.count = kept;
 }
 
-static void read_node(struct reader *reader, struct graph *graph, struct message bytes)
+static void read_node(struct reader *reader, struct graph *graph, struct field whole)
 {
-    struct graph_node node = {{"", 0}};
+    struct message bytes = wire_entry(whole);
+    struct graph_node node = {
+        {"", 0}, wire_whole(whole), .id = graph->first_node + graph->node_count};
     struct slice domain = node.name, op = node.name, overload = node.name;
     reader->inputs.count = reader->outputs.count = reader->attributes.count = 0;
     struct field field;
@@ -104,17 +106,17 @@ static void resolve_forward_uses(struct reader *reader, struct graph *graph)
     for (size_t i = 0; i < reader->forward_uses.count && !failed(cx); i++) {
         struct forward_use use = reader->forward_uses.at[i];
         struct graph_node *node = &graph->nodes[use.node];
-        ((value_id *)node->values)[use.input] = use_value(reader->model, graph, use.name);
+        ((value_id *)node->values)[use.input] = use_value(reader->net, graph, use.name);
         if (sd_status(cx) == SD_ERR_FORMAT)
-            prefix_error(cx, "node '%s': ", printable(cx, node_name(reader->model, node)));
+            prefix_error(cx, "node '%s': ", printable(cx, node_name(reader->net, node)));
     }
     reader->forward_uses.count = 0;
 }
 
-void release_behind(const sd_model *model, struct field field, const char **released)
+void release_behind(const struct source *source, struct field field, const char **released)
 {
     if (field.data.size > LARGE_TENSOR)
-        release_pages(&model->source->file, released, field.start);
+        release_pages(&source->file, released, field.start);
 }
 
 /* The fields of one tag in a graph's bytes: how many, and a cursor at the first. */
@@ -144,21 +146,21 @@ static bool next_in(const struct wire *wire, struct stretch *stretch, struct fie
 
 static void read_stretch(struct reader *reader, struct graph *graph, struct stretch nodes)
 {
-    sd_model *model = reader->model;
-    if (nodes.count > MAX_NODES)
-        record_error(model->cx, SD_ERR_LIMIT, "a graph may have %d nodes", MAX_NODES);
-    if (failed(model->cx))
+    struct network *net = reader->net;
+    if (net->node_count + nodes.count > MAX_NODES)
+        record_error(net->cx, SD_ERR_LIMIT, "a model may have %d nodes", MAX_NODES);
+    if (failed(net->cx))
         return;
-    graph->nodes = arena_alloc(model->cx, &model->arena, nodes.count * sizeof *graph->nodes);
+    graph->nodes = arena_alloc(net->cx, &net->arena, nodes.count * sizeof *graph->nodes);
     size_t values = nodes.count + nodes.count / 16;
-    if (vec_reserve(model->cx, &model->values, values))
-        table_reserve(model->cx, &model->value_table, model->values.count + nodes.count);
+    if (vec_reserve(net->cx, &net->values, values))
+        table_reserve(net->cx, &net->value_table, net->values.count + nodes.count);
     const char *released = nodes.rest.bytes.at;
     for (struct field field; next_in(&reader->wire, &nodes, &field);) {
-        read_node(reader, graph, wire_entry(field));
-        release_behind(reader->model, field, &released);
+        read_node(reader, graph, field);
+        release_behind(reader->source, field, &released);
     }
-    model->node_count += graph->node_count;
+    net->node_count += graph->node_count;
     resolve_forward_uses(reader, graph);
 }
 
@@ -172,68 +174,73 @@ void read_nodes(struct reader *reader, struct graph *graph, struct message bytes
 
 void read_subgraphs(struct reader *reader, struct graph *graph)
 {
-    sd_model *model = reader->model;
+    struct network *net = reader->net;
     for (uint32_t i = 0; i < graph->node_count; i++) {
         struct graph_node *node = &graph->nodes[i];
-        for (uint32_t k = 0; node->has_subgraph && k < node->attribute_count && !failed(model->cx);
+        for (uint32_t k = 0; node->has_subgraph && k < node->attribute_count && !failed(net->cx);
              k++) {
             struct attribute *attribute = &node->attributes[k];
             if (attribute->kind != ATTRIBUTE_GRAPH)
                 continue;
             struct message bytes = {*attribute->strings};
-            attribute->graph = graph_new(model, graph, node);
-            if (attribute->graph)
-                read_graph(reader, attribute->graph, wire_merge(&reader->wire, bytes, ATTR_GRAPH));
+            attribute->graph = graph_new(net, graph, node);
+            if (!attribute->graph)
+                return;
+            attribute->graph->span = bytes.bytes;
+            read_graph(reader, attribute->graph, wire_merge(&reader->wire, bytes, ATTR_GRAPH));
         }
     }
-    order_nodes(model, graph);
+    order_nodes(net, graph);
 }
 
 static void read_initializer(struct reader *reader, struct graph *graph, struct field field)
 {
-    sd_model *model = reader->model;
+    struct network *net = reader->net;
     struct slice name = {"", 0};
     sd_tensor tensor = (field.tag == GRAPH_INITIALIZER ? read_tensor : read_sparse_tensor)(
         reader, wire_entry(field), &name);
     if (field.data.size >
         LARGE_TENSOR) /* so that looking the name up does not map its page again */
-        name.at = arena_copy(model->cx, &model->arena, name.at, name.size);
-    value_id id = failed(model->cx) ? 0 : find_own_value(model, graph, name);
-    id = id || failed(model->cx)
+        name.at = arena_copy(net->cx, &net->arena, name.at, name.size);
+    value_id id = failed(net->cx) ? 0 : find_own_value(net, graph, name);
+    id = id || failed(net->cx)
              ? id
-             : define_value(model, graph, name); /* a later one replaces an earlier */
+             : define_value(net, graph, name); /* a later one replaces an earlier */
     if (id) {
-        model->values.at[id].tensor = tensor;
-        model->values.at[id].role |= SD_INITIALIZER;
+        (void)vec_push(
+            net->cx, &graph->initializers,
+            (struct initializer){id, field.tag != GRAPH_INITIALIZER, tensor, wire_whole(field)});
+        net->values.at[id].role |= SD_INITIALIZER;
     }
 }
 
 static void read_port(struct reader *reader, struct graph *graph, struct field field)
 {
-    sd_model *model = reader->model;
+    struct network *net = reader->net;
     struct slice name = wire_find(&reader->wire, wire_entry(field), INFO_NAME).data;
     const struct declaration *declared =
         read_type(reader, wire_merge(&reader->wire, wire_entry(field), INFO_TYPE), 0);
-    value_id id = find_own_value(model, graph, name);
+    value_id id = find_own_value(net, graph, name);
     port_list *ports = &graph->inner;
     if (field.tag == GRAPH_INPUT) {
         ports = &graph->inputs;
-        bool has_default = model->values.at[id].role & SD_INITIALIZER;
-        model->has_default_inputs |= has_default && !graph->parent;
-        id = has_default ? id : define_value(model, graph, name);
-        model->values.at[id].role |= id && !graph->parent && !has_default ? SD_INPUT : 0;
+        bool has_default = net->values.at[id].role & SD_INITIALIZER;
+        net->has_default_inputs |= has_default && !graph->parent;
+        id = has_default ? id : define_value(net, graph, name);
+        net->values.at[id].role |= id && !graph->parent && !has_default ? SD_INPUT : 0;
     } else if (field.tag == GRAPH_OUTPUT) {
         ports = &graph->outputs;
-        id = use_value(model, graph, name);
-        model->values.at[id].role |= id && !graph->parent ? SD_OUTPUT : 0;
+        id = use_value(net, graph, name);
+        net->values.at[id].role |= id && !graph->parent ? SD_OUTPUT : 0;
     }
-    struct value *value = &model->values.at[id];
+    struct value *value = &net->values.at[id];
     bool says_more = !value->declared ||
                      (declared && value->declared->rank == SD_NO_RANK && !(value->role & SD_INPUT));
     if (value->graph == graph && says_more &&
         (ports == &graph->inputs || !(value->role & SD_INPUT)))
         value->declared = declared;
-    (void)vec_push(model->cx, ports, (struct port){id, declared});
+    (void)vec_push(net->cx, ports,
+                   (struct port){id, net->port_count++, declared, wire_whole(field)});
 }
 
 static void read_ports(struct reader *reader, struct graph *graph, struct stretch ports)
@@ -255,7 +262,7 @@ void read_graph(struct reader *reader, struct graph *graph, struct message bytes
         extend(&nodes, field, bytes);
         extend(&outputs, field, bytes);
         extend(&inner, field, bytes);
-        release_behind(reader->model, field, &released);
+        release_behind(reader->source, field, &released);
     }
     read_ports(reader, graph, inputs);
     read_stretch(reader, graph, nodes);

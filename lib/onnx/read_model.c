@@ -51,16 +51,16 @@ static void read_opset(struct reader *reader, const struct function *owner, stru
 static int opset_version(struct reader *reader, struct slice domain)
 {
     enum { FIRST_IR_WITH_OPSETS = 3 };
-    sd_model *model = reader->model;
+    struct network *net = reader->net;
     const struct opset *opset = find_opset(reader, reader->function, domain);
     if (opset && !domain.size && opset->version > NEWEST_OPSET)
-        warn(model, format(model->cx, "opset %d is newer than %d, whose rules are used",
-                           opset->version, NEWEST_OPSET));
+        warn_of_file(net, format(net->cx, "opset %d is newer than %d, whose rules are used",
+                                 opset->version, NEWEST_OPSET));
     if (opset)
         return opset->version;
     if (domain.size || (reader->ir_version && reader->ir_version < FIRST_IR_WITH_OPSETS))
         return 1;
-    warn(model, format(model->cx, "the model states no opset, so %d is used", NEWEST_OPSET));
+    warn_of_file(net, format(net->cx, "the model states no opset, so %d is used", NEWEST_OPSET));
     return NEWEST_OPSET;
 }
 
@@ -81,29 +81,33 @@ static struct function *find_function(const struct reader *reader, struct slice 
 const struct operation *find_operation(struct reader *reader, struct slice domain,
                                        struct slice name, struct slice overload)
 {
-    sd_model *model = reader->model;
+    struct network *net = reader->net;
     domain = short_domain(domain);
     uint64_t hash = hash_operator(reader->function, domain, name, overload);
     struct probe probe = table_probe(&reader->operation_table, hash);
     for (uint32_t id; (id = probe_next(&probe));) {
-        const struct operation *known = model->operations.at[id - 1];
+        const struct operation *known = net->operations.at[id - 1];
         if (slice_equal(known->name, name) && slice_equal(known->domain, domain) &&
             slice_equal(known->overload, overload) && known->owner == reader->function)
             return known;
     }
-    struct operation operation = {domain,           name,
-                                  overload,         opset_version(reader, domain),
-                                  reader->function, find_function(reader, domain, name, overload)};
-    struct operation *copy = arena_copy(model->cx, &model->arena, &operation, sizeof operation);
-    if (copy && vec_push(model->cx, &model->operations, copy))
-        table_insert(model->cx, &reader->operation_table, hash, (uint32_t)model->operations.count);
+    struct operation operation = {domain,
+                                  name,
+                                  overload,
+                                  opset_version(reader, domain),
+                                  reader->function,
+                                  find_function(reader, domain, name, overload),
+                                  (uint32_t)net->operations.count};
+    struct operation *copy = arena_copy(net->cx, &net->arena, &operation, sizeof operation);
+    if (copy && vec_push(net->cx, &net->operations, copy))
+        table_insert(net->cx, &reader->operation_table, hash, (uint32_t)net->operations.count);
     return copy;
 }
 
 /* Of two functions of one name, the last counts, as in onnxruntime. */
 static void declare_function(struct reader *reader, struct message bytes)
 {
-    sd_model *model = reader->model;
+    struct network *net = reader->net;
     const struct wire *wire = &reader->wire;
     struct function function = {short_domain(wire_find(wire, bytes, FUNCTION_DOMAIN).data),
                                 wire_find(wire, bytes, FUNCTION_NAME).data,
@@ -114,16 +118,16 @@ static void declare_function(struct reader *reader, struct message bytes)
         *earlier = function;
         return;
     }
-    struct function *copy = arena_copy(model->cx, &model->arena, &function, sizeof function);
-    if (copy && vec_push(model->cx, &reader->functions, copy))
-        table_insert(model->cx, &reader->function_table,
+    struct function *copy = arena_copy(net->cx, &net->arena, &function, sizeof function);
+    if (copy && vec_push(net->cx, &reader->functions, copy))
+        table_insert(net->cx, &reader->function_table,
                      hash_operator(NULL, function.domain, function.name, function.overload),
                      (uint32_t)reader->functions.count);
 }
 
 static void read_signature(struct reader *reader, struct function *function)
 {
-    sd_model *model = reader->model;
+    struct network *net = reader->net;
     struct graph *body = function->body;
     reader->attributes.count = 0;
     struct field field;
@@ -131,23 +135,23 @@ static void read_signature(struct reader *reader, struct function *function)
         if (field.tag == FUNCTION_OPSET) {
             read_opset(reader, function, wire_entry(field));
         } else if (field.tag == FUNCTION_INPUT) {
-            struct port port = {define_value(model, body, field.data)};
-            (void)vec_push(model->cx, &body->inputs, port);
+            struct port port = {define_value(net, body, field.data)};
+            (void)vec_push(net->cx, &body->inputs, port);
         } else if (field.tag == FUNCTION_DEFAULT) {
             struct attribute attribute = read_attribute(reader, field.data);
             if (attribute.kind != ATTRIBUTE_GRAPH)
-                (void)vec_push(model->cx, &reader->attributes, attribute);
+                (void)vec_push(net->cx, &reader->attributes, attribute);
         }
     }
     function->default_count = (uint32_t)reader->attributes.count;
-    function->defaults = arena_copy(model->cx, &model->arena, reader->attributes.at,
+    function->defaults = arena_copy(net->cx, &net->arena, reader->attributes.at,
                                     reader->attributes.count * sizeof *function->defaults);
 }
 
 static void read_function(struct reader *reader, struct function *function)
 {
-    sd_model *model = reader->model;
-    struct graph *body = function->body = graph_new(model, NULL, NULL);
+    struct network *net = reader->net;
+    struct graph *body = function->body = graph_new(net, NULL, NULL);
     if (!body)
         return;
     reader->function = function;
@@ -156,20 +160,20 @@ static void read_function(struct reader *reader, struct function *function)
     read_nodes(reader, body, bytes, FUNCTION_NODE);
     struct field field;
     FOR_FIELDS (&reader->wire, bytes, field) {
-        struct port port = {field.tag == FUNCTION_OUTPUT ? use_value(model, body, field.data) : 0};
+        struct port port = {field.tag == FUNCTION_OUTPUT ? use_value(net, body, field.data) : 0};
         if (port.value)
-            (void)vec_push(model->cx, &body->outputs, port);
+            (void)vec_push(net->cx, &body->outputs, port);
     }
     read_subgraphs(reader, body);
-    if (sd_status(model->cx) == SD_ERR_FORMAT)
-        prefix_error(model->cx, "function '%s': ", printable(model->cx, function->name));
+    if (sd_status(net->cx) == SD_ERR_FORMAT)
+        prefix_error(net->cx, "function '%s': ", printable(net->cx, function->name));
 }
 
 static void read_all(struct reader *reader)
 {
-    sd_model *model = reader->model;
-    struct graph *graph = graph_new(model, NULL, NULL);
-    struct message whole = {model->source->file.bytes};
+    struct network *net = reader->net;
+    struct graph *graph = graph_new(net, NULL, NULL);
+    struct message whole = {reader->source->file.bytes};
     struct field field;
     FOR_FIELDS (&reader->wire, whole, field) {
         if (field.tag == MODEL_IR_VERSION)
@@ -180,24 +184,25 @@ static void read_all(struct reader *reader)
             declare_function(reader, wire_entry(field));
     }
     struct message bytes = wire_merge(&reader->wire, whole, MODEL_GRAPH);
-    if (failed(model->cx) || !bytes.bytes.at) {
-        record_error(model->cx, SD_ERR_FORMAT, "not an ONNX model: %s",
-                     model->source->file.bytes.size ? "it has no graph" : "it is empty");
+    if (failed(net->cx) || !bytes.bytes.at) {
+        record_error(net->cx, SD_ERR_FORMAT, "not an ONNX model: %s",
+                     reader->source->file.bytes.size ? "it has no graph" : "it is empty");
         return;
     }
     read_graph(reader, graph, bytes);
-    model->end_of_graphs = (value_id)model->values.count;
+    net->end_of_graphs = (value_id)net->values.count;
+    net->end_of_nodes = net->node_count;
     for (size_t i = 0; i < reader->functions.count; i++)
         read_function(reader, reader->functions.at[i]);
 }
 
-bool read_model(sd_model *model)
+bool read_model(const struct source *source)
 {
-    sd_ctx *cx = model->cx;
+    sd_ctx *cx = source->net->cx;
     struct arena parts = {0};
-    struct reader reader = {{cx, model->source->file.bytes.at, &parts}, model};
+    struct reader reader = {{cx, source->file.bytes.at, &parts}, source, source->net};
     read_all(&reader);
-    const char *foreign = failed(cx) ? foreign_format(model->source->file.bytes) : NULL;
+    const char *foreign = failed(cx) ? foreign_format(source->file.bytes) : NULL;
     if (foreign && recover(cx, SD_ERR_FORMAT))
         record_error(cx, SD_ERR_FORMAT, "not a binary ONNX model: it is %s", foreign);
     arena_free(cx, &parts);
@@ -213,5 +218,5 @@ bool read_model(sd_model *model)
     vec_free(cx, &reader.floats);
     vec_free(cx, &reader.strings);
     vec_free(cx, &reader.forward_uses);
-    return !failed(cx) && list_input_dims(model);
+    return !failed(cx);
 }

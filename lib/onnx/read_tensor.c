@@ -60,7 +60,7 @@ void read_external_field(const struct wire *wire, struct field field, struct ext
         external->offset = offset_of(value);
 }
 
-static size_t width_of(sd_dtype dtype)
+size_t width_of(sd_dtype dtype)
 {
     if (dtype_is_real(dtype))
         return dtype == SD_FLOAT64 ? 8 : dtype == SD_FLOAT32 ? 4 : 2;
@@ -131,7 +131,7 @@ static bool read_elements(struct reader *reader, const struct stored *stored, el
     struct slice raw = stored->raw;
     if (stored->external.used) {
         raw = (struct slice){fetched, count * width};
-        if (!read_external(reader->model, stored->external, fetched, raw.size))
+        if (!read_external(reader->source, stored->external, fetched, raw.size))
             return false;
     }
     if (!raw.at)
@@ -178,11 +178,11 @@ sd_tensor read_tensor(struct reader *reader, struct message bytes, struct slice 
     if (stored.external.used && !draft.elements.values)
         draft.elements.cause = CAUSE_UNREAD;
     if (draft.elements.cause == CAUSE_UNREAD && of_sizes) {
-        warn(reader->model,
-             format(cx,
-                    "'%s' cannot be read from the model's folder, so the small tensors in "
-                    "it are unknown",
-                    printable(cx, stored.external.location)));
+        warn_of_file(reader->net,
+                     format(cx,
+                            "'%s' cannot be read from the model's folder, so the small tensors in "
+                            "it are unknown",
+                            printable(cx, stored.external.location)));
     }
     return tensor_intern(cx, &draft);
 }

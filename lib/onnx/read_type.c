@@ -38,7 +38,7 @@ static void read_tensor_type(struct reader *reader, struct message bytes,
     }
     if (has_shape)
         declared->dims =
-            arena_copy(reader->wire.cx, &reader->model->arena, dims, rank * sizeof *dims);
+            arena_copy(reader->wire.cx, &reader->net->arena, dims, rank * sizeof *dims);
     declared->rank = declared->dims ? (int)rank : SD_NO_RANK;
 }
 
@@ -93,5 +93,5 @@ const struct declaration *read_type(struct reader *reader, struct message bytes,
         declared.dtype = is_map ? dtype_of(wire_find(wire, body.bytes, MAP_KEY)) : SD_NO_DTYPE;
         declared.item = item.bytes.at ? read_type(reader, item, depth + 1) : NULL;
     }
-    return arena_copy(wire->cx, &reader->model->arena, &declared, sizeof declared);
+    return arena_copy(wire->cx, &reader->net->arena, &declared, sizeof declared);
 }

@@ -1,85 +1,61 @@
-/* Writes a model again: its own bytes, with the annotations replaced. */
+/* Writes a model again. Each part that an edit touches is written anew in place of its span, and
+ * all that lies between is copied. */
 #include "onnx/onnx.h"
+
+#include <stdlib.h>
 
 struct writer {
     struct wire wire;
-    sd_model *model;
+    const struct edits *edits;
     struct patchwork *out;
-    size_t sealed; /* the patches before this one are not to be extended */
-    const struct declaration **interface;
     struct map types; /* from a declaration to its bytes in `encoded`: offset << 32 | size */
     buffer encoded;
-    bool *declared; /* by value: whether the file has a place for its annotation */
 };
 
-static void add_patch(struct writer *writer, struct patch patch)
-{
-    struct patchwork *out = writer->out;
-    if (!vec_reserve(writer->wire.cx, &out->patches, 1))
-        return;
-    struct patch *next = out->patches.at + out->patches.count;
-    out->size += patch.size;
-    if (out->patches.count > writer->sealed && next[-1].source == patch.source &&
-        next[-1].offset + next[-1].size == patch.offset) {
-        next[-1].size += patch.size;
-    } else {
-        *next = patch;
-        out->patches.count++;
-    }
-}
-
-static void copy_bytes(struct writer *writer, struct slice bytes)
-{
-    const char *source = writer->wire.start;
-    add_patch(writer, (struct patch){source, (size_t)(bytes.at - source), bytes.size});
-}
-
-/* Adds what has been put in the fresh bytes since `start`. */
-static void add_fresh(struct writer *writer, size_t start)
-{
-    add_patch(writer, (struct patch){NULL, start, writer->out->fresh.count - start});
-}
-
-/* A field whose length is known only at its end. */
-struct open_field {
-    size_t header, size;
+/* A part of a graph that is written by itself; one of the three is set. */
+struct splice {
+    struct slice span;
+    const struct graph_node *node;
+    const struct port *port;
+    const struct initializer *initializer;
 };
 
-static struct open_field open_field(struct writer *writer)
+typedef VEC(struct splice) splice_list;
+
+static struct field field_at(struct writer *writer, struct slice span)
 {
-    struct open_field open = {writer->out->patches.count, writer->out->size};
-    (void)vec_push(writer->wire.cx, &writer->out->patches, (struct patch){0});
-    writer->sealed = writer->out->patches.count;
-    return open;
+    struct field field = {0};
+    wire_next(&writer->wire, &(struct message){span}, &field);
+    return field;
 }
 
-static void close_field(struct writer *writer, struct open_field open, uint32_t tag)
+static void write_name(struct writer *writer, uint32_t tag, value_id value)
 {
-    struct patchwork *out = writer->out;
-    size_t start = out->fresh.count;
-    wire_put_header(writer->wire.cx, &out->fresh, tag, out->size - open.size);
-    if (failed(writer->wire.cx))
-        return;
-    out->patches.at[open.header] = (struct patch){NULL, start, out->fresh.count - start};
-    out->size += out->fresh.count - start;
+    wire_put_bytes(writer->wire.cx, &writer->out->fresh, tag, edited_name(writer->edits, value));
 }
 
-static void rewrite_info(struct writer *writer, struct field info, const struct declaration *wanted)
+/* ---- Declarations ---- */
+
+static void write_port(struct writer *writer, const struct port *port)
 {
     sd_ctx *cx = writer->wire.cx;
+    const struct declaration *wanted = edited_declaration(writer->edits, port);
+    bool renamed = is_renamed(writer->edits, port->value);
     buffer *fresh = &writer->out->fresh;
     size_t start = fresh->count;
-    struct field field;
+    struct field info = field_at(writer, port->span), field;
+    if (renamed)
+        write_name(writer, INFO_NAME, port->value);
     FOR_FIELDS (&writer->wire, wire_entry(info), field)
-        if (field.tag != INFO_TYPE)
+        if (!(wanted && field.tag == INFO_TYPE) && !(renamed && field.tag == INFO_NAME))
             buffer_append(cx, fresh, field.start, wire_whole(field).size);
     size_t type = fresh->count;
-    write_type(&writer->wire, fresh, wire_merge(&writer->wire, wire_entry(info), INFO_TYPE),
-               wanted);
+    if (wanted)
+        write_type(&writer->wire, fresh, wire_merge(&writer->wire, wire_entry(info), INFO_TYPE),
+                   wanted);
     if (fresh->count > type)
         wire_wrap(cx, fresh, INFO_TYPE, type);
     wire_wrap(cx, fresh, info.tag, start);
-    add_fresh(writer, start);
 }
 
 /* The type field for a value with no old one. Thousands of values share a few of these. */
@@ -105,29 +81,66 @@ static size_t varint_size(size_t value)
     return value < 0x80 ? 1 : 1 + varint_size(value >> 7);
 }
 
-/* Runtimes refuse an annotation with no element type. */
-static void add_missing_infos(struct writer *writer, const struct graph *graph)
+static void write_new_ports(struct writer *writer, const struct graph *graph)
 {
-    sd_model *model = writer->model;
+    const struct edits *edits = writer->edits;
+    sd_ctx *cx = writer->wire.cx;
     buffer *fresh = &writer->out->fresh;
-    size_t start = fresh->count;
-    for (value_id id = graph->first_value; id < graph->end_value && !failed(model->cx); id++) {
-        const struct value *value = &model->values.at[id];
-        if (writer->declared[id] || !value->producer)
+    for (value_id id = graph->first_value; edits->new_ports && id < graph->end_value; id++) {
+        if (!edits->new_ports[id] || is_renamed(edits, id))
             continue;
-        const struct declaration *declared = inner_annotation(model, (struct port){id});
-        if (!innermost(declared) || !innermost(declared)->dtype)
-            continue;
-        struct slice type = encoded_type(writer, declared);
-        wire_put_header(model->cx, fresh, GRAPH_VALUE_INFO,
-                        1 + varint_size(value->name.size) + value->name.size + type.size);
-        wire_put_bytes(model->cx, fresh, INFO_NAME, value->name);
-        buffer_append(model->cx, fresh, type.at, type.size);
+        struct slice name = edits->net->values.at[id].name,
+                     type = encoded_type(writer, edits->new_ports[id]);
+        wire_put_header(cx, fresh, GRAPH_VALUE_INFO,
+                        1 + varint_size(name.size) + name.size + type.size);
+        wire_put_bytes(cx, fresh, INFO_NAME, name);
+        buffer_append(cx, fresh, type.at, type.size);
     }
-    add_fresh(writer, start);
 }
 
-static void write_graph(struct writer *writer, const struct graph *graph, struct message bytes);
+/* ---- Initializers and nodes ---- */
+
+static void write_initializer(struct writer *writer, const struct initializer *initializer)
+{
+    if (!is_renamed(writer->edits, initializer->value)) {
+        patchwork_copy(writer->out, initializer->span);
+        return;
+    }
+    struct open_field open = patchwork_open(writer->out);
+    struct field field;
+    FOR_FIELDS (&writer->wire, wire_entry(field_at(writer, initializer->span)), field)
+        if (field.tag != TENSOR_NAME)
+            patchwork_copy(writer->out, wire_whole(field));
+    write_name(writer, TENSOR_NAME, initializer->value);
+    patchwork_close(writer->out, open, GRAPH_INITIALIZER);
+}
+
+static void write_wiring(struct writer *writer, const struct graph_node *node,
+                         const value_id *values)
+{
+    for (uint32_t i = 0; i < node->input_count + node->output_count; i++)
+        write_name(writer, i < node->input_count ? NODE_INPUT : NODE_OUTPUT, values[i]);
+}
+
+static void write_additions(struct writer *writer, const struct addition *addition)
+{
+    sd_ctx *cx = writer->wire.cx;
+    buffer *fresh = &writer->out->fresh;
+    for (; addition; addition = addition->next) {
+        size_t start = fresh->count;
+        if (addition->tensor) {
+            write_name(writer, TENSOR_NAME, addition->value);
+            write_new_tensor(cx, fresh, addition->tensor);
+        } else {
+            write_wiring(writer, &addition->node, addition->node.values);
+            write_new_node(cx, fresh, &addition->node);
+        }
+        wire_wrap(cx, fresh, addition->tensor ? GRAPH_INITIALIZER : GRAPH_NODE, start);
+    }
+}
+
+static void write_graph(struct writer *writer, const struct graph *graph,
+                        const struct message *bytes);
 
 /* Copies a model or an attribute. The parts of its graph become one, where the first stood. */
 static void write_around_graph(struct writer *writer, struct message bytes, uint32_t tag,
@@ -137,98 +150,148 @@ static void write_around_graph(struct writer *writer, struct message bytes, uint
     struct field field;
     FOR_FIELDS (&writer->wire, bytes, field) {
         if (field.tag != tag) {
-            copy_bytes(writer, wire_whole(field));
+            patchwork_copy(writer->out, wire_whole(field));
         } else if (!written) {
-            struct open_field open = open_field(writer);
-            write_graph(writer, graph, wire_merge(&writer->wire, bytes, tag));
-            close_field(writer, open, tag);
+            struct open_field open = patchwork_open(writer->out);
+            struct message whole = wire_merge(&writer->wire, bytes, tag);
+            write_graph(writer, graph, &whole);
+            patchwork_close(writer->out, open, tag);
             written = true;
         }
     }
 }
 
-/* Copies a node, down to the subgraphs in it. An attribute's name tells which field it came from.
- */
-static void write_holder(struct writer *writer, struct message bytes, const struct graph_node *node)
+/* The node's next subgraph from attribute *place on, or NULL. */
+static const struct graph *next_subgraph(const struct graph_node *node, uint32_t *place)
 {
-    struct open_field open = open_field(writer);
-    const struct attribute *next = node->attributes, *end = next + node->attribute_count;
+    const struct graph *graph = NULL;
+    while (!graph && *place < node->attribute_count)
+        graph = subgraph_at(node, (*place)++);
+    return graph;
+}
+
+static void write_kept_node(struct writer *writer, const struct graph_node *node)
+{
+    const value_id *wiring = edited_wiring(writer->edits, node);
+    struct open_field open = patchwork_open(writer->out);
+    uint32_t place = 0;
+    const struct graph *subgraph = next_subgraph(node, &place);
+    if (wiring)
+        write_wiring(writer, node, wiring);
     struct field field;
-    FOR_FIELDS (&writer->wire, bytes, field) {
-        bool is_next = next < end && next->name.at <= field.data.at + field.data.size;
-        if (is_next && next->kind == ATTRIBUTE_GRAPH) {
-            struct open_field attribute = open_field(writer);
-            write_around_graph(writer, wire_entry(field), ATTR_GRAPH, next->graph);
-            close_field(writer, attribute, NODE_ATTRIBUTE);
-        } else {
-            copy_bytes(writer, wire_whole(field));
+    FOR_FIELDS (&writer->wire, wire_entry(field_at(writer, node->span)), field) {
+        if (subgraph && field.data.at == subgraph->span.at) {
+            struct open_field attribute = patchwork_open(writer->out);
+            write_around_graph(writer, wire_entry(field), ATTR_GRAPH, subgraph);
+            patchwork_close(writer->out, attribute, NODE_ATTRIBUTE);
+            subgraph = next_subgraph(node, &place);
+        } else if (!wiring || (field.tag != NODE_INPUT && field.tag != NODE_OUTPUT)) {
+            patchwork_copy(writer->out, wire_whole(field));
         }
-        next += is_next;
     }
-    close_field(writer, open, GRAPH_NODE);
+    patchwork_close(writer->out, open, GRAPH_NODE);
 }
 
-/* What the `index`th field of one kind is to declare, or NULL if it stays as it is. */
-static const struct declaration *annotation_for(struct writer *writer, const struct graph *graph,
-                                                uint32_t number, size_t index)
+static void write_node(struct writer *writer, const struct graph_node *node)
 {
-    if (!graph->parent && number != GRAPH_VALUE_INFO)
-        return writer->interface[number == GRAPH_INPUT ? index : graph->inputs.count + index];
-    const port_list *ports = number == GRAPH_INPUT    ? &graph->inputs
-                             : number == GRAPH_OUTPUT ? &graph->outputs
-                                                      : &graph->inner;
-    return inner_annotation(writer->model, ports->at[index]);
+    struct fate fate = fate_of(writer->edits, node);
+    write_additions(writer, fate.before.first);
+    if (fate.inlined)
+        write_graph(writer, fate.inlined, NULL);
+    else if (!fate.dropped)
+        write_kept_node(writer, node);
 }
 
-static void mark_declared(struct writer *writer, const struct graph *graph, const port_list *ports)
+/* ---- Graphs ---- */
+
+static int compare_splices(const void *left, const void *right)
 {
-    for (size_t i = 0; i < ports->count; i++)
-        writer->declared[ports->at[i].value] |=
-            writer->model->values.at[ports->at[i].value].graph == graph;
+    const char *a = ((const struct splice *)left)->span.at,
+               *b = ((const struct splice *)right)->span.at;
+    return (a > b) - (a < b);
 }
 
-static void write_graph(struct writer *writer, const struct graph *graph, struct message bytes)
+static void splice_ports(struct writer *writer, const port_list *ports, bool inlined,
+                         splice_list *splices)
 {
-    size_t nodes = 0, inputs = 0, outputs = 0, inner = 0;
-    const char *released = bytes.bytes.at;
-    struct field field;
-    FOR_FIELDS (&writer->wire, bytes, field) {
-        size_t *ports = field.tag == GRAPH_INPUT        ? &inputs
-                        : field.tag == GRAPH_OUTPUT     ? &outputs
-                        : field.tag == GRAPH_VALUE_INFO ? &inner
-                                                        : NULL;
-        const struct declaration *wanted =
-            ports ? annotation_for(writer, graph, field.tag, (*ports)++) : NULL;
-        const struct graph_node *node = field.tag == GRAPH_NODE ? &graph->nodes[nodes++] : NULL;
-        if (wanted)
-            rewrite_info(writer, field, wanted);
-        else if (node && node->has_subgraph)
-            write_holder(writer, wire_entry(field), node);
+    for (const struct port *port = ports->at; ports->count && port < ports->at + ports->count;
+         port++) {
+        bool renamed = is_renamed(writer->edits, port->value);
+        if (inlined ? !renamed : renamed || edited_declaration(writer->edits, port))
+            (void)vec_push(writer->wire.cx, splices, (struct splice){port->span, .port = port});
+    }
+}
+
+/* The parts that change, in the file's order. Of a graph that is inlined, all the parts that stay.
+ */
+static splice_list list_splices(struct writer *writer, const struct graph *graph, bool inlined)
+{
+    sd_ctx *cx = writer->wire.cx;
+    splice_list splices = {0};
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        if (inlined || graph->nodes[i].has_subgraph || is_edited(writer->edits, &graph->nodes[i]))
+            (void)vec_push(cx, &splices, (struct splice){graph->nodes[i].span, &graph->nodes[i]});
+    for (size_t i = 0; inlined && i < graph->initializers.count; i++)
+        (void)vec_push(cx, &splices,
+                       (struct splice){graph->initializers.at[i].span,
+                                       .initializer = &graph->initializers.at[i]});
+    if (!inlined) {
+        splice_ports(writer, &graph->inputs, false, &splices);
+        splice_ports(writer, &graph->outputs, false, &splices);
+    }
+    splice_ports(writer, &graph->inner, inlined, &splices);
+    if (splices.count)
+        qsort(splices.at, splices.count, sizeof *splices.at, compare_splices);
+    return splices;
+}
+
+/* Copies a message up to a span in it and skips that; or, with no span, copies all that is left. */
+static void copy_up_to(struct writer *writer, struct message *rest, struct slice span)
+{
+    while (rest->next && (!span.at || span.at >= rest->bytes.at + rest->bytes.size)) {
+        patchwork_copy(writer->out, rest->bytes);
+        *rest = *rest->next;
+    }
+    size_t gap = span.at ? (size_t)(span.at - rest->bytes.at) : rest->bytes.size;
+    patchwork_copy(writer->out, (struct slice){rest->bytes.at, gap});
+    rest->bytes =
+        (struct slice){rest->bytes.at + gap + span.size, rest->bytes.size - gap - span.size};
+}
+
+/* With no bytes, the graph is inlined: its parts become those of the graph that is being written.
+ */
+static void write_graph(struct writer *writer, const struct graph *graph,
+                        const struct message *bytes)
+{
+    struct message rest = bytes ? *bytes : (struct message){0};
+    splice_list splices = list_splices(writer, graph, !bytes);
+    for (size_t i = 0; i < splices.count && !failed(writer->wire.cx); i++) {
+        struct splice splice = splices.at[i];
+        if (bytes)
+            copy_up_to(writer, &rest, splice.span);
+        if (splice.node)
+            write_node(writer, splice.node);
+        else if (splice.port)
+            write_port(writer, splice.port);
         else
-            copy_bytes(writer, wire_whole(field));
-        release_behind(writer->model, field, &released);
+            write_initializer(writer, splice.initializer);
     }
-    mark_declared(writer, graph, &graph->outputs);
-    mark_declared(writer, graph, &graph->inner);
-    add_missing_infos(writer, graph);
+    if (bytes)
+        copy_up_to(writer, &rest, (struct slice){0});
+    write_additions(writer, additions_to(writer->edits, graph));
+    write_new_ports(writer, graph);
+    vec_free(writer->wire.cx, &splices);
 }
 
-bool write_model(sd_model *model, unsigned flags, struct patchwork *out)
+bool write_model(const struct edits *edits, const struct source *source, struct patchwork *out)
 {
-    sd_ctx *cx = model->cx;
-    struct slice bytes = model->source->file.bytes;
-    if (flags & ~(unsigned)SD_OVERWRITE)
-        return fail(cx, SD_ERR_ARGUMENT, "unknown flags %#x", flags);
+    sd_ctx *cx = out->cx;
     struct arena parts = {0};
-    struct writer writer = {{cx, bytes.at, &parts},
-                            model,
-                            out,
-                            .interface = interface_annotations(model, flags),
-                            .declared = heap_zeroed(cx, model->values.count * sizeof(bool))};
-    write_around_graph(&writer, (struct message){bytes}, MODEL_GRAPH, main_graph(model));
+    struct writer writer = {{cx, source->file.bytes.at, &parts}, edits, out};
+    write_around_graph(&writer, (struct message){source->file.bytes}, MODEL_GRAPH,
+                       main_graph(source->net));
     arena_free(cx, &parts);
     map_free(cx, &writer.types);
     vec_free(cx, &writer.encoded);
-    heap_free(cx, writer.declared);
     return !failed(cx);
 }

@@ -10,6 +10,8 @@ static void constant(sd_node *n)
         reject(n, "it needs exactly one value");
         return;
     }
+    if (n->attributes_read)
+        *n->attributes_read = true;
     if (value->kind == ATTRIBUTE_TENSOR) {
         output_tensor(n, 0, value->tensor);
         return;

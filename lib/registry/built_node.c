@@ -30,7 +30,7 @@ sd_node *sd_node_new(sd_ctx *cx, const char *domain, const char *op, int opset, 
     if (!built)
         return NULL;
     built->node = (sd_node){cx,
-                            opset > 0 ? opset : NEWEST_OPSET,
+                            .opset = opset > 0 ? opset : NEWEST_OPSET,
                             .output_count = (int)output_count,
                             .notes = built->notes,
                             .origin = built,
@@ -39,10 +39,13 @@ sd_node *sd_node_new(sd_ctx *cx, const char *domain, const char *op, int opset, 
     built->domain = slice_copy(cx, &built->arena, slice_of(domain ? domain : ""));
     built->op = slice_copy(cx, &built->arena, slice_of(op));
     built->outputs = arena_zeroed(cx, &built->arena, output_count * sizeof(sd_tensor));
-    if (!failed(cx))
-        return &built->node;
-    sd_node_free(&built->node);
-    return NULL;
+    if (failed(cx)) {
+        sd_node_free(&built->node);
+        return NULL;
+    }
+    built->node.domain = short_domain(slice_of(built->domain));
+    built->node.op = slice_of(built->op);
+    return &built->node;
 }
 
 void sd_node_free(sd_node *node)
@@ -95,7 +98,8 @@ static struct attribute *reset_attribute(sd_node *node, const char *name, enum a
         return NULL;
     node->attributes = built->attributes.at;
     node->attribute_count = (int)built->attributes.count;
-    built->attributes.at[index] = (struct attribute){slice_of(copy), kind, (uint32_t)count};
+    built->attributes.at[index] =
+        (struct attribute){slice_of(copy), kind, (uint32_t)count, .is_list = count != 1};
     return &built->attributes.at[index];
 }
 
@@ -148,6 +152,17 @@ static void complete_notes(struct built_node *built)
     }
 }
 
+/* A misspelt name, such as stride for strides, would otherwise do nothing, unnoticed. */
+static void note_unread_attributes(sd_node *node)
+{
+    sd_ctx *cx = node->cx;
+    for (int i = 0; i < node->attribute_count; i++)
+        if (!node->attributes_read[i])
+            (void)vec_push(cx, &node->notes[SD_WARNINGS],
+                           NOTE(.text = format(cx, "the rule does not read the attribute '%s'",
+                                               printable(cx, node->attributes[i].name))));
+}
+
 bool sd_node_infer(sd_node *node)
 {
     struct built_node *built = editable(node);
@@ -159,10 +174,14 @@ bool sd_node_infer(sd_node *node)
     sd_tensor *inputs = scratch(node, built->inputs.count, sizeof(sd_tensor));
     for (size_t i = 0; inputs && i < built->inputs.count; i++)
         inputs[i] = built->inputs.at[i] ? tensor_simplify(cx, built->inputs.at[i]) : NULL;
-    const struct rule *rule = find_rule(cx, slice_of(built->domain), slice_of(built->op));
+    const struct rule *rule = find_rule(cx, node->domain, node->op);
+    node->attributes_read = scratch(node, built->attributes.count, sizeof(bool));
     node->inputs = inputs;
     built->inferred = inputs && run_rule(node, rule, built->outputs);
     node->inputs = built->inputs.at;
+    if (rule && built->inferred && !node->gave_up.text)
+        note_unread_attributes(node);
+    node->attributes_read = NULL;
     arena_free(cx, &node->scratch);
     if (sd_status(cx) == SD_ERR_IMPOSSIBLE)
         prefix_error(cx, "%s cannot run: ", built->op);

@@ -159,9 +159,13 @@ int64_t constant_of(sd_node *n, sd_expr e, const char *what)
 
 const struct attribute *find_attribute(const sd_node *n, const char *name)
 {
-    for (int i = 0; i < n->attribute_count; i++)
-        if (slice_is(n->attributes[i].name, name))
-            return &n->attributes[i];
+    for (int i = 0; i < n->attribute_count; i++) {
+        if (!slice_is(n->attributes[i].name, name))
+            continue;
+        if (n->attributes_read)
+            n->attributes_read[i] = true;
+        return &n->attributes[i];
+    }
     return NULL;
 }
 

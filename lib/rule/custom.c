@@ -7,6 +7,41 @@ static bool in_rule(sd_node *node)
            (node->drafts || fail(node->cx, SD_ERR_ARGUMENT, "only a running rule may do this"));
 }
 
+static const char *text_of(const sd_node *node, struct slice text)
+{
+    return intern_bytes(node->cx, text.at, text.size);
+}
+
+const char *sd_node_operator(const sd_node *node)
+{
+    return node ? text_of(node, node->op) : NULL;
+}
+
+const char *sd_node_domain(const sd_node *node)
+{
+    return node ? text_of(node, node->domain) : NULL;
+}
+
+size_t sd_node_attribute_count(const sd_node *node)
+{
+    return node ? (size_t)node->attribute_count : 0;
+}
+
+const char *sd_node_attribute(const sd_node *node, size_t index, sd_attribute_kind *kind)
+{
+    static const sd_attribute_kind kinds[ATTRIBUTE_REFERENCE + 1][2] = {
+        [ATTRIBUTE_INTS] = {SD_ATTRIBUTE_INT, SD_ATTRIBUTE_INTS},
+        [ATTRIBUTE_FLOATS] = {SD_ATTRIBUTE_FLOAT, SD_ATTRIBUTE_FLOATS},
+        [ATTRIBUTE_STRINGS] = {SD_ATTRIBUTE_STRING, SD_ATTRIBUTE_STRINGS},
+        [ATTRIBUTE_TENSOR] = {SD_ATTRIBUTE_TENSOR},
+        [ATTRIBUTE_GRAPH] = {SD_ATTRIBUTE_GRAPH}};
+    if (index >= sd_node_attribute_count(node))
+        return NULL;
+    if (kind)
+        *kind = kinds[node->attributes[index].kind][node->attributes[index].is_list];
+    return text_of(node, node->attributes[index].name);
+}
+
 int sd_node_opset(const sd_node *node)
 {
     return node ? node->opset : 0;
@@ -46,10 +81,16 @@ const float *sd_node_floats(const sd_node *node, const char *name, size_t *count
     return attribute_or_empty(node, name, ATTRIBUTE_FLOATS, count).floats;
 }
 
+const char *sd_node_string_at(const sd_node *node, const char *name, size_t index)
+{
+    size_t count;
+    const struct slice *texts = attribute_or_empty(node, name, ATTRIBUTE_STRINGS, &count).strings;
+    return index < count ? text_of(node, texts[index]) : NULL;
+}
+
 const char *sd_node_string(const sd_node *node, const char *name)
 {
-    const struct slice *text = attribute_or_empty(node, name, ATTRIBUTE_STRINGS, NULL).strings;
-    return text ? intern_bytes(node->cx, text->at, text->size) : NULL;
+    return sd_node_string_at(node, name, 0);
 }
 
 sd_tensor sd_node_tensor(const sd_node *node, const char *name)

@@ -56,6 +56,16 @@ sd_tensor sd_tensor_of_floats(sd_ctx *cx, sd_dtype dtype, sd_shape shape, size_t
     return finish(cx, (struct sd_description){SD_TENSOR, dtype, shape, {(uint32_t)count, reals}});
 }
 
+sd_tensor sd_tensor_sequence(sd_ctx *cx, sd_tensor item, sd_expr length)
+{
+    if (!tensor_usable(cx, item) || (length && !expr_usable(cx, length)))
+        return NULL;
+    if (length && expr_range(cx, length, DECLARED_BOUNDS).high < 0)
+        record_error(cx, SD_ERR_ARGUMENT, "the length of a sequence is negative");
+    return finish(cx, (struct sd_description){SD_SEQUENCE, .shape = unknown_tensor.shape,
+                                              .length = length, .item = tensor_plain(cx, item)});
+}
+
 static sd_tensor or_unknown(sd_tensor tensor)
 {
     return tensor ? tensor : &unknown_tensor;

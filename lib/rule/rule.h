@@ -65,10 +65,12 @@ struct attribute {
         sd_tensor tensor;
         struct graph *graph;
     };
+    bool is_list; /* even if it has one entry */
 };
 
 struct sd_node {
     sd_ctx *cx;
+    struct slice domain, op;
     int opset;
     int input_count, output_count, attribute_count;
     const sd_tensor *inputs; /* NULL for one left out */
@@ -78,6 +80,7 @@ struct sd_node {
     const void *origin;            /* copied into each note */
     struct arena scratch;          /* released after each rule */
     uint32_t transient;            /* the scope that it works in */
+    bool *attributes_read;         /* marks those that the rule looks for, unless it is NULL */
     struct built_node *built;      /* what holds the node, if the caller made it */
     bool failed_inside; /* the pending error is about a node of its subgraph or function */
     sd_cond disputed;

@@ -1,28 +1,26 @@
 /* A model's shapes and conditions as one evaluator. */
-#include "infer/model.h"
+#include "report/report.h"
 
-static void list_conditions(sd_model *model, sd_topic topic, cond_list *conds)
+static void list_conditions(struct inference *inf, sd_topic topic, cond_list *conds)
 {
-    sd_notes notes = sd_model_notes(model, topic);
+    sd_notes notes = shown_notes(inf, topic);
     for (size_t i = 0; i < sd_notes_count(notes); i++) {
         sd_cond cond = notes->at[i].cond;
         bool checkable = cond && !notes->at[i].given;
-        (void)vec_push(model->cx, conds, checkable ? cond : &cond_true);
+        (void)vec_push(inf->cx, conds, checkable ? cond : &cond_true);
     }
 }
 
-sd_evaluator *sd_model_compile(sd_model *model, size_t *first_dims)
+sd_evaluator *compile_results(struct inference *inf, size_t *first_dims)
 {
-    if (!model_ready(model))
-        return NULL;
-    sd_ctx *cx = model->cx;
-    expr_list symbols = input_symbols(model), dims = {0};
+    sd_ctx *cx = inf->cx;
+    expr_list symbols = input_symbols(inf), dims = {0};
     cond_list conds = {0};
-    list_conditions(model, SD_REQUIRES, &conds);
-    list_conditions(model, SD_ASSUMES, &conds);
-    for (value_id id = 1; id < model->end_of_graphs; id++) {
-        const struct value *value = &model->values.at[id];
-        sd_shape shape = sd_tensor_shape(value->tensor);
+    list_conditions(inf, SD_REQUIRES, &conds);
+    list_conditions(inf, SD_ASSUMES, &conds);
+    for (value_id id = 1; id < inf->net->end_of_graphs; id++) {
+        const struct value *value = &inf->net->values.at[id];
+        sd_shape shape = sd_tensor_shape(finding_of(inf, value)->tensor);
         if (first_dims)
             first_dims[id - 1] = dims.count;
         for (int axis = 0; axis < shape.rank; axis++) {

@@ -1,14 +1,5 @@
 /* What a model requires and assumes, cut down to what a reader needs. */
-#include "infer/model.h"
-
-void note_given_facts(sd_model *model)
-{
-    const cond_list *given = &model->cx->facts->given;
-    for (size_t i = 0; i < given->count; i++)
-        if (given->at[i]->left != given->at[i]->right || !cond_is_comparison(given->at[i]))
-            (void)vec_push(model->cx, &model->results.raw[SD_ASSUMES],
-                           NOTE(.cond = given->at[i], .given = true));
-}
+#include "report/report.h"
 
 static void assume_all(sd_ctx *cx, const struct sd_remark *notes, size_t count)
 {
@@ -58,11 +49,11 @@ static sd_cond as_divisibility(sd_ctx *cx, sd_cond cond)
 
 /* Appends the conditions of a topic that rules gave, reduced. One about unknowns is no condition
  * on the inputs. */
-static void show_conditions(sd_model *model, sd_topic topic)
+static void show_conditions(struct inference *inf, sd_topic topic)
 {
-    sd_ctx *cx = model->cx;
-    const struct sd_note_list *raw = &model->results.raw[topic];
-    struct sd_note_list *shown = &model->results.shown[topic], kept = {0};
+    sd_ctx *cx = inf->cx;
+    const struct sd_note_list *raw = &inf->results.raw[topic];
+    struct sd_note_list *shown = &inf->results.shown[topic], kept = {0};
     for (size_t i = 0; i < raw->count; i++) {
         const struct sd_remark *note = &raw->at[i];
         if (note->cond && !note->given && !(note->cond->flags & HAS_HIDDEN))
@@ -70,7 +61,7 @@ static void show_conditions(sd_model *model, sd_topic topic)
     }
     reduce(cx, kept.at, kept.count);
     for (size_t i = 0; i < kept.count && !failed(cx); i++) {
-        struct sd_remark note = with_node(model, kept.at[i]);
+        struct sd_remark note = with_node(inf, kept.at[i]);
         if (note.cond == &cond_true)
             continue;
         note.cond = as_divisibility(cx, note.cond);
@@ -80,80 +71,85 @@ static void show_conditions(sd_model *model, sd_topic topic)
     vec_free(cx, &kept);
 }
 
-static void show_lower_bounds(sd_model *model)
+static void show_lower_bounds(struct inference *inf)
 {
-    sd_ctx *cx = model->cx;
-    expr_list symbols = input_symbols(model);
+    sd_ctx *cx = inf->cx;
+    expr_list symbols = input_symbols(inf);
     for (size_t i = 0; i < symbols.count; i++) {
         sd_cond bound =
             sd_compare(cx, symbols.at[i], SD_GE, expr_num(cx, symbol_low(cx, symbols.at[i])));
-        (void)vec_push(cx, &model->results.shown[SD_ASSUMES],
+        (void)vec_push(cx, &inf->results.shown[SD_ASSUMES],
                        NOTE(.text = show_cond(cx, bound), .cond = bound));
     }
     vec_free(cx, &symbols);
 }
 
 /* Nothing stops a caller from feeding two sizes for one name. */
-static void show_shared_names(sd_model *model)
+static void show_shared_names(struct inference *inf)
 {
-    sd_ctx *cx = model->cx;
-    size_t count = model->input_dims.count;
+    sd_ctx *cx = inf->cx;
+    size_t count = inf->input_dims.count;
     struct {
         buffer text;
         size_t axes;
     } *names = heap_zeroed(cx, (count + 1) * sizeof *names);
     for (size_t i = count; names && i--;) {
-        const struct input_dim *dim = &model->input_dims.at[i];
-        if (!dim->name || setting_of(model, dim).by_axis || expr_is_constant(cx, dim->dim) ||
-            model->input_dims.at[dim->first].is_formula)
+        const struct input_dim *dim = &inf->input_dims.at[i];
+        if (!dim->name || setting_of(inf, dim).by_axis || expr_is_constant(cx, dim->dim) ||
+            inf->input_dims.at[dim->first].is_formula)
             continue;
         buffer_puts(cx, &names[dim->first].text, " == ");
         names[dim->first].axes++;
-        buffer_puts(cx, &names[dim->first].text, show_axis(model, dim->value, dim->axis));
+        buffer_puts(cx, &names[dim->first].text, show_axis(inf, dim->value, dim->axis));
     }
     for (size_t i = 0; names && i < count; i++) {
         if (names[i].axes > 1 && !failed(cx))
             (void)vec_push(
-                cx, &model->results.shown[SD_ASSUMES],
-                NOTE(.text = format(cx, "%s%.*s", show(cx, model->input_dims.at[i].named_dim),
+                cx, &inf->results.shown[SD_ASSUMES],
+                NOTE(.text = format(cx, "%s%.*s", show(cx, inf->input_dims.at[i].named_dim),
                                     (int)names[i].text.count, names[i].text.at)));
         vec_free(cx, &names[i].text);
     }
     heap_free(cx, names);
 }
 
-void tidy_conditions(sd_model *model)
+static void tidy_conditions(struct inference *inf)
 {
-    sd_ctx *cx = model->cx;
-    struct results *results = &model->results;
+    sd_ctx *cx = inf->cx;
+    struct results *results = &inf->results;
     if (results->conditions_tidied)
         return;
     results->shown[SD_REQUIRES].count = results->shown[SD_ASSUMES].count = 0;
     /* The caller's facts may have changed since the inference, and must not hide a condition. */
     struct suspension suspension = facts_suspend(cx);
-    show_conditions(model, SD_REQUIRES);
-    show_lower_bounds(model);
+    show_conditions(inf, SD_REQUIRES);
+    show_lower_bounds(inf);
     for (size_t i = 0; i < results->raw[SD_ASSUMES].count; i++) {
-        struct sd_remark note = with_node(model, results->raw[SD_ASSUMES].at[i]);
+        struct sd_remark note = with_node(inf, results->raw[SD_ASSUMES].at[i]);
         note.text = note.given ? show_cond(cx, note.cond) : note.text;
         if (note.text)
             (void)vec_push(cx, &results->shown[SD_ASSUMES], note);
     }
-    show_shared_names(model);
-    if (model->has_default_inputs)
+    show_shared_names(inf);
+    if (inf->net->has_default_inputs)
         (void)vec_push(cx, &results->shown[SD_ASSUMES],
                        NOTE(.text = "inputs that have initializers are not fed"));
-    show_conditions(model, SD_ASSUMES);
+    show_conditions(inf, SD_ASSUMES);
     facts_resume(cx, suspension);
     results->conditions_tidied = !failed(cx);
 }
 
-bool sd_model_assume(sd_model *model)
+sd_notes shown_notes(struct inference *inf, sd_topic topic)
 {
-    if (!model_ready(model))
-        return false;
-    sd_ctx *cx = model->cx;
-    const struct results *results = &model->results;
+    if (topic == SD_REQUIRES || topic == SD_ASSUMES)
+        tidy_conditions(inf);
+    return failed(inf->cx) ? NULL : &inf->results.shown[topic];
+}
+
+bool assume_results(struct inference *inf)
+{
+    sd_ctx *cx = inf->cx;
+    const struct results *results = &inf->results;
     assume_all(cx, results->raw[SD_ASSUMES].at, results->raw[SD_ASSUMES].count);
     assume_all(cx, results->raw[SD_REQUIRES].at, results->raw[SD_REQUIRES].count);
     for (size_t i = 0; i < results->labels.count; i++) {

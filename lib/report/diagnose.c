@@ -1,10 +1,10 @@
 /* Says why a model cannot run: which condition the set sizes break. */
-#include "infer/model.h"
+#include "report/report.h"
 
 enum { MAX_DISTANCE = 4096, MAX_REPORTED = 4 };
 
 struct diagnosis {
-    sd_model *model;
+    struct inference *inf;
     struct map sizes; /* from symbols to the constants that they were set to */
     buffer text;
 };
@@ -24,7 +24,7 @@ static sd_expr substituted(void *data, sd_expr dim)
 static bool is_broken(struct diagnosis *diagnosis, sd_cond cond, const expr_list *symbols,
                       sd_expr symbol, num size)
 {
-    sd_ctx *cx = diagnosis->model->cx;
+    sd_ctx *cx = diagnosis->inf->cx;
     struct binding binding = {cx};
     for (size_t i = 0; i < symbols->count; i++) {
         sd_expr value = symbols->at[i] == symbol
@@ -51,7 +51,7 @@ static expr_list symbols_of(sd_ctx *cx, const sd_cond *conds, size_t count)
 /* The nearest size in one direction at which the conditions on `symbol` hold, or -1. */
 static num nearest(struct diagnosis *diagnosis, sd_expr symbol, num direction)
 {
-    sd_ctx *cx = diagnosis->model->cx;
+    sd_ctx *cx = diagnosis->inf->cx;
     cond_list conds = {0};
     facts_on_symbol(cx, symbol, MAX_DISTANCE, &conds);
     expr_list symbols = symbols_of(cx, conds.at, conds.count);
@@ -74,7 +74,7 @@ static num nearest(struct diagnosis *diagnosis, sd_expr symbol, num direction)
 
 static void suggest(struct diagnosis *diagnosis, sd_expr symbol)
 {
-    sd_ctx *cx = diagnosis->model->cx;
+    sd_ctx *cx = diagnosis->inf->cx;
     long long below = nearest(diagnosis, symbol, -1), above = nearest(diagnosis, symbol, 1);
     if (below >= 0 && above >= 0)
         buffer_puts(
@@ -88,7 +88,7 @@ static void suggest(struct diagnosis *diagnosis, sd_expr symbol)
 
 static bool report(struct diagnosis *diagnosis, sd_note note)
 {
-    sd_ctx *cx = diagnosis->model->cx;
+    sd_ctx *cx = diagnosis->inf->cx;
     expr_list symbols = cond_symbols(cx, note->cond);
     bool broken = is_broken(diagnosis, note->cond, &symbols, SD_POISON, 0);
     const char *separator = diagnosis->text.count ? "\n" : "";
@@ -116,10 +116,10 @@ static bool report(struct diagnosis *diagnosis, sd_note note)
  * symbolic inference says nothing about those sizes. */
 static bool pair_sizes(struct diagnosis *diagnosis, const sd_expr *set)
 {
-    sd_model *model = diagnosis->model;
-    sd_ctx *cx = model->cx;
-    for (size_t i = 0; i < model->input_dims.count; i++) {
-        sd_expr symbol = model->input_dims.at[i].dim,
+    struct inference *inf = diagnosis->inf;
+    sd_ctx *cx = inf->cx;
+    for (size_t i = 0; i < inf->input_dims.count; i++) {
+        sd_expr symbol = inf->input_dims.at[i].dim,
                 earlier = (sd_expr)map_get(&diagnosis->sizes, symbol);
         if (expr_kind(cx, symbol) != NODE_SYMBOL || !expr_is_constant(cx, set[i]) || !set[i])
             continue;
@@ -133,41 +133,41 @@ static bool pair_sizes(struct diagnosis *diagnosis, const sd_expr *set)
 
 static void describe_broken_conditions(struct diagnosis *diagnosis, const sd_expr *set)
 {
-    sd_model *model = diagnosis->model;
-    sd_ctx *cx = model->cx;
-    sd_notes conditions = run_inference(model) ? sd_model_notes(model, SD_REQUIRES) : NULL;
+    struct inference *inf = diagnosis->inf;
+    sd_ctx *cx = inf->cx;
+    sd_notes conditions = run_inference(inf) ? shown_notes(inf, SD_REQUIRES) : NULL;
     if (!conditions || !pair_sizes(diagnosis, set) || !sd_push(cx))
         return;
     /* A size to suggest should also be one for which the assumptions hold. */
     for (sd_topic topic = SD_REQUIRES; topic <= SD_ASSUMES; topic++)
-        for (size_t i = 0; i < model->results.shown[topic].count; i++)
-            if (model->results.shown[topic].at[i].cond)
-                facts_add(cx, model->results.shown[topic].at[i].cond);
+        for (size_t i = 0; i < inf->results.shown[topic].count; i++)
+            if (inf->results.shown[topic].at[i].cond)
+                facts_add(cx, inf->results.shown[topic].at[i].cond);
     for (size_t i = 0, reported = 0; i < conditions->count && reported < MAX_REPORTED; i++)
         reported += report(diagnosis, &conditions->at[i]);
     sd_pop(cx);
 }
 
-void diagnose_sets(sd_model *model)
+void diagnose_sets(struct inference *inf)
 {
-    sd_ctx *cx = model->cx;
+    sd_ctx *cx = inf->cx;
     const char *original = format(cx, "%s", sd_message(cx));
     sd_clear_error(cx);
     expr_list set = {0};
-    for (size_t i = 0; i < model->input_dims.count; i++) {
-        const struct input_dim *dim = &model->input_dims.at[i];
+    for (size_t i = 0; i < inf->input_dims.count; i++) {
+        const struct input_dim *dim = &inf->input_dims.at[i];
         if (dim->name && dim->dim == ZERO)
             expr_symbol(cx, slice_of(dim->name), 0);
         (void)vec_push(cx, &set, dim->dim);
     }
-    struct diagnosis diagnosis = {model};
+    struct diagnosis diagnosis = {inf};
     /* The conditions are those of the model with nothing set. */
-    struct setting *settings = model->settings;
-    model->settings = NULL;
+    struct setting *settings = inf->settings;
+    inf->settings = NULL;
     if (set.at && !failed(cx))
         describe_broken_conditions(&diagnosis, set.at);
-    model->settings = settings;
-    model->results.current = false;
+    inf->settings = settings;
+    inf->results.current = false;
     const char *text = buffer_finish(cx, &diagnosis.text);
     sd_clear_error(cx);
     record_error(cx, SD_ERR_IMPOSSIBLE, "%s",
@@ -176,22 +176,4 @@ void diagnose_sets(sd_model *model)
                                : "the model cannot run");
     map_free(cx, &diagnosis.sizes);
     vec_free(cx, &set);
-}
-
-static bool has_unnamed(const char *text)
-{
-    while ((text = strchr(text, '?')) && (text[1] < '0' || text[1] > '9'))
-        text++;
-    return text;
-}
-
-void explain_unnamed(sd_ctx *cx)
-{
-    if (sd_status(cx) != SD_ERR_IMPOSSIBLE || !has_unnamed(sd_message(cx)))
-        return;
-    char message[MESSAGE_SIZE];
-    memcpy(message, cx->message, sizeof message);
-    sd_clear_error(cx);
-    record_error(cx, SD_ERR_IMPOSSIBLE, "%s\n  ?N is a number that is not known before a run",
-                 message);
 }

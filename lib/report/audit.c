@@ -1,5 +1,6 @@
 /* Holds the shapes that a file declares against those that were inferred. */
-#include "infer/model.h"
+#include "report/audit.h"
+#include "report/report.h"
 
 /* The first place where a name that is no formula was declared. */
 struct name_use {
@@ -10,7 +11,7 @@ struct name_use {
 
 void auditor_finish(struct auditor *auditor)
 {
-    sd_ctx *cx = auditor->model->cx;
+    sd_ctx *cx = auditor->inf->cx;
     if (auditor->has_scope)
         sd_pop(cx);
     table_free(cx, &auditor->table);
@@ -24,19 +25,19 @@ static const struct name_use *first_use(struct auditor *auditor, struct name_use
     for (uint32_t id; (id = probe_next(&probe));)
         if (slice_equal(auditor->uses.at[id - 1].name, use.name))
             return &auditor->uses.at[id - 1];
-    if (vec_push(auditor->model->cx, &auditor->uses, use))
-        table_insert(auditor->model->cx, &auditor->table, hash, (uint32_t)auditor->uses.count);
+    if (vec_push(auditor->inf->cx, &auditor->uses, use))
+        table_insert(auditor->inf->cx, &auditor->table, hash, (uint32_t)auditor->uses.count);
     return NULL;
 }
 
 /* Most declarations are right by their handles, so the conditions are added only when needed. */
 static sd_verdict judge(struct auditor *auditor, sd_expr a, sd_expr b, bool may_refute)
 {
-    sd_ctx *cx = auditor->model->cx;
+    sd_ctx *cx = auditor->inf->cx;
     if (a == b)
         return SD_PROVED;
     if (!auditor->has_scope && (auditor->has_scope = sd_push(cx)))
-        sd_model_assume(auditor->model);
+        assume_results(auditor->inf);
     sd_cond same = sd_compare(cx, a, SD_EQ, b);
     /* No run may reach a counterexample in which an unknown takes part. */
     if (!same || !may_refute || same->flags & HAS_HIDDEN)
@@ -67,39 +68,39 @@ static const char *evidence(sd_ctx *cx, struct fraction claimed, sd_expr dim)
     return text ? text : "";
 }
 
-static sd_expr dim_at(const sd_model *model, value_id value, int axis)
+static sd_expr dim_at(const struct inference *inf, value_id value, int axis)
 {
-    return model->values.at[value].tensor->shape.dims[axis];
+    return inf->results.findings[value].tensor->shape.dims[axis];
 }
 
 /* What a declared dim claims, whose top is poison for a name that is no formula. */
-static struct fraction claim_of(sd_model *model, struct declared_dim declared)
+static struct fraction claim_of(struct inference *inf, struct declared_dim declared)
 {
     sd_expr whole =
-        declared.name.size ? dim_named(model, declared.name) : sd_int(model->cx, declared.size);
+        declared.name.size ? dim_named(inf, declared.name) : sd_int(inf->cx, declared.size);
     if (whole || name_is_plain(declared.name))
         return (struct fraction){whole, ONE};
-    return declared_formula(model, declared.name);
+    return declared_formula(inf, declared.name);
 }
 
 sd_verdict audit_dim(struct auditor *auditor, struct port port, int axis, const char **why)
 {
-    sd_model *model = auditor->model;
-    sd_ctx *cx = model->cx;
+    struct inference *inf = auditor->inf;
+    sd_ctx *cx = inf->cx;
     struct declared_dim declared = port.declared->dims[axis];
     if (declared.name.size ? is_anonymous(declared.name) : declared.size < 0)
         return SD_PROVED;
     /* A subgraph's own conditions are not kept, so a counterexample may break them. */
-    bool nested = model->values.at[port.value].role & SD_NESTED;
-    sd_expr dim = dim_at(model, port.value, axis);
-    struct fraction claimed = claim_of(model, declared);
+    bool nested = inf->net->values.at[port.value].role & SD_NESTED;
+    sd_expr dim = dim_at(inf, port.value, axis);
+    struct fraction claimed = claim_of(inf, declared);
     const struct name_use *other = NULL;
     if (!claimed.top) {
         other = first_use(auditor, (struct name_use){declared.name, port.value, axis});
         if (!other)
             return SD_PROVED;
-        claimed = (struct fraction){dim_at(model, other->value, other->axis), ONE};
-        nested |= model->values.at[other->value].role & SD_NESTED;
+        claimed = (struct fraction){dim_at(inf, other->value, other->axis), ONE};
+        nested |= inf->net->values.at[other->value].role & SD_NESTED;
     }
     bool constants = expr_is_constant(cx, dim) && expr_is_constant(cx, claimed.top);
     sd_verdict verdict =
@@ -108,11 +109,11 @@ sd_verdict audit_dim(struct auditor *auditor, struct port port, int axis, const 
         return verdict;
     const char *stated = declared.name.size ? printable(cx, declared.name) : show(cx, claimed.top);
     const char *also =
-        other ? format(cx, " (as is %s, which is %s)", show_axis(model, other->value, other->axis),
-                       show(cx, shown_dim(model, claimed.top)))
+        other ? format(cx, " (as is %s, which is %s)", show_axis(inf, other->value, other->axis),
+                       show(cx, shown_dim(inf, claimed.top)))
               : "";
     *why = format(cx, "axis %d is declared %s%s %s is %s%s", axis, stated, also,
-                  verdict == SD_REFUTED ? "but" : "and", show(cx, shown_dim(model, dim)),
+                  verdict == SD_REFUTED ? "but" : "and", show(cx, shown_dim(inf, dim)),
                   verdict == SD_REFUTED ? evidence(cx, claimed, dim) : "");
     return verdict;
 }
@@ -141,20 +142,20 @@ static const char *type_fault(sd_ctx *cx, const struct declaration *declared, sd
 
 static struct sd_remark audit_shape(struct auditor *auditor, struct port port)
 {
-    sd_ctx *cx = auditor->model->cx;
+    sd_ctx *cx = auditor->inf->cx;
     const struct declaration *declared = port.declared;
-    sd_tensor tensor = auditor->model->values.at[port.value].tensor;
-    const struct graph_node *producer = auditor->model->values.at[port.value].producer;
+    sd_tensor tensor = auditor->inf->results.findings[port.value].tensor;
+    const struct graph_node *producer = auditor->inf->net->values.at[port.value].producer;
     if (!tensor || !has_rank(tensor))
         return NOTE(.verdict = SD_UNKNOWN, .text = "its shape is unknown");
-    if (producer && !producer->operation->rule && !producer->operation->function)
+    if (producer && !has_rule(auditor->inf, producer))
         return NOTE(.verdict = SD_UNKNOWN, .text = "its operator has no rule");
-    if (auditor->model->values.at[port.value].stood_in)
+    if (auditor->inf->results.findings[port.value].stood_in)
         return NOTE(.verdict = SD_UNKNOWN, .text = "it was taken for granted");
     if (declared->rank != tensor->shape.rank)
         return NOTE(.verdict = SD_REFUTED,
                     .text = format(cx, "it is declared with rank %d but is %s", declared->rank,
-                                   show_tensor(cx, shown_tensor(auditor->model, tensor))));
+                                   show_tensor(cx, shown_tensor(auditor->inf, tensor))));
     struct sd_remark note = NOTE(.verdict = SD_PROVED, .text = "confirmed");
     for (int axis = 0; axis < declared->rank; axis++) {
         const char *why = NULL;
@@ -168,34 +169,33 @@ static struct sd_remark audit_shape(struct auditor *auditor, struct port port)
 
 static void audit_ports(struct auditor *auditor, const port_list *ports)
 {
-    sd_model *model = auditor->model;
-    for (size_t i = 0; i < ports->count && !failed(model->cx); i++) {
+    struct inference *inf = auditor->inf;
+    for (size_t i = 0; i < ports->count && !failed(inf->cx); i++) {
         struct port port = ports->at[i];
         if (!port.value || !port.declared)
             continue;
         const char *fault =
-            type_fault(model->cx, port.declared, model->values.at[port.value].tensor);
+            type_fault(inf->cx, port.declared, inf->results.findings[port.value].tensor);
         if (!fault && port.declared->rank == SD_NO_RANK)
             continue;
         struct sd_remark note =
             fault ? NOTE(.verdict = SD_REFUTED, .text = fault) : audit_shape(auditor, port);
-        note.tensor = name_text(model, model->values.at[port.value].name);
-        note.origin = model->values.at[port.value].producer;
-        (void)vec_push(model->cx, &model->results.audit, with_node(model, note));
+        note.tensor = name_text(inf->net, inf->net->values.at[port.value].name);
+        note.origin = inf->net->values.at[port.value].producer;
+        (void)vec_push(inf->cx, &inf->results.audit, with_node(inf, note));
     }
 }
 
-sd_notes sd_model_check(sd_model *model)
+sd_notes audit_declarations(struct inference *inf)
 {
-    if (!model_ready(model))
-        return NULL;
-    struct auditor auditor = {model};
-    model->results.audit.count = 0;
-    for (size_t i = 0;
-         i < model->graphs.count && model->graphs.at[i]->first_value < model->end_of_graphs; i++) {
-        audit_ports(&auditor, &model->graphs.at[i]->inner);
-        audit_ports(&auditor, &model->graphs.at[i]->outputs);
+    struct auditor auditor = {inf};
+    inf->results.audit.count = 0;
+    for (size_t i = 0; i < inf->net->graphs.count &&
+                       inf->net->graphs.at[i]->first_value < inf->net->end_of_graphs;
+         i++) {
+        audit_ports(&auditor, &inf->net->graphs.at[i]->inner);
+        audit_ports(&auditor, &inf->net->graphs.at[i]->outputs);
     }
     auditor_finish(&auditor);
-    return failed(model->cx) ? NULL : &model->results.audit;
+    return failed(inf->cx) ? NULL : &inf->results.audit;
 }

@@ -1,0 +1,37 @@
+/* Where a true annotation would change what onnxruntime does, and so is left out. */
+#ifndef INFER_HAZARD_H
+#define INFER_HAZARD_H
+
+#include "graph/graph.h"
+
+struct inference;
+
+/* A place that onnxruntime infers for itself when it loads the model, where sharper annotations
+ * around it would change what it does. */
+struct hazard {
+    enum hazard_kind {
+        HAZARD_SUBGRAPH, /* it infers one that cannot run, and refuses the model */
+        HAZARD_NO_TRIP,  /* it shapes a loop's scan output by what it infers of the body's */
+        HAZARD_NODE,     /* it infers a node otherwise than it runs it */
+        HAZARD_QUIRK     /* it stumbles over a node for the way that its inputs are made */
+    } kind;
+    const struct graph *graph;
+    uint32_t index; /* of that output or node in the graph */
+    sd_cond when;   /* it counts only if this turns out always to hold */
+
+    const struct graph_node *origin;
+};
+
+/* Whether onnxruntime would refuse an inferred node, given constant shapes around it. */
+typedef bool quirk(const struct inference *inf, const struct graph_node *node);
+/* NULL if the operator has none. */
+quirk *find_quirk(const struct operation *operation);
+
+/* Whether a value is declared with a rank or a constant dim that is not the inferred one. */
+bool is_declared_otherwise(const struct inference *inf, const struct value *value);
+void find_evident_values(struct inference *inf);
+
+/* Marks the values whose annotations could set off a hazard, under the final facts. */
+void spare_values(struct inference *inf);
+
+#endif
