@@ -43,7 +43,7 @@ class RandomCaller:
             return None
         if letter in "FG":
             return tuple(pick([1.0, 0.5, 1e300, float("nan")]) for _ in range(size))
-        return pick(self.pools[letter])
+        return pick(self.pools["d" if letter == "u" else letter])
 
     def call(self):
         name = self.rng.choice(list(self.parameters))

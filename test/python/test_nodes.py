@@ -18,6 +18,12 @@ def fold(node):
 
 
 class TensorTest(ContextTest):
+    def test_a_misspelt_attribute_gives_a_warning(self):
+        x, w = symdim.Tensor("float32", "[1, 3, n]"), symdim.Tensor("float32", [8, 3, 1])
+        (warning,) = symdim.infer_node("Conv", [x, w], {"stride": [2]}).warnings
+        self.assertIn("stride", warning.text)
+        self.assertEqual(symdim.infer_node("Conv", [x, w], {"strides": [2]}).warnings, ())
+
     def test_parts(self):
         (n,) = symdim.symbols("n")
         tensor = Tensor(7, [3], [n, None, 4])

@@ -3,6 +3,7 @@
  *   i  int              l  int64_t            s  text, from str or bytes    b  bytes
  *   o  any object       S  shape, or None     D  dims, with None for poison
  *   L  int64_t list     F  float list         G  double list             T  any tuple
+ *   u  dim, or None for poison
  *
  * A list is a tuple. None also stands for the NULL tensor, and for no facts. */
 #include "core.h"
@@ -135,6 +136,9 @@ bool py_argument(struct py_context *context, char letter, PyObject *object, unio
     case 'F':
     case 'G':
         return to_list(context, letter, object, out, keep);
+    case 'u':
+        out->dim = SD_POISON;
+        return object == Py_None || to_handle(context, DIM, object, out);
     case FACTS:
     case TENSOR:
         *out = letter == FACTS ? (union py_value){.facts = NULL} : (union py_value){.tensor = NULL};

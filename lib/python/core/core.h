@@ -170,6 +170,19 @@ py_body py_reshape_in_order, py_reshape_conditions, py_reshape_order, py_reshape
 py_body py_node_ints, py_node_floats;
 py_body py_model_from_bytes, py_model_output, py_model_find, py_model_symbols, py_model_to_bytes;
 
+/* ---- graph.c ---- */
+
+typedef size_t py_lister(sd_model *, size_t subject, size_t *numbers, size_t capacity);
+
+/* None for SD_NONE. */
+PyObject *py_from_number(struct py_context *, size_t);
+/* What `list` gives for the model and the number in `arguments`. */
+PyObject *py_numbers(struct py_context *, py_lister *list, const union py_value *arguments);
+/* The operator, its domain and the opset. */
+PyObject *py_from_operator(struct py_context *, const sd_node *);
+/* The name, kind and value of each. Numbers come in a tuple, even a single one. */
+PyObject *py_from_attributes(struct py_context *, const sd_node *);
+
 /* ---- functions.c ---- */
 
 extern PyMethodDef py_functions[];

@@ -24,6 +24,7 @@ from ._errors import (
     ParseError,
     UndecidedError,
 )
+from ._graph import Graph, GraphNode, Value
 from ._infer_shapes import infer_shapes
 from ._model import Model
 from ._node import Inference, infer_node
@@ -46,6 +47,8 @@ __all__ = [
     "Error",
     "FileError",
     "FormatError",
+    "Graph",
+    "GraphNode",
     "ImpossibleError",
     "Inference",
     "LimitError",
@@ -58,6 +61,7 @@ __all__ = [
     "Reshape",
     "Tensor",
     "UndecidedError",
+    "Value",
     "assuming",
     "bounds",
     "c_source",

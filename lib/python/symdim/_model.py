@@ -16,6 +16,7 @@ from ._blocks import Block
 from ._context import Context, assumed, entered
 from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, dim_handle, to_dims
 from ._errors import ArgumentError
+from ._graph import Graph, GraphNode, Value
 from ._prove import Proof, as_facts, decide, one_or_more
 from ._rules import Rules, install_rules
 from ._source import Buffer, Path, Proto, source_of
@@ -124,6 +125,21 @@ class Model:
         """The main graph's outputs, in the graph's order."""
         positions = range(self._read(_core.model_output_count))
         return self._read_tensors(self._read(_core.model_output, each) for each in positions)
+
+    @property
+    def graph(self) -> Graph:
+        """The main graph."""
+        return Graph(self._context, self._read, 0)
+
+    @property
+    def nodes(self) -> tuple[GraphNode, ...]:
+        """The nodes of the main graph and then of each subgraph, but not those of functions."""
+        numbers = range(self._read(_core.model_node_count))
+        return tuple(GraphNode(self._context, self._read, each) for each in numbers)
+
+    def value(self, name: str) -> Value:
+        """The value of that name, the main graph's if it has one, to walk the model from."""
+        return Value(self._context, self._read, self._read(_core.model_find, name))
 
     @property
     def symbols(self) -> dict[str, Dim]:

@@ -15,6 +15,7 @@ from ._tensor import (
     ASSUMES,
     REQUIRES,
     UNKNOWNS,
+    WARNINGS,
     Note,
     Tensor,
     tensor_dims,
@@ -34,6 +35,7 @@ class Inference:
     requires: tuple[Note, ...]
     assumes: tuple[Note, ...]
     unknowns: tuple[Note, ...]
+    warnings: tuple[Note, ...] = ()
 
 
 def _set_attribute(context: Context, node: _core.Handle, name: str, value: Attribute) -> None:
@@ -77,4 +79,4 @@ def infer_node(
     context._ask(_core.node_infer, node)
     handles = (context._call(_core.node_output, node, index) for index in range(outputs))
     tensors = tuple(to_tensor(context, handle) for handle in handles)
-    return Inference(tensors, notes(REQUIRES), notes(ASSUMES), notes(UNKNOWNS))
+    return Inference(tensors, notes(REQUIRES), notes(ASSUMES), notes(UNKNOWNS), notes(WARNINGS))

@@ -12,6 +12,7 @@ from ._blocks import Block
 from ._context import Context, entered
 from ._dims import CondLike, Dim, Owned, cond_handle
 from ._errors import ImpossibleError
+from ._graph import to_attributes
 from ._tensor import Tensor, tensor_handle, to_tensor
 
 Rule: TypeAlias = "Callable[[Node], Tensor | Iterable[Tensor | None] | None]"
@@ -25,6 +26,16 @@ class Node(Owned):
     """One use of an operator, as its rule sees it. It is valid only until the rule returns."""
 
     __slots__ = ()
+
+    @property
+    def operator(self) -> str:
+        """The operator's name, for a rule that serves several."""
+        return self._context._call(_core.node_operator, self._handle)[0]
+
+    @property
+    def domain(self) -> str:
+        """The operator's domain, which is "" for ONNX's own."""
+        return self._context._call(_core.node_operator, self._handle)[1]
 
     @property
     def opset(self) -> int:
@@ -42,6 +53,12 @@ class Node(Owned):
     def output_count(self) -> int:
         """How many outputs the node lists."""
         return self._context._call(_core.node_output_count, self._handle)
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        """By name: a number, a str, a tuple of those, a Tensor, or None for any other."""
+        rows = self._context._call(_core.node_attributes, self._handle)
+        return to_attributes(self._context, rows)
 
     def attribute(self, name: str, default: object = None) -> Any:
         """An attribute that is one int, float, string or tensor, or else `default`."""

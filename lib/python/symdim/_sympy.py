@@ -97,7 +97,7 @@ def _constructors(sympy: Any, torch: bool) -> dict[str, Callable[..., Any]]:
 def _flat_operands(root: Cond) -> list[Dim | Cond]:
     """A long chain of `and` or of `or` nests too deeply for Python's stack."""
     found: list[Dim | Cond] = []
-    waiting: list[Dim | Cond] = [*reversed(root.operands)]
+    waiting: list[Any] = [*reversed(root.operands)]
     while waiting:
         node = waiting.pop()
         if isinstance(node, Cond) and node.relation == root.relation:

@@ -56,6 +56,14 @@ class Tensor(Owned):
         context = context_of((*(shape or ()), *(values or ())))
         super().__init__(context, _make(context, dtype, shape, values))
 
+    @staticmethod
+    def sequence(item: Tensor, length: DimLike | None = None) -> Tensor:
+        """A sequence. `item` is true of each item, so give it no shape if theirs differ."""
+        context = context_of((*tensor_dims(item), length))
+        count = None if length is None else dim_handle(context, length)
+        handle = context._call(_core.tensor_sequence, tensor_handle(context, item), count)
+        return to_tensor(context, handle)
+
     def __repr__(self) -> str:
         text = self._context._call(_core.tensor_text, self._handle)
         return text if self.values is None else f"{text} = {list(self.values)}"
