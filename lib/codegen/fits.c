@@ -38,16 +38,15 @@ static sd_cond is_safe(sd_ctx *cx, struct instruction instruction, const sd_expr
 sd_verdict sd_fits(sd_ctx *cx, sd_expr e, int bits)
 {
     struct listing listing = lower_dim(cx, e, bits);
-    expr_list values = {0};
-    sd_verdict verdict = failed(cx) ? SD_UNKNOWN : SD_PROVED;
+    sd_expr *values = failed(cx) ? NULL : heap_zeroed(cx, listing.code.count * sizeof *values);
+    sd_verdict verdict = values ? SD_PROVED : SD_UNKNOWN;
     for (size_t i = 0; i < listing.code.count && verdict == SD_PROVED; i++) {
         struct instruction instruction = listing.code.at[i];
-        verdict = sd_prove(cx, is_safe(cx, instruction, values.at, machine_range(cx, bits)));
-        sd_expr value = value_of(cx, instruction, values.at);
-        if (failed(cx) || !vec_push(cx, &values, value))
-            verdict = SD_UNKNOWN;
+        verdict = sd_prove(cx, is_safe(cx, instruction, values, machine_range(cx, bits)));
+        if (verdict == SD_PROVED)
+            values[i] = value_of(cx, instruction, values);
     }
-    vec_free(cx, &values);
+    heap_free(cx, values);
     vec_free(cx, &listing.code);
-    return verdict;
+    return failed(cx) ? SD_UNKNOWN : verdict;
 }

@@ -60,7 +60,7 @@ sd_expr sd_exact_quotient(sd_ctx *cx, sd_expr a, sd_expr b)
 
 /* ---- Replacing symbols ---- */
 
-static bool bind(sd_ctx *cx, struct map *images, sd_expr symbol, sd_expr value)
+static bool bind_symbol(sd_ctx *cx, struct map *images, sd_expr symbol, sd_expr value)
 {
     if (!expr_usable(cx, value) || !expr_check_binding(cx, symbol, NUM_INFINITY))
         return false;
@@ -80,7 +80,7 @@ static struct map bind_all(sd_ctx *cx, size_t count, const sd_expr *symbols, con
 {
     struct map images = {0};
     for (size_t i = 0; i < count && !failed(cx); i++)
-        bind(cx, &images, symbols[i], values[i]);
+        bind_symbol(cx, &images, symbols[i], values[i]);
     return images;
 }
 

@@ -176,8 +176,8 @@ typedef size_t py_lister(sd_model *, size_t subject, size_t *numbers, size_t cap
 
 /* None for SD_NONE. */
 PyObject *py_from_number(struct py_context *, size_t);
-/* What `list` gives for the model and the number in `arguments`. */
-PyObject *py_numbers(struct py_context *, py_lister *list, const union py_value *arguments);
+/* What `list` gives for the model and the number that are `in`. */
+PyObject *py_numbers(struct py_context *, py_lister *list, const union py_value *in);
 /* The operator, its domain and the opset. */
 PyObject *py_from_operator(struct py_context *, const sd_node *);
 /* The name, kind and value of each. Numbers come in a tuple, even a single one. */
