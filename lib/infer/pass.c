@@ -83,11 +83,10 @@ static void note_node_hazards(struct walk *walk, const struct graph_node *node)
 {
     struct inference *inf = walk->pass->inf;
     uint32_t index = node->id - walk->graph->first_node;
-    quirk *applies = inf->results.handlers[node->operation->id].quirk;
     if (walk->n.disputed)
         note_hazard(walk->pass, &walk->n,
                     (struct hazard){HAZARD_NODE, walk->graph, index, walk->n.disputed});
-    if (applies && node->output_count && applies(inf, node))
+    if (inf->results.handlers[node->operation->id].quirk && node->output_count)
         note_hazard(walk->pass, &walk->n,
                     (struct hazard){HAZARD_QUIRK, walk->graph, index, &cond_true});
 }

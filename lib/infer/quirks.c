@@ -79,11 +79,12 @@ static bool has_computed_spec(const struct inference *inf, const struct graph_no
  * the first one's spec is computed, and a 0 in the shape then copies a dim. */
 static bool ends_fused_reshapes(const struct inference *inf, const struct graph_node *node)
 {
-    const struct graph_node *before =
-        node->input_count ? inf->net->values.at[node->values[0]].producer : NULL;
+    const struct value *values = inf->net->values.at;
+    const struct value *input = &values[node->input_count ? node->values[0] : 0];
+    const struct graph_node *before = input->producer;
     sd_tensor result = tensor_at(inf, outputs_of(node)[0]);
-    return is_operator(before, "Reshape") && has_constant_shape(result) &&
-           (has_zero(result) || has_computed_spec(inf, before));
+    return is_operator(before, "Reshape") && input->graph == values[outputs_of(node)[0]].graph &&
+           has_constant_shape(result) && (has_zero(result) || has_computed_spec(inf, before));
 }
 
 /* It also replaces one computed entry of a spec by -1, which means nothing beside a 0. */

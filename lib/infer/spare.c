@@ -164,13 +164,23 @@ static void avoid(struct sweep *sweep, struct hazard hazard)
     warn_if_spared(sweep, hazard.origin, hazard.kind);
 }
 
+static bool is_real(const struct inference *inf, struct hazard hazard)
+{
+    if (hazard.kind == HAZARD_QUIRK) {
+        const struct graph_node *node = &hazard.graph->nodes[hazard.index];
+        if (!inf->results.handlers[node->operation->id].quirk(inf, node))
+            return false;
+    }
+    return holds(inf->cx, hazard.when);
+}
+
 void spare_values(struct inference *inf)
 {
     sd_ctx *cx = inf->cx;
     struct results *results = &inf->results;
     size_t real = 0;
     for (size_t i = 0; i < results->hazards.count; i++)
-        if (holds(cx, results->hazards.at[i].when))
+        if (is_real(inf, results->hazards.at[i]))
             results->hazards.at[real++] = results->hazards.at[i];
     results->hazards.count = real;
     if (real)

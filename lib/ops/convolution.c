@@ -88,8 +88,9 @@ static void output_transposed(sd_node *n, const struct convolution *c)
                                 : transposed_size(cx, c->windows[i], c->x.space.dims[i], extra[i]);
         need(n, sizes[i], SD_GE, ONE);
         if (c->windows[i].same && !stated.count)
-            disputed(n, sd_compare(cx, sizes[i], SD_NE,
-                                   sd_mul(cx, c->x.space.dims[i], c->windows[i].stride)));
+            disputed(n, sd_or(cx, cond_of(extra[i] != ZERO),
+                              sd_compare(cx, sizes[i], SD_NE,
+                                         sd_mul(cx, c->x.space.dims[i], c->windows[i].stride))));
     }
     struct image y = {c->x.batch, sd_mul(cx, c->filters.channels, c->groups), {rank, sizes}};
     output_shape(n, 0, image_shape(n, y, CHANNELS_FIRST));

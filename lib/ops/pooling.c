@@ -62,6 +62,8 @@ static sd_expr pooled_size(sd_node *n, struct window window, sd_expr size, bool 
         need(n, count, SD_GE, ZERO);
         disputed(n, sd_compare(cx, slack, SD_LT, ZERO));
     }
+    if (window.same && round_up)
+        disputed(n, cond_of(window.stride != ONE));
     if (window.same || round_up)
         disputed(n, sd_compare(cx, count, SD_NE, size_by_the_text(cx, window, size)));
     return count;

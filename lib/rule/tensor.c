@@ -94,6 +94,8 @@ sd_tensor tensor_intern(sd_ctx *cx, const struct sd_description *draft)
     struct operators *state = operators_of(cx);
     struct sd_description wanted = *draft;
     elements_normalize(&wanted.elements);
+    if (wanted.item && wanted.item->item)
+        wanted.items = NULL; /* lists of lists would take exponential time to walk */
     wanted.item_count = wanted.items ? wanted.item_count : 0;
     if (wanted.item)
         wanted.elements.cause = wanted.item->elements.cause;
