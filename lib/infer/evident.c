@@ -57,13 +57,20 @@ static bool has_evident_inputs(const struct inference *inf, const struct graph_n
     return true;
 }
 
+/* Whether onnx's inference of a node is as thorough as its rule. */
+static bool is_inferred_in_full(const struct inference *inf, const struct graph_node *node)
+{
+    const struct operation *operation = node->operation;
+    const struct rule *rule = rule_of(inf, node);
+    return rule && rule->row && rule->row->domain == ONNX &&
+           (!node->input_count || operation->opset >= FIRST_THOROUGH_OPSET) &&
+           !slice_is(operation->name, "TopK") && !slice_is(operation->name, "Unique");
+}
+
 static void try_node(struct inference *inf, sd_node *n, const struct graph_node *node)
 {
     sd_ctx *cx = inf->cx;
-    const struct rule *rule = rule_of(inf, node);
-    if (!rule || !rule->row || rule->row->domain != ONNX ||
-        (node->input_count && node->operation->opset < FIRST_THOROUGH_OPSET) ||
-        !has_evident_inputs(inf, node))
+    if (!is_inferred_in_full(inf, node) || !has_evident_inputs(inf, node))
         return;
     sd_tensor *inputs =
         heap_zeroed(cx, ((size_t)node->input_count + node->output_count + 1) * sizeof(sd_tensor));
@@ -73,7 +80,8 @@ static void try_node(struct inference *inf, sd_node *n, const struct graph_node 
             inputs[i] = as_seen(inf, n, &inf->net->values.at[node->values[i]]);
         present_node(n, node, inputs);
         size_t first_note = n->notes[SD_UNKNOWNS].count;
-        bool runs = run_rule(n, rule, outputs) && !(n->disputed && holds(cx, n->disputed));
+        bool runs =
+            run_rule(n, rule_of(inf, node), outputs) && !(n->disputed && holds(cx, n->disputed));
         for (uint32_t i = 0; runs && i < node->output_count; i++) {
             struct value *value = &inf->net->values.at[outputs_of(node)[i]];
             finding_of(inf, value)->evident =

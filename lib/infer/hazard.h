@@ -29,6 +29,8 @@ quirk *find_quirk(const struct operation *operation);
 
 /* Whether a value is declared with a rank or a constant dim that is not the inferred one. */
 bool is_declared_otherwise(const struct inference *inf, const struct value *value);
+/* The same for any value in a graph. onnxruntime goes by that, even where no run bears it out. */
+bool declares_otherwise(const struct inference *inf, const struct graph *graph);
 void find_evident_values(struct inference *inf);
 
 /* Marks the values whose annotations could set off a hazard, under the final facts. */

@@ -19,12 +19,40 @@ static bool has_constant_shape(sd_tensor tensor)
     return has_rank(tensor) && all_small_ints(tensor->shape);
 }
 
-static bool has_zero(sd_tensor tensor)
+/* As inferred or as declared, since onnxruntime goes by either. */
+static bool shows_constant_shape(const struct inference *inf, value_id id)
 {
-    for (int axis = 0; axis < tensor->shape.rank; axis++)
-        if (tensor->shape.dims[axis] == ZERO)
-            return true;
-    return false;
+    const struct declaration *declared = inf->net->values.at[id].declared;
+    bool constant = declared && declared->rank != SD_NO_RANK;
+    for (int axis = 0; constant && axis < declared->rank; axis++)
+        constant = declared->dims[axis].size >= 0;
+    return constant || has_constant_shape(tensor_at(inf, id));
+}
+
+static bool is_folded_shape(const struct inference *inf, const struct graph_node *node)
+{
+    return is_operator(node, "Shape") && node->input_count &&
+           shows_constant_shape(inf, node->values[0]);
+}
+
+/* Whether onnxruntime replaces a value by a constant. */
+static bool is_folded(const struct inference *inf, value_id id, int *reach)
+{
+    const struct graph_node *node = inf->net->values.at[id].producer;
+    if (!node || node->has_subgraph || --*reach < 0)
+        return !id || inf->net->values.at[id].role & SD_INITIALIZER;
+    if (is_folded_shape(inf, node))
+        return true;
+    for (uint32_t i = 0; i < node->input_count; i++)
+        if (!is_folded(inf, node->values[i], reach))
+            return false;
+    return true;
+}
+
+static bool has_folded_input(const struct inference *inf, const struct graph_node *node,
+                             uint32_t input)
+{
+    return input < node->input_count && is_folded(inf, node->values[input], &(int){REACH * REACH});
 }
 
 /* Whether a value is picked from a list, and at most shifted or scaled since. onnxruntime takes a
@@ -44,7 +72,9 @@ static bool is_picked(const struct inference *inf, value_id id, bool as_float, i
 
 static bool has_picked_k(const struct inference *inf, const struct graph_node *node)
 {
-    return node->input_count > 1 && !(tensor_at(inf, node->values[1])->flags & SYMBOLIC) &&
+    return node->input_count > 1 &&
+           (!(tensor_at(inf, node->values[1])->flags & SYMBOLIC) ||
+            has_folded_input(inf, node, 1)) &&
            is_picked(inf, node->values[1], false, &(int){REACH});
 }
 
@@ -56,42 +86,93 @@ static bool has_picked_float(const struct inference *inf, const struct graph_nod
     return false;
 }
 
-/* Whether onnxruntime replaces a value by a constant. */
-static bool is_folded(const struct inference *inf, value_id id, int *reach)
-{
-    const struct graph_node *node = inf->net->values.at[id].producer;
-    if (!node || node->has_subgraph || --*reach < 0)
-        return !id || inf->net->values.at[id].role & SD_INITIALIZER;
-    if (is_operator(node, "Shape") && node->input_count)
-        return has_constant_shape(tensor_at(inf, node->values[0]));
-    for (uint32_t i = 0; i < node->input_count; i++)
-        if (!is_folded(inf, node->values[i], reach))
-            return false;
-    return true;
-}
-
 static bool has_computed_spec(const struct inference *inf, const struct graph_node *reshape)
 {
-    return reshape->input_count > 1 && !is_folded(inf, reshape->values[1], &(int){REACH * REACH});
+    return reshape->input_count > 1 && !has_folded_input(inf, reshape, 1);
 }
 
 /* It fuses a Reshape with the like that follow it, if they end in a constant shape. That fails if
- * the first one's spec is computed, and a 0 in the shape then copies a dim. */
+ * the first one's spec is computed. */
 static bool ends_fused_reshapes(const struct inference *inf, const struct graph_node *node)
 {
     const struct value *values = inf->net->values.at;
     const struct value *input = &values[node->input_count ? node->values[0] : 0];
     const struct graph_node *before = input->producer;
-    sd_tensor result = tensor_at(inf, outputs_of(node)[0]);
     return is_operator(before, "Reshape") && input->graph == values[outputs_of(node)[0]].graph &&
-           has_constant_shape(result) && (has_zero(result) || has_computed_spec(inf, before));
+           has_constant_shape(tensor_at(inf, outputs_of(node)[0])) &&
+           has_computed_spec(inf, before);
+}
+
+static bool may_copy_a_zero(const struct inference *inf, const struct graph_node *reshape)
+{
+    const struct elements *spec = &tensor_at(inf, reshape->values[1])->elements;
+    sd_shape shape = tensor_at(inf, reshape->values[0])->shape;
+    for (int axis = 0; spec->values && axis < (int)spec->count && axis < shape.rank; axis++)
+        if (spec->values[axis] == ZERO && shape.dims[axis] &&
+            !holds(inf->cx, sd_compare(inf->cx, shape.dims[axis], SD_GE, ONE)))
+            return true;
+    return false;
 }
 
 /* It also replaces one computed entry of a spec by -1, which means nothing beside a 0. */
 static bool is_rewritten_reshape(const struct inference *inf, const struct graph_node *node)
 {
     return ends_fused_reshapes(inf, node) ||
-           (has_zero(tensor_at(inf, outputs_of(node)[0])) && has_computed_spec(inf, node));
+           (node->input_count > 1 && may_copy_a_zero(inf, node) && has_computed_spec(inf, node));
+}
+
+/* It turns a Gather by a Range into a Slice, though the two count negative places differently. */
+static bool gathers_across_zero(const struct inference *inf, const struct graph_node *node)
+{
+    value_id indices = node->input_count > 1 ? node->values[1] : 0;
+    const struct graph_node *range = inf->net->values.at[indices].producer;
+    for (uint32_t i = 0; is_operator(range, "Range") && i < 2 && i < range->input_count; i++) {
+        const element *bound = tensor_at(inf, range->values[i])->elements.values;
+        if (bound && *bound && dtype_is_integer(tensor_at(inf, range->values[i])->dtype) &&
+            holds(inf->cx, sd_compare(inf->cx, *bound, SD_LT, ZERO)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a value serves only Shape nodes that onnxruntime folds, subgraphs aside. */
+static bool serves_only_shapes(const struct inference *inf, value_id id, int *reach)
+{
+    size_t count;
+    const node_id *readers = readers_of(inf->net, id, &count);
+    bool read = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct graph_node *reader = node_at(inf->net, readers[i]);
+        value_id result = reader->output_count ? outputs_of(reader)[0] : 0;
+        if (inf->net->values.at[result].graph != inf->net->values.at[id].graph)
+            continue;
+        if (!is_folded_shape(inf, reader) &&
+            (--*reach < 0 || !serves_only_shapes(inf, result, reach)))
+            return false;
+        read = true;
+    }
+    return read;
+}
+
+/* It inlines an If whose test it can fold. A node whose Shape it folds in the same pass then seems
+ * to have no reader, and is removed. */
+static bool loses_a_capture(const struct inference *inf, const struct graph_node *node)
+{
+    const struct graph *graph = graph_of_node(inf->net, node->id);
+    bool decided = has_folded_input(inf, node, 0);
+    for (size_t i = 0; decided && i < graph->captures.count; i++) {
+        struct capture capture = graph->captures.at[i];
+        if (&graph->nodes[capture.node] == node && inf->net->values.at[capture.value].producer &&
+            serves_only_shapes(inf, capture.value, &(int){REACH}))
+            return true;
+    }
+    return false;
+}
+
+/* A function is not annotated, so what it declares falsely stays. */
+static bool calls_a_false_declaration(const struct inference *inf, const struct graph_node *node)
+{
+    return declares_otherwise(inf, node->operation->function->body);
 }
 
 quirk *find_quirk(const struct operation *operation)
@@ -99,13 +180,12 @@ quirk *find_quirk(const struct operation *operation)
     static const struct {
         const char *name;
         quirk *applies;
-    } quirks[] = {{"Range", has_picked_float},
-                  {"Reshape", is_rewritten_reshape},
-                  {"Squeeze", ends_fused_reshapes},
-                  {"TopK", has_picked_k},
+    } quirks[] = {{"Gather", gathers_across_zero},   {"If", loses_a_capture},
+                  {"Range", has_picked_float},       {"Reshape", is_rewritten_reshape},
+                  {"Squeeze", ends_fused_reshapes},  {"TopK", has_picked_k},
                   {"Unsqueeze", ends_fused_reshapes}};
     for (size_t i = 0; !operation->domain.size && i < COUNT_OF(quirks); i++)
         if (slice_is(operation->name, quirks[i].name))
             return quirks[i].applies;
-    return NULL;
+    return operation->function ? calls_a_false_declaration : NULL;
 }

@@ -118,20 +118,6 @@ void forget_subgraphs(struct inference *inf, const struct graph_node *node)
             forget_graph(inf, node->attributes[k].graph);
 }
 
-/* onnxruntime goes by what is declared, even where no run bears it out. */
-static bool declares_otherwise(struct inference *inf, const struct graph *graph)
-{
-    for (value_id id = graph->first_value; id < graph->end_value; id++)
-        if (is_declared_otherwise(inf, &inf->net->values.at[id]))
-            return true;
-    for (uint32_t i = 0; i < graph->node_count; i++)
-        for (uint32_t k = 0; k < graph->nodes[i].attribute_count; k++)
-            if (graph->nodes[i].attributes[k].kind == ATTRIBUTE_GRAPH &&
-                declares_otherwise(inf, graph->nodes[i].attributes[k].graph))
-                return true;
-    return false;
-}
-
 void pass_over(struct pass *pass, sd_node *n, const struct graph *graph, sd_tensor *outputs,
                size_t count)
 {

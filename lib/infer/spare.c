@@ -26,6 +26,19 @@ bool is_declared_otherwise(const struct inference *inf, const struct value *valu
     return declared->rank != shape.rank;
 }
 
+bool declares_otherwise(const struct inference *inf, const struct graph *graph)
+{
+    for (value_id id = graph->first_value; id < graph->end_value; id++)
+        if (is_declared_otherwise(inf, &inf->net->values.at[id]))
+            return true;
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        for (uint32_t k = 0; k < graph->nodes[i].attribute_count; k++)
+            if (graph->nodes[i].attributes[k].kind == ATTRIBUTE_GRAPH &&
+                declares_otherwise(inf, graph->nodes[i].attributes[k].graph))
+                return true;
+    return false;
+}
+
 /* Elements count as news, since onnxruntime folds them once the shapes behind them are constant. */
 static bool tells_nothing_new(const struct inference *inf, const struct value *value)
 {
@@ -152,12 +165,16 @@ static void avoid(struct sweep *sweep, struct hazard hazard)
         const struct graph_node *node =
             graph->in_function ? hazard.origin : &graph->nodes[hazard.index];
         spare_node(sweep, node);
-        if (hazard.kind == HAZARD_QUIRK && node->output_count)
-            spare(sweep, outputs_of(node)[0]);
+        for (uint32_t i = 0; hazard.kind == HAZARD_QUIRK && i < node->output_count; i++)
+            spare(sweep, outputs_of(node)[i]);
         if (hazard.kind == HAZARD_NODE)
             misjudge_outputs(sweep->inf, node);
     } else if (hazard.kind == HAZARD_NO_TRIP) {
         spare(sweep, graph->outputs.at[hazard.index].value);
+        /* To correct a declaration in the body would change what it infers, too. */
+        for (value_id id = graph->first_value; id < graph->end_value; id++)
+            if (is_declared_otherwise(sweep->inf, &sweep->inf->net->values.at[id]))
+                spare(sweep, id);
     } else {
         spare_graph(sweep, graph);
     }
@@ -174,6 +191,30 @@ static bool is_real(const struct inference *inf, struct hazard hazard)
     return holds(inf->cx, hazard.when);
 }
 
+static bool is_always_empty(sd_tensor tensor)
+{
+    for (int axis = 0; tensor && tensor->flags & ALL_TRACKED && axis < tensor->shape.rank; axis++)
+        if (tensor->shape.dims[axis] == ZERO)
+            return true;
+    return false;
+}
+
+/* Many of onnxruntime's rewrites go wrong beside a dim that is known to be 0. Literals and lists of
+ * sizes are often empty, and it copes with those. */
+static void note_empty_values(struct inference *inf)
+{
+    for (value_id id = 1; id < inf->net->end_of_graphs; id++) {
+        const struct value *value = &inf->net->values.at[id];
+        const struct graph_node *node = value->producer;
+        sd_tensor tensor = finding_of(inf, value)->tensor;
+        if (node && node->input_count && is_always_empty(tensor) &&
+            (tensor->dtype != SD_INT64 || tensor->shape.rank != 1))
+            (void)vec_push(inf->cx, &inf->results.hazards,
+                           (struct hazard){HAZARD_QUIRK, value->graph,
+                                           node->id - value->graph->first_node, &cond_true, node});
+    }
+}
+
 void spare_values(struct inference *inf)
 {
     sd_ctx *cx = inf->cx;
@@ -183,11 +224,12 @@ void spare_values(struct inference *inf)
         if (is_real(inf, results->hazards.at[i]))
             results->hazards.at[real++] = results->hazards.at[i];
     results->hazards.count = real;
-    if (real)
+    note_empty_values(inf);
+    if (results->hazards.count)
         find_evident_values(inf);
     struct sweep sweep = {inf};
     const struct graph_node *disputed = NULL;
-    for (size_t i = 0; i < real; i++) {
+    for (size_t i = 0; i < results->hazards.count; i++) {
         avoid(&sweep, results->hazards.at[i]);
         if (!disputed && results->hazards.at[i].kind == HAZARD_NODE)
             disputed = results->hazards.at[i].origin;

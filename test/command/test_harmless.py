@@ -4,6 +4,7 @@ from model_support import ModelTest, simple
 from models import (
     BOOL,
     INT64,
+    function,
     graph,
     model,
     node,
@@ -147,4 +148,43 @@ class Hazards(ModelTest):
             nodes = [*OPAQUE, node("Gather", "s zero", "gathered"), node("TopK", ["h", k], "y i")]
             constants = [tensor(name, elements) for name, elements in CONSTANTS.items()]
             source = model(graph(nodes, [value("x", [3])], "y", constants))
+            self.assertEqual(shapes(self.written(source))["h"], shape)
+
+    def test_a_tensor_that_is_always_empty(self):
+        for start, shape in (("one", None), ("zero", [1, 2])):
+            nodes = [*OPAQUE, node("Slice", ["h", start, "one"], "y")]
+            self.assertEqual(
+                shapes(self.written(simple(nodes, "y", CONSTANTS, x=[1, 2])))["h"], shape
+            )
+
+    def test_a_spec_that_may_copy_a_zero(self):
+        nodes = [*OPAQUE, node("Shape", "h", "rest", start=1)]
+        nodes += [node("Concat", "zero rest", "spec", axis=0), node("Reshape", "x spec", "y")]
+        source = self.save(simple(nodes, "y", CONSTANTS, x=["b", "c"]), "source.onnx")
+        out = self.folder / "out.onnx"
+        for low, shape in ((0, None), (1, ["b", "c"])):
+            self.output("infer", source, "--range", f"b={low}:", "-o", out)
+            self.assertEqual(shapes(out.read_bytes())["h"], shape)
+
+    def test_a_gather_by_a_range_that_starts_below_zero(self):
+        for start, shape in ((-1, None), (0, [3])):
+            nodes = [*OPAQUE, node("Range", "start end step", "r"), node("Gather", "h r", "y")]
+            source = simple(nodes, "y", {"start": start, "end": 2, "step": 1}, x=[3])
+            self.assertEqual(shapes(self.written(source))["h"], shape)
+
+    def test_a_decided_branch_that_alone_reads_a_value(self):
+        branches = {f"{k}_branch": graph([node("Relu", "h", k)], [], k) for k in ("then", "else")}
+        nodes = [*OPAQUE, node("Shape", "h", "t"), node("Equal", "t one", "c")]
+        nodes += [node("If", "c", "y", **branches)]
+        self.assertIsNone(shapes(self.written(simple(nodes, "y", CONSTANTS, x=[1])))["h"])
+        shared = simple([*nodes, node("Neg", "h", "z")], "y z", CONSTANTS, x=[1])
+        self.assertEqual(shapes(self.written(shared))["h"], [1])
+
+    def test_a_function_that_declares_a_false_shape(self):
+        for declared, shape in (([2], None), ([2, 3], [2, 3])):
+            branch = graph([node("Relu", "p", "u")], [], [value("u", declared)])
+            body = [node("If", "c", "q", then_branch=branch, else_branch=branch)]
+            nodes = [*OPAQUE, node("Pick", "h c", "y", domain="local")]
+            main = graph(nodes, [value("x", [2, 3]), value("c", [], BOOL)], "y")
+            source = model(main, functions=[function("Pick", "p c", "q", body)])
             self.assertEqual(shapes(self.written(source))["h"], shape)
