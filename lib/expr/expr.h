@@ -344,6 +344,8 @@ const struct factors *expr_factors(sd_ctx *cx, sd_expr e);
 sd_expr expr_divide_nonzero(sd_ctx *cx, sd_expr a, sd_expr b);
 /* The same for one who knows that b is positive. */
 sd_expr expr_divide_positive(sd_ctx *cx, sd_expr a, sd_expr b);
+/* What is left of `a` in a floor by b > 0, once the multiples of b have moved outside. */
+sd_expr floor_remainder(sd_ctx *cx, sd_expr a, sd_expr b);
 /* For rest + sign*Div(P, Q) with Q > 0 and sign 1 or -1: the N that makes it N // Q. */
 sd_expr floor_absorb(sd_ctx *cx, sd_expr floor, num sign, sd_expr rest);
 

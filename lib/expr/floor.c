@@ -106,6 +106,11 @@ static struct division split_off_quotient(sd_ctx *cx, sd_expr a, sd_expr b)
     return (struct division){quotient, expr_combine(cx, 1, a, -divisor, quotient)};
 }
 
+sd_expr floor_remainder(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    return split_off_quotient(cx, a, b).remainder;
+}
+
 /* (b*T + R) // b = T + R//b, for b != 0. */
 static sd_expr take_whole_part(sd_ctx *cx, sd_expr a, sd_expr b)
 {

@@ -32,9 +32,10 @@ static void print_sum(sd_ctx *cx, buffer *out, struct spelling sum)
 {
     print_dim(cx, out, sum.operands[0], false);
     for (size_t i = 1; i < sum.count; i++) {
-        bool negative = expr_spelling(cx, sum.operands[i]).negative;
-        buffer_puts(cx, out, negative ? " - " : " + ");
-        print_dim(cx, out, sum.operands[i], negative);
+        sd_expr term = sum.operands[i];
+        struct spelling root = expr_spelling(cx, term);
+        buffer_puts(cx, out, root.negative || root.subtracted ? " - " : " + ");
+        print_dim(cx, out, root.subtracted ? expr_negate(cx, term) : term, root.negative);
     }
 }
 
@@ -91,25 +92,9 @@ static void print_arguments(sd_ctx *cx, buffer *out, sd_expr e, struct spelling 
     vec_free(cx, &arguments);
 }
 
-/* The search for a spelling takes several frames for each level that has none yet, so those of a
- * deep dim are spelled from the inside out. */
-static void spell_inner_levels(sd_ctx *cx, sd_expr e)
-{
-    enum { SHALLOW = 16 };
-    const struct memo *memo = !failed(cx) && expr_depth(cx, e) > SHALLOW ? expr_memo(cx, e) : NULL;
-    if (!memo || memo->spelling)
-        return;
-    sd_expr atom = expr_deepest_atom(cx, e);
-    for (uint32_t i = 0; i < atom_arity(cx, atom); i++) {
-        spell_inner_levels(cx, atom_operand(cx, atom, i));
-        expr_spelling(cx, atom_operand(cx, atom, i));
-    }
-}
-
 /* With `unsigned_form`, leaves out the minus sign of a negative spelling. */
 static void print_dim(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form)
 {
-    spell_inner_levels(cx, e);
     struct spelling spelling = expr_spelling(cx, e);
     if (spelling.length > MAX_TEXT || out->count > MAX_TEXT)
         record_error(cx, SD_ERR_LIMIT, "the text would pass the limit of %d bytes", MAX_TEXT);

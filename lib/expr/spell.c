@@ -1,14 +1,18 @@
-/* Chooses how to write a dim: restores %, ceilings, min and max, and factors where that is shorter.
+/* Chooses how to write a dim: with the fewest operations, and then the shortest text.
  *
  * Each candidate is one operator over other dims, and is kept only if applying it gives the same
- * handle. The recursion ends because an operand either lacks the deepest atom, or has fewer terms,
- * a lower degree or no common factor, or is a remainder, which is not searched further. */
+ * handle. An operand lacks one of the dim's atoms, or has fewer terms or digits, a lower degree or
+ * no common factor, or is a remainder, which is not searched further. Should a candidate still lead
+ * back to a dim whose search is under way, it loses. */
 #include "expr/spell.h"
 
 /* Larger dims are only factored, since the search doubles with each nested atom. */
 enum { MAX_SEARCHED_WEIGHT = 64 };
 
 static const struct spelling invalid = {.kind = SD_INVALID};
+/* Loses to any other spelling. */
+static const struct spelling under_way = {SD_SYMBOL, .operations = UINT32_MAX,
+                                          .length = UINT32_MAX};
 
 bool needs_parentheses(sd_kind parent, size_t index, struct spelling operand)
 {
@@ -33,6 +37,35 @@ static sd_expr apply(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_t c
     return result;
 }
 
+static uint32_t saturated(uint64_t value)
+{
+    return value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
+}
+
+/* An operand's spelling, but with the cost that it has in the text of its parent. */
+static struct spelling as_written(sd_ctx *cx, sd_kind parent, size_t index, sd_expr e)
+{
+    struct spelling operand = expr_spelling(cx, e);
+    if (parent != SD_ADD || !index)
+        return operand;
+    if (operand.subtracted) {
+        operand = expr_spelling(cx, expr_negate(cx, e));
+        operand.negative = true;
+        operand.length = saturated((uint64_t)operand.length + 1);
+    } else if (operand.kind == SD_MUL && operand.operands[0] == DIM(-1)) {
+        operand.operations--;
+    }
+    return operand;
+}
+
+static uint32_t count_operations(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_t count)
+{
+    uint64_t operations = count - 1;
+    for (size_t i = 0; i < count; i++)
+        operations += as_written(cx, kind, i, operands[i]).operations;
+    return saturated(operations);
+}
+
 static uint32_t measure(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_t count)
 {
     static const uint8_t separators[] = {
@@ -40,7 +73,7 @@ static uint32_t measure(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_
     uint64_t length = (count - 1) * separators[kind];
     size_t negatives = 0;
     for (size_t i = 0; i < count; i++) {
-        struct spelling operand = expr_spelling(cx, operands[i]);
+        struct spelling operand = as_written(cx, kind, i, operands[i]);
         length += operand.length + (needs_parentheses(kind, i, operand) ? 2U : 0U);
         negatives += operand.negative;
         if (operand.kind == kind && kind >= SD_MIN) /* one call serves both */
@@ -56,19 +89,23 @@ static uint32_t measure(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_
     if (kind == SD_MUL && operands[0] == DIM(-1) && count == 2 &&
         expr_spelling(cx, operands[1]).kind == SD_ADD)
         length += 12; /* nobody writes -(a - b) */
-    return length < UINT32_MAX ? (uint32_t)length : UINT32_MAX;
+    return saturated(length);
 }
 
 void spelling_keep(struct search *search, sd_kind kind, const sd_expr *operands, size_t count)
 {
     sd_ctx *cx = search->cx;
+    uint32_t operations = count_operations(cx, kind, operands, count);
     uint32_t length = measure(cx, kind, operands, count);
-    if (search->best.kind && search->best.length <= length)
+    struct spelling best = search->best;
+    if (best.kind &&
+        (best.operations != operations ? best.operations < operations : best.length <= length))
         return;
     bool negative =
         kind == SD_MUL && expr_is_constant(cx, operands[0]) && expr_constant(cx, operands[0]) < 0;
     operands = arena_copy(cx, &cx->arena, operands, count * sizeof *operands);
-    search->best = (struct spelling){kind, (uint32_t)count, length, negative, operands};
+    search->best = (struct spelling){kind,   (uint32_t)count, operations,
+                                     length, negative,        .operands = operands};
 }
 
 void spelling_offer(struct search *search, sd_kind kind, sd_expr a, sd_expr b)
@@ -78,6 +115,35 @@ void spelling_offer(struct search *search, sd_kind kind, sd_expr a, sd_expr b)
     if (!((expr_flags(cx, a) | expr_flags(cx, b)) & HAS_PRODUCT) &&
         apply(cx, kind, operands, 2) == search->e)
         spelling_keep(search, kind, operands, 2);
+}
+
+__attribute__((noinline)) /* a large frame */
+static void
+offer_factors(struct search *search, sd_expr factored, sd_expr last)
+{
+    sd_ctx *cx = search->cx;
+    const struct factors *factors = expr_factors(cx, factored);
+    num scale = factors->count ? factors->scale : expr_constant(cx, factored);
+    sd_expr operands[MAX_DEGREE + 2] = {expr_num(cx, scale)};
+    size_t count = scale != 1;
+    for (uint32_t i = 0; i < factors->count; i++)
+        operands[count++] = factors->parts[i];
+    if (last)
+        operands[count++] = last;
+    if (count > 1 && apply(cx, SD_MUL, operands, count) == search->e)
+        spelling_keep(search, SD_MUL, operands, count);
+}
+
+void spelling_offer_product(struct search *search, sd_expr weight, sd_expr e)
+{
+    offer_factors(search, weight, e);
+    spelling_offer(search, SD_MUL, weight, e);
+}
+
+static bool is_subtracted(sd_ctx *cx, sd_expr e)
+{
+    struct spelling root = expr_spelling(cx, e);
+    return root.negative || root.subtracted;
 }
 
 static uint32_t term_count(const sd_ctx *cx, sd_expr e)
@@ -97,10 +163,10 @@ void spelling_keep_sum(struct search *search, const sd_expr *parts, size_t count
     }
     bool adds = false;
     for (size_t i = 0; i < flat.count; i++)
-        adds |= !expr_is_constant(cx, flat.at[i]) && !expr_spelling(cx, flat.at[i]).negative;
+        adds |= !expr_is_constant(cx, flat.at[i]) && !is_subtracted(cx, flat.at[i]);
     for (int place = 0; place < 3; place++) {
         for (size_t i = 0; i < flat.count; i++) {
-            bool negative = expr_spelling(cx, flat.at[i]).negative;
+            bool negative = is_subtracted(cx, flat.at[i]);
             bool last = expr_is_constant(cx, flat.at[i]) && (adds || negative);
             if (place == (last ? 2 : negative))
                 (void)vec_push(cx, &sorted, flat.at[i]);
@@ -125,16 +191,15 @@ static void spell_terms(struct search *search)
     vec_free(cx, &terms);
 }
 
-__attribute__((noinline)) static void spell_factors(struct search *search) /* a large frame */
+static void spell_factors(struct search *search)
 {
     sd_ctx *cx = search->cx;
     const struct factors *factors = expr_factors(cx, search->e);
-    sd_expr operands[MAX_DEGREE + 1] = {expr_num(cx, factors->scale)};
-    size_t count = factors->scale != 1;
-    for (uint32_t i = 0; i < factors->count; i++)
-        operands[count++] = factors->parts[i];
-    if (count > 1 && apply(cx, SD_MUL, operands, count) == search->e)
-        spelling_keep(search, SD_MUL, operands, count);
+    /* 2*(y - x) reads better than -2*(x - y). */
+    if (factors->scale < -1 && factors->count == 1 && term_count(cx, search->e) > 1)
+        spelling_offer(search, SD_MUL, expr_num(cx, -factors->scale),
+                       expr_negate(cx, factors->parts[0]));
+    offer_factors(search, search->e, SD_POISON);
 }
 
 /* Offers group + (e - group), if both have fewer terms. */
@@ -176,59 +241,34 @@ static void spell_groups(struct search *search, sd_expr atom, sd_expr slope, sd_
     }
 }
 
-/* A dim whose remainder by `bottom` is bottom - 1 less that of `top`. */
-static sd_expr mirror_of(sd_ctx *cx, sd_expr top, sd_expr bottom)
-{
-    if (bottom == DIM(2))
-        return expr_offset(cx, top, expr_constant(cx, top) ? -1 : 1);
-    sd_expr mirror = expr_offset(cx, sd_sub(cx, bottom, top), -1);
-    return expr_is_constant(cx, bottom) ? mirror : poly_divide(cx, mirror, bottom).remainder;
-}
-
-/* Looks for K*(P % Q) in slope*Div(P, Q) + rest. Returns true if that is all of the dim. */
-static bool spell_remainder(struct search *search, sd_expr floor, sd_expr slope)
+/* Groups the terms that have the same large coefficient: 4*x + y + 4*z is 4*(x + z) + y. */
+static void spell_common_scale(struct search *search)
 {
     sd_ctx *cx = search->cx;
-    sd_expr top = atom_operand(cx, floor, 0), bottom = atom_operand(cx, floor, 1);
-    sd_expr modulus = expr_leading(cx, slope) < 0 ? expr_negate(cx, slope) : slope;
-    sd_expr stride = modulus == ONE ? SD_POISON : poly_quotient(cx, bottom, modulus);
-    if (stride && stride != ONE) { /* P//S % M has lost its inner floor to P//(S*M) */
-        top = sd_floordiv(cx, top, stride);
-        bottom = modulus;
-        sd_expr inner = expr_deepest_atom(cx, top);
-        if (!inner || inner == floor || !expr_contains(cx, search->e, inner))
-            return false;
-    }
-    sd_expr times = poly_quotient(cx, slope, bottom);
-    if (!times || expr_contains(cx, times, floor))
-        return false;
-    sd_expr tops[] = {top, mirror_of(cx, top, bottom)};
-    sd_expr scales[] = {expr_negate(cx, times), times}, parts[2][2];
-    for (int i = 0; i < 2; i++) {
-        sd_expr remainder = sd_mod(cx, tops[i], bottom);
-        parts[i][0] = sd_mul(cx, scales[i], remainder);
-        parts[i][1] = sd_sub(cx, search->e, parts[i][0]);
-        if (parts[i][1] != ZERO)
-            continue;
-        if (scales[i] == ONE)
-            spelling_offer(search, SD_MOD, tops[i], bottom);
-        else
-            spelling_offer(search, SD_MUL, scales[i], remainder);
-        return true;
-    }
-    for (int i = 0; i < 2; i++)
-        if (!expr_contains(cx, parts[i][1], floor) && !(expr_flags(cx, parts[i][0]) & HAS_PRODUCT))
-            spelling_keep_sum(search, parts[i], 2);
-    return false;
+    struct poly poly = expr_poly(cx, search->e);
+    num scale = 1;
+    FOR_TERMS (term, poly)
+        for (const struct term *other = poly.terms; other != term; other++)
+            if (num_equal(num_abs(term->coefficient), num_abs(other->coefficient)))
+                scale = num_max(scale, num_abs(term->coefficient));
+    struct sum group = sum_start(cx);
+    FOR_TERMS (term, poly)
+        if (scale != 1 && num_equal(num_abs(term->coefficient), scale))
+            sum_add(&group, term->coefficient, term->monomial);
+    split_off(search, sum_finish(&group));
 }
 
-/* Moves the rest inside a floor: n - n//2 is (n + 1)//2. */
-static void spell_absorbed(struct search *search, sd_expr atom, num slope, sd_expr rest)
+static void search_further(struct search *search, sd_expr atom)
 {
     sd_ctx *cx = search->cx;
-    if (expr_kind(cx, atom) == NODE_DIV && num_abs(slope) == 1)
-        spelling_offer(search, SD_FLOORDIV, floor_absorb(cx, atom, slope, rest),
-                       atom_operand(cx, atom, 1));
+    sd_expr e = search->e;
+    struct division split = poly_divide(cx, e, atom);
+    spell_quotients(search);
+    spell_groups(search, atom, split.quotient, split.remainder);
+    if (expr_constant(cx, e))
+        split_off(search, expr_offset(cx, e, -expr_constant(cx, e)));
+    if (!(expr_flags(cx, e) & HAS_MAX))
+        spell_common_scale(search);
 }
 
 static void spell_polynomial(struct search *search)
@@ -242,23 +282,35 @@ static void spell_polynomial(struct search *search)
         spell_call(search);
         return;
     }
-    struct division split = {ZERO, ZERO};
-    if (several && small) {
-        split = poly_divide(cx, e, atom);
-        if (expr_kind(cx, atom) == NODE_DIV && spell_remainder(search, atom, split.quotient) &&
-            search->best.kind)
-            return;
+    if (several && small && spell_remainders(search)) {
+        spell_digits(search);
+        return;
     }
+    struct spelling remainder = search->best;
+    search->best = invalid;
+    if (spell_digits(search)) {
+        spell_factors(search);
+        return;
+    }
+    if (remainder.kind)
+        spelling_keep(search, remainder.kind, remainder.operands, remainder.count);
     if (!spell_extrema(search, small) && several)
         spell_terms(search);
     spell_factors(search);
-    if (!several || !small)
-        return;
-    if (expr_is_constant(cx, split.quotient))
-        spell_absorbed(search, atom, expr_constant(cx, split.quotient), split.remainder);
-    spell_groups(search, atom, split.quotient, split.remainder);
-    if (expr_constant(cx, e))
-        split_off(search, expr_offset(cx, e, -expr_constant(cx, e)));
+    if (several && small)
+        search_further(search, atom);
+}
+
+/* The dim negated, if the search has spelled that already; otherwise poison. */
+static sd_expr spelled_negation(const struct search *search)
+{
+    struct spelling best = search->best;
+    if (best.kind == SD_MUL && best.count == 2 && best.operands[0] == DIM(-1))
+        return best.operands[1];
+    const struct factors *factors = expr_factors(search->cx, search->e);
+    return best.kind == SD_FLOORDIV && factors->scale == -1 && factors->count == 1
+               ? factors->parts[0]
+               : SD_POISON;
 }
 
 static void spell_atom(struct search *search)
@@ -273,7 +325,34 @@ static struct spelling integer_spelling(num value)
     uint32_t length = 1U + (value < 0);
     for (num bound = 10; length < 18 && num_abs(value) >= bound; bound *= 10)
         length++;
-    return (struct spelling){SD_INTEGER, 0, length, value < 0, NULL};
+    return (struct spelling){SD_INTEGER, .length = length, .negative = value < 0};
+}
+
+/* The search takes several frames for each level that has no spelling yet, so those of a deep dim
+ * are spelled from the inside out. */
+static void spell_inner_levels(sd_ctx *cx, sd_expr e)
+{
+    enum { SHALLOW = 16 };
+    if (failed(cx) || expr_depth(cx, e) <= SHALLOW || memo_of(cx, e)->spelling)
+        return;
+    sd_expr atom = expr_deepest_atom(cx, e);
+    for (uint32_t i = 0; i < atom_arity(cx, atom); i++) {
+        spell_inner_levels(cx, atom_operand(cx, atom, i));
+        expr_spelling(cx, atom_operand(cx, atom, i));
+    }
+}
+
+static const struct spelling *search_for_spelling(sd_ctx *cx, sd_expr e)
+{
+    struct search search = {cx, e, invalid};
+    if (expr_kind(cx, e) == NODE_DIV || expr_kind(cx, e) == NODE_PRODUCT)
+        spell_atom(&search);
+    else
+        spell_polynomial(&search);
+    sd_expr negation = spelled_negation(&search);
+    if (negation)
+        spell_negative_divisor(&search, negation);
+    return failed(cx) ? NULL : arena_copy(cx, &cx->arena, &search.best, sizeof search.best);
 }
 
 struct spelling expr_spelling(sd_ctx *cx, sd_expr e)
@@ -284,17 +363,13 @@ struct spelling expr_spelling(sd_ctx *cx, sd_expr e)
         return integer_spelling(expr_constant(cx, e));
     if (expr_kind(cx, e) == NODE_SYMBOL)
         return (struct spelling){SD_SYMBOL, .length = (uint32_t)strlen(symbol_name(cx, e))};
+    spell_inner_levels(cx, e);
     struct memo *memo = expr_memo(cx, e);
-    if (!memo || memo->spelling)
-        return memo ? *memo->spelling : invalid;
-    struct search search = {cx, e, invalid};
-    if (expr_kind(cx, e) == NODE_DIV || expr_kind(cx, e) == NODE_PRODUCT)
-        spell_atom(&search);
-    else
-        spell_polynomial(&search);
-    if (!failed(cx))
-        memo->spelling = arena_copy(cx, &cx->arena, &search.best, sizeof search.best);
-    return failed(cx) ? invalid : search.best;
+    if (memo && !memo->spelling) {
+        memo->spelling = &under_way;
+        memo->spelling = search_for_spelling(cx, e);
+    }
+    return failed(cx) ? invalid : *memo->spelling;
 }
 
 sd_kind sd_kind_of(sd_ctx *cx, sd_expr e)

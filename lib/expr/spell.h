@@ -8,8 +8,10 @@
 struct spelling {
     sd_kind kind;
     uint32_t count;
-    uint32_t length; /* about that of the text, saturating */
-    bool negative;   /* the text starts with a minus sign that belongs to the whole */
+    uint32_t operations; /* in the text, saturating */
+    uint32_t length;     /* about that of the text, saturating */
+    bool negative;       /* the text starts with a minus sign that belongs to the whole */
+    bool subtracted;     /* the divisor is negative, so the text of a sum subtracts the negation */
     const sd_expr *operands;
 };
 
@@ -33,6 +35,24 @@ void spelling_keep(struct search *search, sd_kind kind, const sd_expr *operands,
 void spelling_keep_sum(struct search *search, const sd_expr *parts, size_t count);
 /* The same for one that may not give the dim's handle, which is checked. */
 void spelling_offer(struct search *search, sd_kind kind, sd_expr a, sd_expr b);
+/* The same for weight*e, with the weight's factors written out. */
+void spelling_offer_product(struct search *search, sd_expr weight, sd_expr e);
+
+/* ---- spell_digits.c ---- */
+
+/* Offers the dim as the digits of an index. Returns true if it should be written no other way. */
+bool spell_digits(struct search *search);
+
+/* ---- spell_floors.c ---- */
+
+/* Offers multiples of remainders. Returns true if one is all of the dim. */
+bool spell_remainders(struct search *search);
+/* Offers the dim as one floor. */
+void spell_quotients(struct search *search);
+/* Offers the dim as its negation's floor or remainder, by the negated divisor. */
+void spell_negative_divisor(struct search *search, sd_expr negation);
+
+/* ---- spell_extrema.c ---- */
 
 /* Whether `e` is a min or max whose arms have no term that is better written outside it. No sum may
  * be offered for such a dim, since that could lead back to it. */

@@ -118,7 +118,14 @@ static sd_expr carry_of(struct reader *reader, sd_expr atom, struct reading read
     sd_expr low = sd_add(cx, atom, reading.offset);
     if (is_shown(reader, low, SD_GE, ZERO) && is_shown(reader, low, SD_LT, reading.radix))
         return ZERO;
-    return expr_divide_positive(cx, low, reading.radix);
+    struct range range = known_range(cx, low);
+    bool finite = num_is_finite(range.low) && num_is_finite(range.high);
+    if (!finite || num_sub(cx, range.high, range.low) != 1 || !expr_is_constant(cx, reading.radix))
+        return expr_divide_positive(cx, low, reading.radix);
+    /* Any function of two values is linear. */
+    num first = num_floordiv(cx, range.low, expr_constant(cx, reading.radix));
+    num last = num_floordiv(cx, range.high, expr_constant(cx, reading.radix));
+    return expr_combine(cx, num_sub(cx, last, first), expr_offset(cx, low, -range.low), first, ONE);
 }
 
 static struct shift shift_by_atom(struct reader *reader, sd_expr a, sd_expr b)

@@ -7,7 +7,7 @@ static const char *const built[][2] = {
     {"max(min(3*i + k - 2, n - 1), 0)", "max(min(3*i + k - 2, n - 1), 0)"},
     {"max(max(d, b), max(c, a))", "max(a, b, c, d)"},
     {"min(7, c, min(b, a + 1), a)", "min(a, b, c, 7)"},
-    {"max(2*a + 2*t, 2*b + 2*t, 2*c + 2*t)", "2*max(a, b, c) + 2*t"},
+    {"max(2*a + 2*t, 2*b + 2*t, 2*c + 2*t)", "2*(max(a, b, c) + t)"},
     {"min(x - y, x - z)", "x - max(y, z)"},
     {"max(min(a, b), min(a, b, c))", "min(a, b)"},
     {"min(max(a, b), max(c, a))", "max(a, min(b, c))"},
