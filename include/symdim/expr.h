@@ -85,7 +85,8 @@ SD_API const char *sd_shape_text(sd_ctx *cx, sd_shape shape);
 /* ---- Taking apart ---- */
 
 /* The root of a dim's tree, which is the tree that sd_text prints. SD_ADD and SD_MUL have two or
- * more operands and the other operators have two. A difference is a sum with a negative factor. */
+ * more operands and the other operators have two. A difference is a sum with a negative factor,
+ * or with a negative divisor: the text `x - (a + 2)//3` is the sum of x and a//-3. */
 typedef enum sd_kind {
     SD_INVALID = 0, /* the call failed */
     SD_INTEGER,

@@ -6,7 +6,7 @@
 #ifndef SYMDIM_RESHAPE_H
 #define SYMDIM_RESHAPE_H
 
-#include <symdim/expr.h>
+#include <symdim/prove.h>
 
 /* How a spec is read; docs/reshape.md has the rules. Later versions may add dialects. */
 typedef enum sd_dialect {
@@ -48,6 +48,9 @@ SD_API sd_reshape sd_reshape_by_either(sd_ctx *cx, sd_dialect dialect, sd_shape 
  * `order` has input.rank entries, or is NULL for 0, 1, 2 and so on. */
 SD_API sd_reshape sd_reshape_in_order(sd_ctx *cx, sd_shape input, const int *order, sd_shape sizes);
 
+/* The reshape whose output has the input's axes in `order`, which is as above. */
+SD_API sd_reshape sd_transpose(sd_ctx *cx, sd_shape input, const int *order);
+
 /* MXNet's reshape_like: replaces input[begin:end] with other[other_begin:other_end]. A negative
  * bound counts from the end, and neither range may be empty or pass the rank. */
 SD_API sd_reshape sd_reshape_like(sd_ctx *cx, sd_shape input, int begin, int end, sd_shape other,
@@ -67,7 +70,7 @@ SD_API size_t sd_reshape_conditions(sd_ctx *cx, sd_reshape reshape, sd_cond *con
                                     size_t capacity);
 
 /* Stores the input's axes in the order that they are read, outermost first: one entry for each.
- * Only sd_reshape_in_order and SD_DIALECT_MERGE_DIMS give any order but 0, 1, 2 and so on. */
+ * Only sd_reshape_in_order, sd_transpose and SD_DIALECT_MERGE_DIMS change their order. */
 SD_API bool sd_reshape_order(sd_ctx *cx, sd_reshape reshape, int *order);
 
 /* ---- Where the elements go. Each answer is for sizes at which the conditions hold. ---- */
@@ -89,6 +92,24 @@ SD_API int sd_reshape_groups(sd_ctx *cx, sd_reshape reshape, int *input_groups, 
 /* The condition under which no element of a row-major tensor moves. If it is shown to hold always
  * or never, it is the one that sd_parse_cond gives for "True" or "False". */
 SD_API sd_cond sd_reshape_in_place(sd_ctx *cx, sd_reshape reshape);
+
+/* ---- Chains ----
+ *
+ * A chain is a list of reshapes, each of which is shown to take the shape that the one before
+ * gives; any other list is an error. One with no steps does nothing. Each answer is for sizes at
+ * which the conditions of all the steps hold. */
+
+/* Like sd_reshape_output_index and sd_reshape_input_index, from one end of a chain to the other. */
+SD_API sd_shape sd_chain_output_index(sd_ctx *cx, size_t count, const sd_reshape *steps,
+                                      sd_shape index);
+SD_API sd_shape sd_chain_input_index(sd_ctx *cx, size_t count, const sd_reshape *steps,
+                                     sd_shape index);
+
+/* Whether two chains take the same shape, give the same shape and put each element in the same
+ * place, wherever both are valid. It does not compare their conditions. After SD_REFUTED,
+ * sd_counterexample gives sizes at which they differ. */
+SD_API sd_verdict sd_chain_same(sd_ctx *cx, size_t count, const sd_reshape *steps,
+                                size_t other_count, const sd_reshape *other_steps);
 
 /* ---- Translation ---- */
 

@@ -104,8 +104,9 @@ void spelling_keep(struct search *search, sd_kind kind, const sd_expr *operands,
     bool negative =
         kind == SD_MUL && expr_is_constant(cx, operands[0]) && expr_constant(cx, operands[0]) < 0;
     operands = arena_copy(cx, &cx->arena, operands, count * sizeof *operands);
-    search->best = (struct spelling){kind,   (uint32_t)count, operations,
-                                     length, negative,        .operands = operands};
+    if (operands)
+        search->best = (struct spelling){kind,   (uint32_t)count, operations,
+                                         length, negative,        .operands = operands};
 }
 
 void spelling_offer(struct search *search, sd_kind kind, sd_expr a, sd_expr b)

@@ -114,7 +114,7 @@ static void map_group(sd_ctx *cx, const struct side *from, const struct side *to
     }
 }
 
-static bool assume_within(sd_ctx *cx, sd_shape index, sd_shape shape, sd_shape other)
+bool assume_within(sd_ctx *cx, sd_shape index, sd_shape shape, sd_shape other)
 {
     if (index.rank != shape.rank)
         return fail(cx, SD_ERR_ARGUMENT, "the index %s does not have the rank of %s",

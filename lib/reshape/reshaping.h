@@ -18,6 +18,9 @@ struct sd_reshaping {
  * includes a reshape of another context, and then there is nothing to pop. */
 bool reshape_enter(sd_ctx *cx, sd_reshape reshape);
 
+/* Makes it a fact that `index` is within `shape` and that `other` is not empty, or fails. */
+bool assume_within(sd_ctx *cx, sd_shape index, sd_shape shape, sd_shape other);
+
 /* The rules of a dialect that a caller named, or NULL with an error. */
 const struct dialect *dialect_usable(sd_ctx *cx, sd_dialect dialect);
 

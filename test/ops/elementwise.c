@@ -16,7 +16,7 @@ static const struct node_case cases[] = {
     {"Mul", "int64 [] = [2**62]; int64 [] = [4]", "int64 []"},
     {"Add", "uint8 [] = [200]; uint8 [] = [100]", "uint8 []"},
     {"Div", "int64 [2] = [-7, n]; int64 [] = [2]", "int64 [2] = [-3, n//2]"},
-    {"Div", "int64 [] = [1 - n]; int64 [] = [2]", "int64 [] = [-n//2 + 1]"},
+    {"Div", "int64 [] = [1 - n]; int64 [] = [2]", "int64 [] = [(2 - n)//2]"},
     {"Div", "int64 [] = [a*z]; int64 [] = [z]", "int64 [] = [a]; requires z >= 1"},
     {"Mod fmod=1", "int64 [] = [a]; int64 [] = [z]", "int64 []"},
     {"Mod", "int64 [2] = [-7, n]; int64 [] = [4]", "int64 [2] = [1, n % 4]"},

@@ -167,6 +167,7 @@ void py_free_rules(struct py_context *);
 
 py_body py_to_int, py_symbols, py_bounds, py_cond_symbols, py_cond_evaluate;
 py_body py_reshape_in_order, py_reshape_conditions, py_reshape_order, py_reshape_groups;
+py_body py_chain_index, py_chain_same;
 py_body py_node_ints, py_node_floats;
 py_body py_model_from_bytes, py_model_output, py_model_find, py_model_symbols, py_model_to_bytes;
 

@@ -7,6 +7,7 @@ b
 
 from ._algebra import ceildiv, cond, dim, exactdiv, maximum, minimum, symbol, symbols
 from ._codegen import c_source, fits
+from ._chain import Chain, transpose
 from ._context import Context
 from ._core import VERSION as _VERSION
 from ._dims import Cond, Dim
@@ -38,6 +39,7 @@ __version__ = _VERSION
 __all__ = [
     "DIALECTS",
     "ArgumentError",
+    "Chain",
     "Cond",
     "Context",
     "ContextError",
@@ -85,6 +87,7 @@ __all__ = [
     "symbol",
     "symbols",
     "to_sympy",
+    "transpose",
 ]
 
 for _exception in (Error, *Error.__subclasses__()):

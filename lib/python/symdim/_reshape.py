@@ -94,7 +94,7 @@ class Reshape(Owned):
         return None if spec is None else tuple(map(int, spec))
 
 
-def _in_one_context(
+def in_one_context(
     *shapes: ShapeLike | None,
 ) -> tuple[Context, list[tuple[_core.Handle, ...] | None]]:
     lists = [listed(shape) for shape in shapes]
@@ -116,7 +116,7 @@ def reshape(
     their attribute. `order` is the order in which "ngraph" reads the input's axes.
     """
     number = _dialect_number(dialect)
-    context, (dims, entries, operands) = _in_one_context(shape, spec, operand)
+    context, (dims, entries, operands) = in_one_context(shape, spec, operand)
     if order is not None:
         if DIALECTS[number] != "ngraph" or operand is not None:
             raise ArgumentError("an order goes with the ngraph dialect, and with no operand")
@@ -139,7 +139,7 @@ def reshape_like(
     other_end: int | None = None,
 ) -> Reshape:
     """MXNet's reshape_like: replaces shape[begin:end] with other[other_begin:other_end]."""
-    context, (dims, others) = _in_one_context(shape, other)
+    context, (dims, others) = in_one_context(shape, other)
     end = len(dims or ()) if end is None else end
     other_end = len(others or ()) if other_end is None else other_end
     return Reshape(
