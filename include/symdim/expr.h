@@ -36,6 +36,10 @@ SD_API sd_expr sd_symbol(sd_ctx *cx, const char *name);
  * name is already in use with another one. */
 SD_API sd_expr sd_symbol_at_least(sd_ctx *cx, const char *name, int64_t low);
 
+/* Declares a symbol that may be any integer. It is an error if the name is already in use with a
+ * lower bound. */
+SD_API sd_expr sd_symbol_signed(sd_ctx *cx, const char *name);
+
 /* a + b. */
 SD_API sd_expr sd_add(sd_ctx *cx, sd_expr a, sd_expr b);
 
@@ -114,7 +118,11 @@ SD_API bool sd_to_int(sd_ctx *cx, sd_expr e, int64_t *value);
 /* A symbol's name, unquoted, or NULL (and no error) if `e` is not a symbol. */
 SD_API const char *sd_symbol_name(sd_ctx *cx, sd_expr e);
 
-/* The lower bound that a symbol was declared with. Fails if `symbol` is not one. */
+/* Whether `e` is a symbol that sd_symbol_signed declared, and so has no lower bound. */
+SD_API bool sd_symbol_is_signed(sd_ctx *cx, sd_expr e);
+
+/* The lower bound that a symbol was declared with. Fails if `symbol` is not one. For a signed
+ * symbol it is INT64_MIN, the least value that sd_evaluate can be given. */
 SD_API int64_t sd_symbol_low(sd_ctx *cx, sd_expr symbol);
 
 /* Stores up to `capacity` of the symbols in `e`, sorted by name, and returns how many it has. */

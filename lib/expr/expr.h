@@ -178,9 +178,16 @@ static inline const char *symbol_name(const sd_ctx *cx, sd_expr symbol)
     return (const char *)(expr_node(cx, symbol)->terms + 1);
 }
 
+/* Minus infinity if it may be any integer. */
 static inline num symbol_low(const sd_ctx *cx, sd_expr symbol)
 {
     return expr_node(cx, symbol)->constant;
+}
+
+/* A value that the symbol may have: the least, if there is one. */
+static inline num symbol_start(const sd_ctx *cx, sd_expr symbol)
+{
+    return num_is_finite(symbol_low(cx, symbol)) ? symbol_low(cx, symbol) : 0;
 }
 
 /* The sorted atoms of a monomial, expr_degree of them, with a power as repeats. */

@@ -16,15 +16,26 @@ sd_expr sd_symbol(sd_ctx *cx, const char *name)
     return expr_symbol(cx, slice_of(name ? name : ""), 1);
 }
 
+static sd_expr declare(sd_ctx *cx, const char *name, num low)
+{
+    sd_expr symbol = expr_symbol(cx, slice_of(name ? name : ""), low);
+    if (!symbol || num_equal(symbol_low(cx, symbol), low))
+        return symbol;
+    if (sd_symbol_is_signed(cx, symbol))
+        return fail(cx, SD_ERR_ARGUMENT, "%s is already declared to be any integer",
+                    sd_printable(cx, name));
+    return fail(cx, SD_ERR_ARGUMENT, "%s is already declared to be at least %lld",
+                sd_printable(cx, name), (long long)sd_symbol_low(cx, symbol));
+}
+
 sd_expr sd_symbol_at_least(sd_ctx *cx, const char *name, int64_t low)
 {
-    if (failed(cx))
-        return SD_POISON;
-    sd_expr symbol = expr_symbol(cx, slice_of(name ? name : ""), num_from_int(cx, low));
-    if (symbol && sd_symbol_low(cx, symbol) != low)
-        return fail(cx, SD_ERR_ARGUMENT, "%s is already declared to be at least %lld",
-                    sd_printable(cx, name), (long long)sd_symbol_low(cx, symbol));
-    return symbol;
+    return failed(cx) ? SD_POISON : declare(cx, name, num_from_int(cx, low));
+}
+
+sd_expr sd_symbol_signed(sd_ctx *cx, const char *name)
+{
+    return declare(cx, name, -NUM_INFINITY);
 }
 
 const char *sd_symbol_name(sd_ctx *cx, sd_expr e)
@@ -32,8 +43,15 @@ const char *sd_symbol_name(sd_ctx *cx, sd_expr e)
     return expr_usable(cx, e) && expr_kind(cx, e) == NODE_SYMBOL ? symbol_name(cx, e) : NULL;
 }
 
+bool sd_symbol_is_signed(sd_ctx *cx, sd_expr e)
+{
+    return sd_symbol_name(cx, e) && !num_is_finite(symbol_low(cx, e));
+}
+
 int64_t sd_symbol_low(sd_ctx *cx, sd_expr symbol)
 {
+    if (sd_symbol_is_signed(cx, symbol))
+        return INT64_MIN;
     int64_t low = 0;
     if (!sd_symbol_name(cx, symbol) || !num_to_int(symbol_low(cx, symbol), &low))
         record_error(cx, SD_ERR_ARGUMENT, "only a symbol has a declared lower bound");

@@ -120,8 +120,8 @@ sd_cond solve(sd_ctx *cx, sd_cond cond);
 /* Several floors of one symbol as a multiple of a single one, if they are that; otherwise `e`. */
 sd_expr as_one_floor(sd_ctx *cx, sd_expr e);
 
-/* If `cond` is periodic in its one symbol, returns that and stores its least value within its
- * bounds that satisfies `cond`. Otherwise poison. */
+/* If `cond` is periodic in its one symbol, which has a lower bound, returns the symbol and stores
+ * its least value that satisfies `cond`. Otherwise poison. */
 sd_expr first_residue(sd_ctx *cx, sd_cond cond, num *low);
 
 /* x % modulus == residue. */

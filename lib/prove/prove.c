@@ -254,7 +254,7 @@ sd_expr sd_counterexample(sd_ctx *cx, sd_expr e)
         const uint64_t *size = map_find(&prover->point, symbol);
         if (!size && prover->in_background)
             size = map_find(&prover->background, symbol);
-        map_put(cx, &prover->point, symbol, size ? *size : (uint64_t)symbol_low(cx, symbol));
+        map_put(cx, &prover->point, symbol, size ? *size : (uint64_t)symbol_start(cx, symbol));
     }
     vec_free(cx, &symbols);
     num value = 0;

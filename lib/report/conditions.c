@@ -76,6 +76,8 @@ static void show_lower_bounds(struct inference *inf)
     sd_ctx *cx = inf->cx;
     expr_list symbols = input_symbols(inf);
     for (size_t i = 0; i < symbols.count; i++) {
+        if (sd_symbol_is_signed(cx, symbols.at[i]))
+            continue;
         sd_cond bound =
             sd_compare(cx, symbols.at[i], SD_GE, expr_num(cx, symbol_low(cx, symbols.at[i])));
         (void)vec_push(cx, &inf->results.shown[SD_ASSUMES],

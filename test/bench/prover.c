@@ -1,7 +1,8 @@
 /* Decides a claim for each line of standard input, in a fresh context, and times it.
  *
- * A line holds fields separated by tabs: lower bounds such as `@past 0`, facts, and last the claim.
- * The answer is a line with the verdict, the CPU seconds, and any counterexample as NAME=VALUE. */
+ * A line holds fields separated by tabs: lower bounds such as `@past 0` or `@x -inf`, facts, and
+ * last the claim. The answer is a line with the verdict, the CPU seconds, and any counterexample as
+ * NAME=VALUE. */
 #include <symdim/symdim.h>
 
 #include <stdio.h>
@@ -25,7 +26,10 @@ static sd_verdict decide(sd_ctx *cx, char *field)
         char *space = strchr(field, ' ');
         if (*field == '@' && space) {
             *space = '\0';
-            sd_symbol_at_least(cx, field + 1, strtoll(space + 1, NULL, 10));
+            if (strcmp(space + 1, "-inf") == 0)
+                sd_symbol_signed(cx, field + 1);
+            else
+                sd_symbol_at_least(cx, field + 1, strtoll(space + 1, NULL, 10));
         } else {
             sd_assume(cx, sd_parse_cond(cx, field));
         }

@@ -7,6 +7,7 @@ CLAIMS has a JSON object on each line: {"assume": ["h % 2 == 0"], "claim": "h//2
 
 import ast
 import json
+import math
 import operator
 import subprocess
 import sys
@@ -65,7 +66,8 @@ class Translation:
         self.names = {}
         self.holds, self.defined = self.read(case.claim)
         self.facts = [part for fact in case.facts for part in self.read(fact)]
-        self.facts += [symbol >= case.lows.get(name, 1) for name, symbol in self.names.items()]
+        lows = {name: case.lows.get(name, 1) for name in self.names}
+        self.facts += [self.names[name] >= low for name, low in lows.items() if low > -math.inf]
 
     def read(self, text):
         """The condition's truth, and that it divides by no zero."""

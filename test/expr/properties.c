@@ -8,7 +8,7 @@ enum { SEEDS = 450, TREES = 30, POINTS = 8 };
 /* Runs `check` on each random tree that can be built. */
 static void for_random_dims(int seed, void (*check)(struct random *, const struct tree *, sd_expr))
 {
-    struct random *random = random_start(cx, seed);
+    struct random *random = seed % 5 < 2 ? random_start_signed(cx, seed) : random_start(cx, seed);
     random->huge = seed % 4 == 0;
     random->symbols = 1 + seed % 7 % TREE_SYMBOLS;
     if (seed % 3 == 0)
@@ -58,11 +58,12 @@ END_TEST
 
 static void check_text(struct random *random, const struct tree *tree, sd_expr e)
 {
-    (void)random;
     ck_assert_msg(dim(sd_text(cx, e)) == e, "%s reads back differently", sd_text(cx, e));
     ck_assert_msg(dim(tree_text(cx, tree)) == e, "%s parses wrongly", tree_text(cx, tree));
     sd_ctx *other = sd_ctx_new();
     sd_symbol_at_least(other, "z", 0);
+    if (random->negative)
+        sd_symbol_signed(other, "c");
     ck_assert_str_eq(sd_text(other, tree_build(other, tree, true)), sd_text(cx, e));
     sd_ctx_free(other);
 }
@@ -75,7 +76,7 @@ END_TEST
 
 static void check_cancelling(struct random *random, const struct tree *tree, sd_expr e)
 {
-    static const char *const divisors[] = {"6", "a*b", "a + b", "(a + 1)//2", "(b + 2)*(c + z)"};
+    static const char *const divisors[] = {"6", "a*b", "a + b", "(a + 1)//2", "(b + 2)*(a + z)"};
     sd_expr divisor = dim(divisors[random_between(random, 0, COUNT_OF(divisors) - 1)]);
     sd_expr product = sd_mul(cx, e, divisor);
     ck_assert_msg(expr_flags(cx, product) & HAS_PRODUCT || sd_exactdiv(cx, product, divisor) == e,

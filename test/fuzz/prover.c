@@ -50,8 +50,9 @@ static void check_points(struct input *in, bool proved, bool entailed, bool cont
 {
     for (uint64_t trial = 0; trial < TRIALS; trial++) {
         for (size_t i = 0; i < in->symbol_count; i++)
-            in->values[i] = sd_symbol_low(in->cx, in->symbols[i]) +
-                            (int64_t)(hash_mix(hash_mix(1, trial), i) % (trial + 1));
+            in->values[i] =
+                num_max(sd_symbol_low(in->cx, in->symbols[i]), -(int64_t)trial / 2 - 5) +
+                (int64_t)(hash_mix(hash_mix(1, trial), i) % (trial + 1));
         if (!facts_hold(in))
             continue;
         enum reading reading = read_line(in, in->facts);
@@ -85,6 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sd_set_budget(in.cx, BUDGET);
     sd_symbol_at_least(in.cx, "z", 0);
     sd_symbol_at_least(in.cx, "k", -5);
+    sd_symbol_signed(in.cx, "x");
     char *text = strndup((const char *)data, size), *rest = NULL;
     size_t count = 0;
     for (char *line; count < MAX_LINES && (line = strtok_r(count ? NULL : text, "\n", &rest));)

@@ -4,6 +4,7 @@ counterexamples against Python itself.
 usage: random_claims.py DRIVER COUNT SEED
 """
 
+import math
 import random
 import sys
 from collections import Counter
@@ -13,7 +14,7 @@ from prover import Case, Translation, ask_symdim
 
 RELATIONS = ["==", "!=", "<", "<=", ">", ">="]
 SIGNS = ["+", "-", "+", "-", "*", "//", "%", "min", "max"]
-LOWS = {"a": 1, "b": 1, "z": 0, "k": -9}
+LOWS = {"a": 1, "b": 1, "z": 0, "k": -9, "x": -math.inf, "y": -math.inf}
 Z3_MILLISECONDS = 200
 
 
@@ -57,7 +58,7 @@ def plausible(rng, names, depth, linear, points, enough):
 
 def random_case(rng):
     names, linear = rng.sample(list(LOWS), rng.randint(1, 3)), rng.random() < 0.5
-    points = [{name: LOWS[name] + rng.randint(0, 12) for name in names} for _ in range(8)]
+    points = [{name: max(LOWS[name], -6) + rng.randint(0, 12) for name in names} for _ in range(8)]
     facts = []
     for _ in range(rng.choice([0, 0, 1, 1, 2, 3])):
         fact, points = plausible(rng, names, 2, linear, points, rng.random() < 0.8)

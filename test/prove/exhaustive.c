@@ -80,11 +80,11 @@ struct world {
 
 static void start_world(struct world *world, int seed)
 {
-    world->random = random_start(cx, seed);
+    world->random = seed % 5 < 2 ? random_start_signed(cx, seed) : random_start(cx, seed);
     world->random->symbols = seed % 3 ? TREE_SYMBOLS : 2;
     sd_set_budget(cx, BUDGET);
     if (seed % 2)
-        ck_assert(sd_assume(cx, cond("a <= 5 and b <= 5 and c <= 5 and z <= 4")));
+        ck_assert(sd_assume(cx, cond("a <= 5 and b <= 5 and -2 <= c <= 5 and z <= 4")));
     for (bool assumed = false; !assumed;) {
         world->fact = random_claim(world->random, 2);
         world->count = 0;
@@ -92,6 +92,7 @@ static void start_world(struct world *world, int seed)
             int64_t *point = world->points[world->count];
             for (int i = 0, digits = index; i < TREE_SYMBOLS; i++, digits /= SIDE)
                 point[i] = digits % SIDE + (i < 3);
+            point[2] -= world->random->negative ? 3 : 0;
             world->count += read_claim(world->fact, point) == IS_TRUE;
         }
         assumed = sd_assume(cx, cond(claim_text(world->fact)));
@@ -106,7 +107,7 @@ static void check_counterexample(const struct world *world, struct claim claim)
     int64_t point[TREE_SYMBOLS];
     for (int i = 0; i < TREE_SYMBOLS; i++) {
         ck_assert(sd_to_int(cx, sd_counterexample(cx, dim(tree_symbol_names[i])), &point[i]));
-        ck_assert_int_ge(point[i], i < 3);
+        ck_assert_int_ge(point[i], sd_symbol_low(cx, dim(tree_symbol_names[i])));
     }
     ck_assert_int_eq(read_claim(world->fact, point), IS_TRUE);
     ck_assert_int_eq(read_claim(claim, point), IS_FALSE);

@@ -10,10 +10,18 @@ struct random *random_start(sd_ctx *context, uint64_t seed)
     sd_symbol_at_least(context, "z", 0);
     random.state = seed;
     random.symbols = TREE_SYMBOLS;
-    random.huge = false;
+    random.huge = random.negative = false;
     random.kinds = "++--**//%^<>";
     random.used = 0;
     return &random;
+}
+
+struct random *random_start_signed(sd_ctx *context, uint64_t seed)
+{
+    struct random *random = random_start(context, seed);
+    sd_symbol_signed(context, "c");
+    random->negative = true;
+    return random;
 }
 
 int64_t random_between(struct random *random, int64_t low, int64_t high)
@@ -64,6 +72,8 @@ void random_point(struct random *random, int64_t point[TREE_SYMBOLS])
         bool huge = random->huge && !random_between(random, 0, 3);
         point[i] = huge ? near_a_limit(random) : random_between(random, i < 3, scale);
     }
+    if (random->negative && random_between(random, 0, 1))
+        point[2] = 1 - point[2];
 }
 
 sd_expr tree_build(sd_ctx *context, const struct tree *tree, bool backwards)

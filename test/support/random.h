@@ -7,7 +7,7 @@
 
 enum { TREE_SYMBOLS = 4, MAX_TREE_NODES = 4096 };
 
-/* a, b and c are at least 1, and z is at least 0. */
+/* a and b are at least 1 and z is at least 0; c is at least 1 too, unless it is declared signed. */
 extern const char *const tree_symbol_names[TREE_SYMBOLS];
 
 struct tree {
@@ -20,6 +20,7 @@ struct random {
     uint64_t state;
     int symbols;       /* how many of the names to use */
     bool huge;         /* whether integers may be near the limits of 32 and 64 bits */
+    bool negative;     /* whether c is signed */
     const char *kinds; /* the operators to draw from; one that is repeated is likelier */
     size_t used;
     struct tree nodes[MAX_TREE_NODES];
@@ -27,6 +28,8 @@ struct random {
 
 /* Declares the symbols in `context` and resets the one generator. */
 struct random *random_start(sd_ctx *context, uint64_t seed);
+/* The same, with c declared signed. */
+struct random *random_start_signed(sd_ctx *context, uint64_t seed);
 /* Uniform in [low, high]. */
 int64_t random_between(struct random *random, int64_t low, int64_t high);
 const struct tree *random_tree(struct random *random, int depth);

@@ -13,8 +13,9 @@ static void align_bounds(sd_ctx *cx, sd_expr symbol)
     if (!class.modulus)
         return;
     struct range range = expr_range(cx, symbol, ALL_FACTS);
-    range.low =
-        num_add(cx, range.low, num_mod(cx, num_sub(cx, class.residue, range.low), class.modulus));
+    if (num_is_finite(range.low))
+        range.low = num_add(cx, range.low,
+                            num_mod(cx, num_sub(cx, class.residue, range.low), class.modulus));
     if (num_is_finite(range.high))
         range.high = num_sub(cx, range.high,
                              num_mod(cx, num_sub(cx, range.high, class.residue), class.modulus));
@@ -75,7 +76,7 @@ static bool learn_congruence(sd_ctx *cx, sd_cond fact)
     num known = facts_of_atom(cx, symbol)->congruence.modulus;
     if (known && num_mod(cx, modulus, known))
         return false;
-    num low = num_ceildiv(cx, num_sub(cx, symbol_low(cx, symbol), residue), modulus);
+    num low = range_solve(cx, expr_range(cx, symbol, DECLARED_BOUNDS), modulus, residue).low;
     sd_expr quotient = hidden_symbol_for(cx, sd_sub(cx, fact->left, fact->right), low);
     facts_set_congruence(cx, (struct congruence){modulus, residue, symbol, quotient});
     align_bounds(cx, symbol);

@@ -60,7 +60,7 @@ static bool has_several_floors(const sd_ctx *cx, sd_expr e)
 static num jump_of(sd_ctx *cx, sd_expr e, sd_expr symbol, struct growth growth, num *first)
 {
     struct map point = {0};
-    num low = symbol_low(cx, symbol), jump = growth.rise, value = 0;
+    num low = symbol_start(cx, symbol), jump = growth.rise, value = 0;
     bool defined = value_at_residue(cx, e, symbol, low, &point, first);
     for (num offset = 1; defined && jump != 1 && offset < growth.step; offset++) {
         defined = value_at_residue(cx, e, symbol, num_add(cx, low, offset), &point, &value);
@@ -79,7 +79,7 @@ sd_expr as_one_floor(sd_ctx *cx, sd_expr e)
         sd_symbols(cx, e, &symbol, 1) != 1)
         return e;
     struct growth growth = growth_of(cx, e);
-    num period = growth.step, low = symbol_low(cx, symbol), first = 0, value = 0;
+    num period = growth.step, low = symbol_start(cx, symbol), first = 0, value = 0;
     num jump = period ? jump_of(cx, e, symbol, growth, &first) : 0;
     if (!jump || failed(cx))
         return e;
@@ -153,10 +153,10 @@ sd_expr first_residue(sd_ctx *cx, sd_cond cond, num *low)
 {
     sd_expr symbol = cond->flags & HAS_DIV ? only_symbol(cx, cond) : SD_POISON;
     num period = symbol ? period_of(cx, cond, symbol) : 0;
-    if (!period)
+    *low = period ? expr_range(cx, symbol, ALL_FACTS).low : -NUM_INFINITY;
+    if (!num_is_finite(*low))
         return SD_POISON;
     struct map point = {0};
-    *low = expr_range(cx, symbol, ALL_FACTS).low;
     for (; period-- && !failed(cx); *low = num_add(cx, *low, 1)) {
         map_clear(&point);
         if (map_put(cx, &point, symbol, (uint64_t)*low) && true_at_residue(cx, cond, &point))
@@ -178,7 +178,7 @@ enum truth solve_periodic(sd_ctx *cx, sd_cond cond, struct residue_class *class)
     period = keep_periodic(cx, &facts, symbol, period);
 
     struct map point = {0};
-    num allowed = 0, passed = 0, first = 0, modulus = period, low = symbol_low(cx, symbol);
+    num allowed = 0, passed = 0, first = 0, modulus = period, low = symbol_start(cx, symbol);
     for (num offset = 0; offset < period && !failed(cx); offset++) {
         map_clear(&point);
         map_put(cx, &point, symbol, (uint64_t)num_add(cx, low, offset));

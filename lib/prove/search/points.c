@@ -146,10 +146,10 @@ static num random_distance(struct problem *p, const struct literals *literals, e
  * allow. */
 static void place(sd_ctx *cx, struct variable *variable, num distance)
 {
-    num modulus = facts_of_atom(cx, variable->symbol)->congruence.modulus;
-    if (modulus)
-        distance = num_add(cx, distance, num_mod(cx, -distance, modulus));
+    const struct congruence *class = &facts_of_atom(cx, variable->symbol)->congruence;
     num value = num_add(cx, plainest_value(variable->range), distance);
+    if (class->modulus)
+        value = num_add(cx, value, num_mod(cx, num_sub(cx, class->residue, value), class->modulus));
     variable->value = num_max(variable->range.low, num_min(variable->range.high, value));
 }
 
