@@ -10,7 +10,7 @@ enum { MAX_FLAGS = 32, HELP_COLUMN = 25 };
 static const struct flag common_flags[] = {
     {"assume", "FACT", "take a fact for granted, such as 'h % 32 == 0'"},
     {"range", "NAME=LOW:HIGH",
-     "bound a name; either side may be left out,\nand a name is otherwise at least 1"},
+     "bound a name; either side may be left out;\nit is at least 1 unless LOW is given or is -inf"},
     {"json", NULL, "write JSON"},
     {"help", NULL, "show this help"},
     {NULL},
@@ -115,6 +115,14 @@ static bool parse_bound(sd_ctx *cx, const char *text, sd_expr *bound)
     return sd_to_int(cx, *bound, &value) || complain(cx, "a bound must be an integer of 64 bits");
 }
 
+/* Whether the text is `word`, give or take trailing and leading spaces. */
+static bool is_word(const char *text, const char *word)
+{
+    text += strspn(text, " ");
+    return !strncmp(text, word, strlen(word)) &&
+           !text[strlen(word) + strspn(text + strlen(word), " ")];
+}
+
 /* Cuts up NAME=LOW:HIGH in place, declares the name, and returns its bounds as a fact. */
 static sd_cond parse_range(sd_ctx *cx, char *name)
 {
@@ -126,10 +134,13 @@ static sd_cond parse_range(sd_ctx *cx, char *name)
     *low_text++ = *high_text++ = '\0';
     sd_expr low = SD_POISON, high = SD_POISON;
     int64_t lowest = 1;
-    if (!parse_bound(cx, low_text, &low) || !parse_bound(cx, high_text, &high))
+    bool is_signed = is_word(low_text, "-inf");
+    if ((!is_signed && !parse_bound(cx, low_text, &low)) ||
+        (!is_word(high_text, "inf") && !parse_bound(cx, high_text, &high)))
         return NULL;
-    sd_expr symbol = low && sd_to_int(cx, low, &lowest) ? sd_symbol_at_least(cx, name, lowest)
-                                                        : sd_symbol(cx, name);
+    sd_expr symbol = is_signed                            ? sd_symbol_signed(cx, name)
+                     : low && sd_to_int(cx, low, &lowest) ? sd_symbol_at_least(cx, name, lowest)
+                                                          : sd_symbol(cx, name);
     return sd_compare(cx, symbol, SD_LE, high ? high : symbol);
 }
 

@@ -56,7 +56,8 @@ SD_API const char *sd_c_source(sd_ctx *cx, sd_expr e, int bits, const char *name
 
 /* Decides whether, wherever the facts hold, the function that sd_c_source writes is safe in 32 or
  * 64 bits: the symbols of `e`, its constants and every value computed on the way all fit, and no
- * divisor is zero. After SD_REFUTED, sd_counterexample gives sizes at which that fails. */
+ * divisor is zero. An arm of a select counts only where it is taken. After SD_REFUTED,
+ * sd_counterexample gives sizes at which that fails. */
 SD_API sd_verdict sd_fits(sd_ctx *cx, sd_expr e, int bits);
 
 #endif

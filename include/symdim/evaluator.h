@@ -36,7 +36,7 @@ SD_API const uint32_t *sd_evaluator_slots(const sd_evaluator *evaluator);
  *
  *   SD_ERR_ARGUMENT       a value is below its symbol's lower bound, or the evaluator is NULL
  *   SD_ERR_IMPOSSIBLE     a condition is false
- *   SD_ERR_ZERO_DIVISION  a divisor is zero, in a part that Python's `and` and `or` would not skip
+ *   SD_ERR_ZERO_DIVISION  a divisor is zero, in a part that `and`, `or` or a select does not skip
  *   SD_ERR_LIMIT          a value, or a step towards it, does not fit 64 bits
  *
  * Then the frame means nothing, and `culprit`, unless NULL, gets the index of the symbol or the

@@ -61,6 +61,12 @@ SD_API sd_expr sd_exactdiv(sd_ctx *cx, sd_expr a, sd_expr b);
 /* a - b*(a // b), which has the sign of b, as in Python. */
 SD_API sd_expr sd_mod(sd_ctx *cx, sd_expr a, sd_expr b);
 
+/* a / b rounded toward zero, as in C, with divisors treated as in sd_floordiv. */
+SD_API sd_expr sd_truncdiv(sd_ctx *cx, sd_expr a, sd_expr b);
+
+/* a - b*truncdiv(a, b), which has the sign of a, as in C. */
+SD_API sd_expr sd_truncmod(sd_ctx *cx, sd_expr a, sd_expr b);
+
 /* The smaller of a and b. */
 SD_API sd_expr sd_min(sd_ctx *cx, sd_expr a, sd_expr b);
 
@@ -90,7 +96,10 @@ SD_API const char *sd_shape_text(sd_ctx *cx, sd_shape shape);
 
 /* The root of a dim's tree, which is the tree that sd_text prints. SD_ADD and SD_MUL have two or
  * more operands and the other operators have two. A difference is a sum with a negative factor,
- * or with a negative divisor: the text `x - (a + 2)//3` is the sum of x and a//-3. */
+ * or with a negative divisor: the text `x - (a + 2)//3` is the sum of x and a//-3.
+ *
+ * The last three occur only in what a caller has made with truncdiv, truncmod or a select. No other
+ * function brings them in, and no model does. */
 typedef enum sd_kind {
     SD_INVALID = 0, /* the call failed */
     SD_INTEGER,
@@ -100,7 +109,10 @@ typedef enum sd_kind {
     SD_FLOORDIV,
     SD_MOD,
     SD_MIN,
-    SD_MAX
+    SD_MAX,
+    SD_TRUNCDIV,
+    SD_TRUNCMOD,
+    SD_SELECT /* operand 0 if sd_select_cond holds, and else operand 1 */
 } sd_kind;
 
 /* What is at the root of `e`. */
@@ -170,6 +182,12 @@ SD_API sd_cond sd_or(sd_ctx *cx, sd_cond a, sd_cond b);
 
 /* `a` does not hold. */
 SD_API sd_cond sd_not(sd_ctx *cx, sd_cond a);
+
+/* `then if cond else otherwise`. As in Python, the arm that is not taken may divide by zero. */
+SD_API sd_expr sd_select(sd_ctx *cx, sd_cond cond, sd_expr then, sd_expr otherwise);
+
+/* The condition of a dim whose root is SD_SELECT. Fails for any other. */
+SD_API sd_cond sd_select_cond(sd_ctx *cx, sd_expr e);
 
 /* Reads a condition in Python syntax: comparisons, which may be chained, `and`, `or` and `not`. */
 SD_API sd_cond sd_parse_cond(sd_ctx *cx, const char *text);

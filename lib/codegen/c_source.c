@@ -10,6 +10,7 @@ struct writer {
     struct listing listing;
     struct map positions; /* of the symbols among the parameters */
     struct map numbers;   /* of the temporaries, by 1 + their instruction */
+    int depth;            /* of the blocks that are open */
     buffer out;
 };
 
@@ -61,8 +62,8 @@ static void put_integer(struct writer *writer, sd_expr integer)
 
 static void put_value(struct writer *writer, uint32_t index)
 {
-    sd_expr leaf = writer->listing.code.at[index].leaf;
-    if (!leaf)
+    sd_expr leaf = writer->listing.code.at[index].dim;
+    if (writer->listing.code.at[index].opcode != OP_LEAF)
         put_numbered(writer, "t", map_get(&writer->numbers, index + 1));
     else if (expr_is_constant(writer->cx, leaf))
         put_integer(writer, leaf);
@@ -70,8 +71,8 @@ static void put_value(struct writer *writer, uint32_t index)
         put_symbol(writer, leaf);
 }
 
-/* C that has A and B for the operands. Its division truncates, so a floor is one less where there
- * is a remainder and the signs differ. No correction can overflow. */
+/* C that has A and B for the operands, and T for the test. Its division truncates, so a floor is
+ * one less where there is a remainder and the signs differ. No correction can overflow. */
 static const char *pattern_of(struct instruction instruction)
 {
     static const char *const quotients[] = {[ANY_SIGNS] =
@@ -84,7 +85,11 @@ static const char *pattern_of(struct instruction instruction)
         [NOTHING_NEGATIVE] = "A % B"};
     static const char *const others[] = {
         [OP_NEGATE] = "-A",      [OP_ADD] = "A + B",         [OP_SUBTRACT] = "A - B",
-        [OP_MULTIPLY] = "A * B", [OP_MIN] = "A < B ? A : B", [OP_MAX] = "A > B ? A : B"};
+        [OP_MULTIPLY] = "A * B", [OP_MIN] = "A < B ? A : B", [OP_MAX] = "A > B ? A : B",
+        [OP_TRUNCDIV] = "A / B", [OP_TRUNCMOD] = "A % B",    [OP_SELECT] = "T ? A : B",
+        [OP_EQ] = "A == B",      [OP_NE] = "A != B",         [OP_LT] = "A < B",
+        [OP_LE] = "A <= B",      [OP_GT] = "A > B",          [OP_GE] = "A >= B",
+        [OP_AND] = "A && B",     [OP_OR] = "A || B",         [OP_NOT] = "!A"};
     return instruction.opcode == OP_FLOORDIV ? quotients[instruction.signs]
            : instruction.opcode == OP_MOD    ? remainders[instruction.signs]
                                              : others[instruction.opcode];
@@ -95,21 +100,48 @@ static void put_type(struct writer *writer)
     put(writer, writer->bits == 32 ? "int32_t " : "int64_t ");
 }
 
-static void put_statement(struct writer *writer, uint32_t index)
+static void put_pattern(struct writer *writer, struct instruction instruction, const char *pattern)
 {
-    struct instruction instruction = writer->listing.code.at[index];
-    map_put(writer->cx, &writer->numbers, index + 1, writer->numbers.count);
-    put(writer, "    const ");
-    put_type(writer);
-    put_value(writer, index);
-    put(writer, " = ");
-    for (const char *at = pattern_of(instruction); *at; at++) {
+    for (const char *at = pattern; *at; at++) {
         if (*at == 'A' || *at == 'B')
             put_value(writer, *at == 'A' ? instruction.left : instruction.right);
+        else if (*at == 'T')
+            put_value(writer, instruction.test);
         else
             buffer_append(writer->cx, &writer->out, at, 1);
     }
-    put(writer, ";\n");
+}
+
+static void put_line(struct writer *writer, struct instruction instruction, const char *pattern)
+{
+    for (int i = 0; i <= writer->depth; i++)
+        put(writer, "    ");
+    put_pattern(writer, instruction, pattern);
+}
+
+static void put_statement(struct writer *writer, uint32_t index)
+{
+    struct instruction instruction = writer->listing.code.at[index];
+    if (instruction.opcode == OP_ELSE || instruction.opcode == OP_END) {
+        put_line(writer, instruction, "B = A;\n");
+        writer->depth--;
+        put_line(writer, instruction, instruction.opcode == OP_ELSE ? "} else {\n" : "}\n");
+        writer->depth += instruction.opcode == OP_ELSE;
+        return;
+    }
+    map_put(writer->cx, &writer->numbers, index + 1, writer->numbers.count);
+    put_line(writer, instruction, instruction.opcode == OP_IF ? "" : "const ");
+    put_type(writer);
+    put_value(writer, index);
+    if (instruction.opcode == OP_IF) {
+        put(writer, ";\n");
+        put_line(writer, instruction, "if (T) {\n");
+        writer->depth++;
+    } else {
+        put(writer, " = ");
+        put_pattern(writer, instruction, pattern_of(instruction));
+        put(writer, ";\n");
+    }
 }
 
 static void put_parameters(struct writer *writer, size_t count, const sd_expr *symbols)
@@ -133,8 +165,8 @@ static void put_unused(struct writer *writer, size_t count, const sd_expr *symbo
 {
     struct map used = {0};
     for (size_t i = 0; i < writer->listing.code.count; i++)
-        if (writer->listing.code.at[i].leaf)
-            map_put(writer->cx, &used, writer->listing.code.at[i].leaf, true);
+        if (writer->listing.code.at[i].opcode == OP_LEAF)
+            map_put(writer->cx, &used, writer->listing.code.at[i].dim, true);
     for (size_t i = 0; i < count && !failed(writer->cx); i++) {
         if (map_find(&used, symbols[i]))
             continue;

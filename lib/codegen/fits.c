@@ -8,10 +8,11 @@
 static sd_expr value_of(sd_ctx *cx, struct instruction instruction, const sd_expr *values)
 {
     static sd_expr (*const operators[])(sd_ctx *, sd_expr, sd_expr) = {
-        [OP_ADD] = sd_add, [OP_SUBTRACT] = sd_sub,      [OP_MULTIPLY] = sd_mul, [OP_MOD] = sd_mod,
-        [OP_MIN] = sd_min, [OP_FLOORDIV] = sd_floordiv, [OP_MAX] = sd_max};
-    if (instruction.opcode == OP_LEAF)
-        return instruction.leaf;
+        [OP_ADD] = sd_add, [OP_SUBTRACT] = sd_sub,      [OP_MULTIPLY] = sd_mul,
+        [OP_MOD] = sd_mod, [OP_MIN] = sd_min,           [OP_FLOORDIV] = sd_floordiv,
+        [OP_MAX] = sd_max, [OP_TRUNCDIV] = sd_truncdiv, [OP_TRUNCMOD] = sd_truncmod};
+    if (instruction.opcode == OP_LEAF || instruction.opcode >= OP_SELECT)
+        return instruction.dim;
     if (instruction.opcode == OP_NEGATE)
         return expr_negate(cx, values[instruction.left]);
     return operators[instruction.opcode](cx, values[instruction.left], values[instruction.right]);
@@ -23,9 +24,9 @@ static sd_cond is_safe(sd_ctx *cx, struct instruction instruction, const sd_expr
                        struct range machine)
 {
     sd_expr least = expr_num(cx, machine.low), most = expr_num(cx, machine.high);
-    if (instruction.opcode == OP_MIN || instruction.opcode == OP_MAX)
+    if (instruction.opcode >= OP_MIN)
         return &cond_true;
-    if (instruction.opcode == OP_FLOORDIV || instruction.opcode == OP_MOD) {
+    if (instruction.opcode >= OP_FLOORDIV) {
         sd_expr a = values[instruction.left], b = values[instruction.right];
         sd_cond tame =
             sd_or(cx, sd_compare(cx, b, SD_NE, DIM(-1)), sd_compare(cx, a, SD_NE, least));
@@ -42,7 +43,8 @@ sd_verdict sd_fits(sd_ctx *cx, sd_expr e, int bits)
     sd_verdict verdict = values ? SD_PROVED : SD_UNKNOWN;
     for (size_t i = 0; i < listing.code.count && verdict == SD_PROVED; i++) {
         struct instruction instruction = listing.code.at[i];
-        verdict = sd_prove(cx, is_safe(cx, instruction, values, machine_range(cx, bits)));
+        sd_cond safe = is_safe(cx, instruction, values, machine_range(cx, bits));
+        verdict = sd_prove(cx, sd_or(cx, sd_not(cx, instruction.path), safe));
         if (verdict == SD_PROVED)
             values[i] = value_of(cx, instruction, values);
     }

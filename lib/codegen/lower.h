@@ -13,10 +13,29 @@ enum opcode {
     OP_ADD,
     OP_SUBTRACT,
     OP_MULTIPLY,
+    /* The divisions. */
     OP_FLOORDIV,
     OP_MOD,
+    OP_TRUNCDIV,
+    OP_TRUNCMOD,
+    /* From here on, nothing can overflow. */
     OP_MIN,
-    OP_MAX
+    OP_MAX,
+    OP_SELECT, /* left if `test`, else right */
+    /* A select whose arms need instructions of their own, which lie between these three. */
+    OP_IF,   /* on `test`; this is the one that has the value */
+    OP_ELSE, /* `left` is the value of the first arm, and `right` the OP_IF */
+    OP_END,  /* likewise for the second */
+    /* These give 0 or 1, and are in the order of sd_relation. */
+    OP_EQ,
+    OP_NE,
+    OP_LT,
+    OP_LE,
+    OP_GT,
+    OP_GE,
+    OP_AND,
+    OP_OR,
+    OP_NOT
 };
 
 /* What the facts show of a division's operands. */
@@ -24,9 +43,11 @@ enum signs { ANY_SIGNS, POSITIVE_DIVISOR, NOTHING_NEGATIVE };
 
 struct instruction {
     enum opcode opcode;
-    uint32_t left, right; /* earlier instructions */
-    sd_expr leaf;
+    uint32_t left, right, test; /* earlier instructions */
+    sd_expr dim;                /* the value of a leaf or of a select */
     enum signs signs;
+    sd_cond path; /* where it runs */
+    bool closed;  /* the arm that it is in has ended */
 };
 
 struct listing {
@@ -34,7 +55,8 @@ struct listing {
     uint32_t result;
 };
 
-/* Lowers the tree that `e` prints as, for a machine of `bits` bits, with nothing computed twice. */
+/* Lowers the tree that `e` prints as, for a machine of `bits` bits. Nothing is computed again where
+ * its value is at hand, and only the arm of a select that is taken is computed. */
 struct listing lower_dim(sd_ctx *cx, sd_expr e, int bits);
 
 /* The least and greatest signed integers of 32 or 64 bits. */

@@ -42,12 +42,28 @@ static uint32_t emit(struct compiler *compiler, enum operation operation, uint32
 }
 
 static uint32_t compile_dim(struct compiler *compiler, sd_expr e);
+static uint32_t compile_cond(struct compiler *compiler, sd_cond cond);
+
+static uint32_t emit_not(struct compiler *compiler, uint32_t slot)
+{
+    return emit(compiler, STEP_EQ, slot, compile_dim(compiler, ZERO));
+}
+
+/* (test and then) + (not test and otherwise), so that a fault in the other arm goes no further. */
+static uint32_t compile_select(struct compiler *compiler, sd_cond cond, const sd_expr *arms)
+{
+    uint32_t test = compile_cond(compiler, cond), opposite = emit_not(compiler, test);
+    uint32_t then = emit(compiler, STEP_AND, test, compile_dim(compiler, arms[0]));
+    return emit(compiler, STEP_ADD, then,
+                emit(compiler, STEP_AND, opposite, compile_dim(compiler, arms[1])));
+}
 
 static uint32_t compile_new_dim(struct compiler *compiler, sd_expr e)
 {
     static const enum operation operations[] = {
-        [SD_ADD] = STEP_ADD, [SD_MUL] = STEP_MUL, [SD_FLOORDIV] = STEP_FLOORDIV,
-        [SD_MOD] = STEP_MOD, [SD_MIN] = STEP_MIN, [SD_MAX] = STEP_MAX};
+        [SD_ADD] = STEP_ADD,           [SD_MUL] = STEP_MUL,          [SD_FLOORDIV] = STEP_FLOORDIV,
+        [SD_MOD] = STEP_MOD,           [SD_MIN] = STEP_MIN,          [SD_MAX] = STEP_MAX,
+        [SD_TRUNCDIV] = STEP_TRUNCDIV, [SD_TRUNCMOD] = STEP_TRUNCMOD};
     sd_ctx *cx = compiler->cx;
     struct spelling spelling = expr_spelling(cx, e);
     if (spelling.kind == SD_INTEGER) {
@@ -57,6 +73,8 @@ static uint32_t compile_new_dim(struct compiler *compiler, sd_expr e)
     }
     if (!spelling.count)
         return fail(cx, SD_ERR_ARGUMENT, "%s is not among the evaluator's symbols", show(cx, e));
+    if (spelling.kind == SD_SELECT)
+        return compile_select(compiler, sd_select_cond(cx, e), spelling.operands);
     uint32_t slot = compile_dim(compiler, spelling.operands[0]);
     for (uint32_t i = 1; i < spelling.count; i++)
         slot = emit(compiler, operations[spelling.kind], slot,
@@ -74,11 +92,6 @@ static uint32_t compile_dim(struct compiler *compiler, sd_expr e)
     uint32_t slot = compile_new_dim(compiler, e);
     map_put(compiler->cx, &compiler->dims, e, slot);
     return slot;
-}
-
-static uint32_t emit_not(struct compiler *compiler, uint32_t slot)
-{
-    return emit(compiler, STEP_EQ, slot, compile_dim(compiler, ZERO));
 }
 
 static uint32_t compile_comparison(struct compiler *compiler, sd_cond cond)

@@ -15,11 +15,13 @@ enum operation {
     STEP_MUL,
     STEP_FLOORDIV,
     STEP_MOD,
+    STEP_TRUNCDIV,
+    STEP_TRUNCMOD,
     STEP_MIN,
     STEP_MAX,
     STEP_EQ,
     STEP_LT,
-    STEP_AND,
+    STEP_AND, /* the right operand, or 0 if the left is 0 */
     STEP_OR,
     STEP_GUARD /* the right operand, unless the left is zero, which is a division by zero */
 };

@@ -15,12 +15,12 @@ static sd_error divide(enum operation operation, int64_t a, int64_t b, int64_t *
 {
     if (!b)
         return SD_ERR_ZERO_DIVISION;
+    bool remainder = operation == STEP_MOD || operation == STEP_TRUNCMOD;
     if (b == -1) /* the processor traps on INT64_MIN / -1 */
-        return __builtin_mul_overflow(a, operation == STEP_MOD ? 0 : -1, result) ? SD_ERR_LIMIT
-                                                                                 : SD_OK;
+        return __builtin_mul_overflow(a, remainder ? 0 : -1, result) ? SD_ERR_LIMIT : SD_OK;
     int64_t quotient = a / b, rest = a % b;
-    bool rounded_up = rest && (rest < 0) != (b < 0);
-    *result = operation == STEP_MOD ? rest + (rounded_up ? b : 0) : quotient - rounded_up;
+    bool rounded_up = operation <= STEP_MOD && rest && (rest < 0) != (b < 0);
+    *result = remainder ? rest + (rounded_up ? b : 0) : quotient - rounded_up;
     return SD_OK;
 }
 
@@ -33,6 +33,8 @@ static sd_error apply(enum operation operation, int64_t a, int64_t b, int64_t *r
         return __builtin_mul_overflow(a, b, result) ? SD_ERR_LIMIT : SD_OK;
     case STEP_FLOORDIV:
     case STEP_MOD:
+    case STEP_TRUNCDIV:
+    case STEP_TRUNCMOD:
         return divide(operation, a, b, result);
     case STEP_MIN:
     case STEP_MAX:

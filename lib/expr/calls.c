@@ -1,5 +1,6 @@
 /* The functions that text may call: Python's, and those that SymPy, PyTorch and TVM print. */
 #include "expr/parser.h"
+#include "expr/select.h"
 
 #include <limits.h>
 
@@ -73,9 +74,19 @@ static struct value call_power(const struct call *call)
     return (struct value){.dim = raise_to(call->p, whole(dim_at(call, 0)), call->arguments[1])};
 }
 
+/* One side, times the other's denominator. SymPy writes 3*a < b as a < b/3 in a Piecewise. */
+static sd_expr side_at(const struct call *call, int index)
+{
+    struct fraction own = as_fraction(call->p, call->arguments[index]),
+                    other = call->arguments[!index].dim;
+    bool positive = expr_range(call->cx, own.bottom, DECLARED_BOUNDS).low > 0 &&
+                    expr_range(call->cx, other.bottom, DECLARED_BOUNDS).low > 0;
+    return positive ? sd_mul(call->cx, own.top, other.bottom) : dim_at(call, index);
+}
+
 static struct value call_comparison(const struct call *call)
 {
-    sd_expr left = dim_at(call, 0), right = dim_at(call, 1), guard = call->p->guard;
+    sd_expr left = side_at(call, 0), right = side_at(call, 1), guard = call->p->guard;
     call->p->guard = ONE;
     return cond_value(cond_guarded(call->cx, left, call->function->relation, right, guard));
 }
@@ -96,6 +107,51 @@ static struct value call_bitwise(const struct call *call)
                          call->arguments[1]);
 }
 
+struct value apply_select(struct parser *p, struct value then, struct value test,
+                          struct value otherwise)
+{
+    sd_ctx *cx = p->lexer.cx;
+    sd_cond cond = as_cond(p, test);
+    struct value result;
+    if (then.cond) {
+        sd_cond other = sd_and(cx, sd_not(cx, cond), as_cond(p, otherwise));
+        result = cond_value(sd_or(cx, sd_and(cx, cond, then.cond), other));
+        result.guard = ONE;
+    } else {
+        /* SymPy moves a division into the arms, and leaves its floor outside. */
+        struct fraction a = whole_if_exact(cx, then.dim),
+                        b = whole_if_exact(cx, as_fraction(p, otherwise));
+        result = dim_value(sd_select(cx, cond, a.top, b.top));
+        result.dim.bottom = sd_select(cx, cond, a.bottom, b.bottom);
+        result.guard =
+            sd_mul(cx, guard_of_cond(cx, cond), sd_select(cx, cond, then.guard, otherwise.guard));
+    }
+    result.start = then.start;
+    return result;
+}
+
+static struct value call_select(const struct call *call)
+{
+    const struct value *at = call->arguments;
+    struct value result = apply_select(call->p, at[1], at[0], at[2]);
+    call->p->guard = result.guard;
+    return result;
+}
+
+static struct value call_piecewise(const struct call *call)
+{
+    const struct value *at = call->arguments + call->count - 2;
+    if (at[1].cond != &cond_true)
+        reject_text(call->p, at[1].start, "the last condition must be True");
+    struct value result = at[0];
+    while (at != call->arguments) {
+        at -= 2;
+        result = apply_select(call->p, at[0], at[1], result);
+    }
+    call->p->guard = result.guard;
+    return result;
+}
+
 static const struct function functions[] = {
     {" min Min ", 2, INT_MAX, call_extremum, sd_min},
     {" max Max ", 2, INT_MAX, call_extremum, sd_max},
@@ -105,6 +161,10 @@ static const struct function functions[] = {
     {" Mod PythonMod floormod ", 2, 2, call_division, sd_mod},
     {" FloorDiv CleanDiv floordiv ", 2, 2, call_division, sd_floordiv},
     {" CeilDiv ceildiv ", 2, 2, call_division, sd_ceildiv},
+    {" truncdiv ", 2, 2, call_division, sd_truncdiv, .typed_only = true},
+    {" truncmod ", 2, 2, call_division, sd_truncmod, .typed_only = true},
+    {" select if_then_else Where ITE ", 3, 3, call_select, .typed_only = true},
+    {" Piecewise ", 2, INT_MAX, call_piecewise, .typed_only = true, .paired = true},
     {" ModularIndexing ", 3, 3, call_digit, sd_floordiv},
     {" PowByNatural ", 2, 2, call_power},
     {" Identity ", 1, 1, call_identity},
@@ -148,7 +208,7 @@ const struct function *find_function(struct parser *p, struct slice name)
 {
     sd_ctx *cx = p->lexer.cx;
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (is_listed(functions[i].names, name))
+        if (is_listed(functions[i].names, name) && (p->lexer.typed || !functions[i].typed_only))
             return &functions[i];
     if (works_on_floats(name))
         record_error(cx, SD_ERR_SYNTAX,

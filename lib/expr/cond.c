@@ -123,6 +123,18 @@ bool relation_holds(sd_relation relation, num difference)
     return relation == SD_NE || relation == SD_GT || relation == SD_GE;
 }
 
+enum truth relation_on_range(sd_relation relation, struct range range)
+{
+    bool may_hold = false, may_fail = false;
+    for (num sign = -1; sign <= 1; sign++) {
+        bool reached = sign < 0   ? range.low < 0
+                       : sign > 0 ? range.high > 0
+                                  : !range_excludes_zero(range);
+        *(relation_holds(relation, sign) ? &may_hold : &may_fail) |= reached;
+    }
+    return !may_hold ? NEVER : may_fail ? MAYBE : ALWAYS;
+}
+
 sd_relation sd_cond_relation(sd_ctx *cx, sd_cond cond)
 {
     return cond_usable(cx, cond) ? cond->relation : (sd_relation)0;

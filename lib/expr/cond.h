@@ -41,6 +41,11 @@ sd_cond cond_guarded(sd_ctx *cx, sd_expr left, sd_relation relation, sd_expr rig
 sd_relation relation_negated(sd_relation relation);
 /* Whether a comparison holds when left - right has the sign of `difference`. */
 bool relation_holds(sd_relation relation, num difference);
+enum truth { NEVER, ALWAYS, MAYBE };
+/* The same, when left - right is somewhere in `range`. */
+enum truth relation_on_range(sd_relation relation, struct range range);
+/* That truncdiv(a, b) is a//b. Where this is false, it is the ceiling. */
+sd_cond signs_agree(sd_ctx *cx, sd_expr a, sd_expr b);
 /* Like expr_collect_symbols and expr_symbols, guards included. */
 void cond_collect_symbols(sd_ctx *cx, sd_cond cond, struct map *seen, expr_list *symbols);
 expr_list cond_symbols(sd_ctx *cx, sd_cond cond);

@@ -36,14 +36,10 @@ static num copy_number(sd_ctx *cx, num value)
 }
 
 static sd_expr copy_dim(struct copier *copier, sd_expr e);
+static sd_cond copy_cond(struct copier *copier, sd_cond cond);
 
 static sd_expr copy_root(struct copier *copier, sd_expr e, struct spelling root)
 {
-    static sd_expr (*const operators[])(sd_ctx *, sd_expr, sd_expr) = {[SD_MUL] = sd_mul,
-                                                                       [SD_FLOORDIV] = sd_floordiv,
-                                                                       [SD_MOD] = sd_mod,
-                                                                       [SD_MIN] = sd_min,
-                                                                       [SD_MAX] = sd_max};
     sd_ctx *cx = copier->cx, *from = copier->from;
     if (root.kind == SD_INTEGER)
         return expr_num(cx, copy_number(cx, expr_constant(from, e)));
@@ -57,8 +53,13 @@ static sd_expr copy_root(struct copier *copier, sd_expr e, struct spelling root)
         return sum_finish(&sum);
     }
     sd_expr result = copy_dim(copier, root.operands[0]);
+    if (root.kind == SD_SELECT) {
+        sd_cond cond = sd_select_cond(from, e);
+        cond = cond ? copy_cond(copier, cond) : NULL;
+        return sd_select(cx, cond, result, copy_dim(copier, root.operands[1]));
+    }
     for (uint32_t i = 1; i < root.count; i++)
-        result = operators[root.kind](cx, result, copy_dim(copier, root.operands[i]));
+        result = expr_apply(cx, root.kind, result, copy_dim(copier, root.operands[i]));
     return result;
 }
 

@@ -1,5 +1,55 @@
 /* Exact evaluation of dims and conditions. Nothing here interns a node. */
-#include "expr/cond.h"
+#include "expr/select.h"
+
+static bool evaluate_test(sd_ctx *cx, sd_expr test, struct map *point, bool *holds)
+{
+    sd_relation relation = test_relation(cx, test);
+    sd_expr first = atom_operand(cx, test, 1), second = atom_operand(cx, test, 2);
+    if (relation < SD_AND) {
+        num left, right;
+        if (!expr_evaluate(cx, first, point, &left) || !expr_evaluate(cx, second, point, &right))
+            return false;
+        *holds = relation_holds(relation, num_compare(left, right));
+        return true;
+    }
+    if (!evaluate_test(cx, first, point, holds))
+        return false;
+    if (relation == SD_NOT)
+        *holds = !*holds;
+    else if (*holds == (relation == SD_AND))
+        return evaluate_test(cx, second, point, holds);
+    return true;
+}
+
+static bool evaluate_select(sd_ctx *cx, sd_expr atom, struct map *point, num *value)
+{
+    bool holds;
+    return evaluate_test(cx, select_test(cx, atom), point, &holds) &&
+           expr_evaluate(cx, select_arm(cx, atom, holds), point, value);
+}
+
+static num operate(sd_ctx *cx, enum node_kind kind, num a, num b)
+{
+    if (!is_quotient(kind))
+        return kind == NODE_MAX ? num_max(a, b) : num_mul(cx, a, b);
+    return kind == NODE_TRUNC && (a < 0) != (b < 0) ? num_ceildiv(cx, a, b)
+                                                    : num_floordiv(cx, a, b);
+}
+
+static bool evaluate_operator(sd_ctx *cx, sd_expr atom, struct map *point, num *value)
+{
+    enum node_kind kind = expr_kind(cx, atom);
+    if (!expr_evaluate(cx, atom_operand(cx, atom, 0), point, value))
+        return false;
+    for (uint32_t i = 1; i < atom_arity(cx, atom); i++) {
+        num next;
+        if (!expr_evaluate(cx, atom_operand(cx, atom, i), point, &next) ||
+            (is_quotient(kind) && !next))
+            return false;
+        *value = operate(cx, kind, *value, next);
+    }
+    return true;
+}
 
 static bool evaluate_atom(sd_ctx *cx, sd_expr atom, struct map *point, num *value)
 {
@@ -12,18 +62,9 @@ static bool evaluate_atom(sd_ctx *cx, sd_expr atom, struct map *point, num *valu
     if (kind == NODE_SYMBOL)
         return fail(cx, SD_ERR_ARGUMENT, "%s has no value",
                     sd_printable(cx, symbol_name(cx, atom)));
-    if (!expr_evaluate(cx, atom_operand(cx, atom, 0), point, value))
-        return false;
-    for (uint32_t i = 1; i < atom_arity(cx, atom); i++) {
-        num next;
-        if (!expr_evaluate(cx, atom_operand(cx, atom, i), point, &next) ||
-            (kind == NODE_DIV && !next))
-            return false;
-        *value = kind == NODE_MAX   ? num_max(*value, next)
-                 : kind == NODE_DIV ? num_floordiv(cx, *value, next)
-                                    : num_mul(cx, *value, next);
-    }
-    return !failed(cx) && map_put(cx, point, atom, (uint64_t)*value);
+    bool defined = kind == NODE_SELECT ? evaluate_select(cx, atom, point, value)
+                                       : evaluate_operator(cx, atom, point, value);
+    return defined && !failed(cx) && map_put(cx, point, atom, (uint64_t)*value);
 }
 
 bool expr_evaluate(sd_ctx *cx, sd_expr e, struct map *point, num *value)

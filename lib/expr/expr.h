@@ -2,7 +2,8 @@
  *
  * A dim is a polynomial: a constant plus sorted terms, each a coefficient times a monomial. A
  * monomial is a sorted product of atoms. An atom is a symbol, a floor Div(P, Q), the largest of
- * several dims (see extremum.h), or a product too large to expand. There is no node for % or min:
+ * several dims (see extremum.h), a product too large to expand, a quotient Trunc(P, Q) that rounds
+ * toward zero, or a select (see select.h). There is no node for a remainder or for min:
  * P % Q is P - Q*Div(P, Q), and min(x, y) is -max(-x, -y).
  *
  * Atoms and monomials are dims in their own right. Order is by structure, never by age, and no
@@ -33,6 +34,9 @@ enum node_kind {
     NODE_DIV,
     NODE_MAX,
     NODE_PRODUCT,
+    NODE_TRUNC,
+    NODE_SELECT,
+    NODE_TEST, /* part of a select, and no dim */
     NODE_MONOMIAL,
     NODE_SUM,
     NODE_CONSTANT
@@ -43,8 +47,10 @@ enum {
     HAS_DIV = 1,
     HAS_MAX = 2,
     HAS_PRODUCT = 4,
-    HAS_HIDDEN = 8,  /* a symbol made by expr_hidden_symbol */
-    HAS_PARTIAL = 16 /* a divisor that may be zero */
+    HAS_HIDDEN = 8,   /* a symbol made by expr_hidden_symbol */
+    HAS_PARTIAL = 16, /* a divisor that may be zero */
+    HAS_TRUNC = 32,
+    HAS_SELECT = 64
 };
 
 /* Packed, since terms are most of a context's memory. */
@@ -162,7 +168,7 @@ static inline uint32_t expr_weight(const sd_ctx *cx, sd_expr e)
     return expr_is_inline(e) ? 1 : expr_node(cx, e)->weight;
 }
 
-/* How many operands an atom other than a symbol has. A Div or a product has two. */
+/* How many operands an atom other than a symbol has. A quotient or a product has two. */
 static inline uint32_t atom_arity(const sd_ctx *cx, sd_expr atom)
 {
     return (uint32_t)expr_node(cx, atom)->constant;
@@ -171,6 +177,17 @@ static inline uint32_t atom_arity(const sd_ctx *cx, sd_expr atom)
 static inline sd_expr atom_operand(const sd_ctx *cx, sd_expr atom, uint32_t index)
 {
     return ((const sd_expr *)(expr_node(cx, atom)->terms + 1))[index];
+}
+
+/* The operator of a Div, a Trunc or a product. */
+static inline sd_kind binary_kind(enum node_kind kind)
+{
+    return kind == NODE_DIV ? SD_FLOORDIV : kind == NODE_TRUNC ? SD_TRUNCDIV : SD_MUL;
+}
+
+static inline bool is_quotient(enum node_kind kind)
+{
+    return kind == NODE_DIV || kind == NODE_TRUNC;
 }
 
 static inline const char *symbol_name(const sd_ctx *cx, sd_expr symbol)
@@ -345,7 +362,7 @@ struct factors {
 /* Never NULL; has no parts for a constant, or on failure. */
 const struct factors *expr_factors(sd_ctx *cx, sd_expr e);
 
-/* ---- floor.c and extremum.c ---- */
+/* ---- floor.c, truncate.c and extremum.c ---- */
 
 /* a // b for a caller who knows that b is not zero, so that it may be cancelled. */
 sd_expr expr_divide_nonzero(sd_ctx *cx, sd_expr a, sd_expr b);
@@ -359,6 +376,8 @@ sd_expr floor_absorb(sd_ctx *cx, sd_expr floor, num sign, sd_expr rest);
 /* What a computation may rely on. */
 enum knowledge { DECLARED_BOUNDS, ALL_FACTS };
 
+/* truncdiv(a, b), which is a floor or a ceiling if the signs are known. */
+sd_expr expr_truncate(sd_ctx *cx, sd_expr a, sd_expr b, enum knowledge knowledge);
 /* max(e, 0). */
 sd_expr expr_positive_part(sd_ctx *cx, sd_expr e, enum knowledge knowledge);
 /* a // b if the bounds leave it one value; otherwise poison and no error. */
@@ -384,6 +403,8 @@ struct range range_solve(sd_ctx *cx, struct range range, num scale, num offset);
 
 /* ---- walk.c ---- */
 
+/* Applies an operator of the tree view, other than a select, to two operands. */
+sd_expr expr_apply(sd_ctx *cx, sd_kind kind, sd_expr a, sd_expr b);
 /* Marks every atom of `e` in `seen`, and appends the new symbols unless `symbols` is NULL. */
 void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *symbols);
 /* The symbols of one dim, for the caller to free. */

@@ -170,7 +170,8 @@ struct slice lexer_name(const struct lexer *lexer)
     static const char hex[] = "0123456789abcdefABCDEF";
     if (lexer->kind != TOKEN_QUOTED)
         return lexer->token;
-    char *name = arena_alloc(lexer->cx, &lexer->cx->arena, lexer->token.size);
+    buffer scratch = {0};
+    char *name = vec_reserve(lexer->cx, &scratch, lexer->token.size) ? scratch.at : NULL;
     size_t size = 0;
     const char *end = lexer->token.at + lexer->token.size - 1;
     for (const char *at = lexer->token.at + 1; name && at < end; at++) {
@@ -182,7 +183,9 @@ struct slice lexer_name(const struct lexer *lexer)
             name[size++] = *at;
         }
     }
-    return (struct slice){name, size};
+    const char *kept = name ? intern_bytes(lexer->cx, name, size) : NULL;
+    vec_free(lexer->cx, &scratch);
+    return kept ? (struct slice){kept, size} : slice_of("");
 }
 
 static int characters_in(struct slice text)

@@ -10,6 +10,8 @@ enum level {
     GROUP,
     CALL,
     INDEX,
+    TEST, /* from `if` to `else` */
+    SELECT,
     OR,
     AND,
     NOT,
@@ -35,6 +37,7 @@ struct pending {
         struct sum wholes; /* a sum's whole terms, gathered apart so that it is interned once */
         const struct function *function;
         struct slice name; /* that is indexed */
+        struct value test; /* of a select, whose first arm is `left` */
     };
 };
 
@@ -83,13 +86,19 @@ struct fraction as_fraction(struct parser *p, struct value value)
     return value.dim;
 }
 
+struct fraction whole_if_exact(sd_ctx *cx, struct fraction dim)
+{
+    sd_expr quotient = poly_quotient(cx, dim.top, dim.bottom);
+    bool exact = quotient && range_excludes_zero(expr_range(cx, dim.bottom, DECLARED_BOUNDS));
+    return exact ? whole(quotient) : dim;
+}
+
 sd_expr as_dim(struct parser *p, struct value value)
 {
-    struct fraction dim = as_fraction(p, value);
-    sd_expr quotient = poly_quotient(p->lexer.cx, dim.top, dim.bottom);
-    if (!quotient || !range_excludes_zero(expr_range(p->lexer.cx, dim.bottom, DECLARED_BOUNDS)))
+    struct fraction dim = whole_if_exact(p->lexer.cx, as_fraction(p, value));
+    if (dim.bottom != ONE)
         reject_text(p, value.start, "this may not be a whole number: use //, floor() or ceiling()");
-    return quotient;
+    return failed(p->lexer.cx) ? SD_POISON : dim.top;
 }
 
 sd_cond as_cond(struct parser *p, struct value value)
@@ -159,12 +168,12 @@ static struct fraction parse_number(struct parser *p)
 
 static bool is_bracket(enum level level)
 {
-    return level < OR;
+    return level < SELECT;
 }
 
 static bool nests(enum level level)
 {
-    return is_bracket(level) || level >= SIGN;
+    return level <= SELECT || level >= SIGN;
 }
 
 static struct pending *top(struct parser *p)
@@ -247,7 +256,7 @@ static sd_expr parse_place(struct parser *p, struct slice place)
     }
     bool is_natural = slice_is(method, "size") || slice_is(method, "stride") ||
                       slice_is(method, "storage_offset");
-    return expr_symbol(p->lexer.cx, place, is_natural ? 0 : num_from_int(p->lexer.cx, INT64_MIN));
+    return expr_symbol(p->lexer.cx, place, is_natural ? 0 : -NUM_INFINITY);
 }
 
 /* Extends a module's name to that of its function, as in math.floor(. */
@@ -280,7 +289,10 @@ static bool parse_name(struct parser *p, struct value *value)
         accept_member(&p->lexer, &name);
     if (lexer_accept(&p->lexer, "(")) {
         if (!slice_is(name, "name") || p->lexer.kind != TOKEN_QUOTED) {
-            push(p, (struct pending){CALL, 0, value->start, .function = find_function(p, name)});
+            const struct function *function = find_function(p, name);
+            push(p, (struct pending){CALL, 0, value->start, .function = function});
+            if (function && function->paired)
+                expect(p, "(");
             return false;
         }
         name = lexer_name(&p->lexer);
@@ -378,13 +390,14 @@ static const struct infix {
     {"|", BIT_OR},
     {"and", AND},
     {"or", OR},
+    {"if", SELECT},
 };
 
 static const struct infix *infix_at(const struct lexer *lexer)
 {
     for (size_t i = 0; lexer->kind != TOKEN_END && i < COUNT_OF(infixes); i++)
         if (*infixes[i].sign == *lexer->meaning.at && slice_is(lexer->meaning, infixes[i].sign))
-            return &infixes[i];
+            return infixes[i].level != SELECT || lexer->typed ? &infixes[i] : NULL;
     return NULL;
 }
 
@@ -453,6 +466,10 @@ static struct value apply(struct parser *p, struct pending op, struct value righ
     struct value result = {op.left.start ? op.left.start : op.at, whole(SD_POISON), NULL};
     if (op.level == SUM || op.level == COMPARISON) {
         result = finish_chain(p, op, right);
+    } else if (op.level == SELECT) {
+        right.guard = p->guard;
+        result = apply_select(p, op.left, op.test, right);
+        p->guard = result.guard;
     } else if (op.level == OR || op.level == AND) {
         sd_cond first = as_cond(p, op.left), second = as_cond(p, right);
         result.cond = (op.level == OR ? sd_or : sd_and)(cx, first, second);
@@ -473,11 +490,11 @@ static struct value apply(struct parser *p, struct pending op, struct value righ
 }
 
 /* Applies the operators that bind `value` more tightly than `next` does: all, back to the last
- * bracket, if that is NULL. Chains stay open, and a power groups to the right. */
+ * bracket, if that is NULL. Chains stay open, and powers and selects group to the right. */
 static struct value reduce(struct parser *p, struct value value, const struct infix *next)
 {
-    enum level level = next ? next->level : OR;
-    bool waits = level == SUM || level == COMPARISON || level == POWER;
+    enum level level = next ? next->level : SELECT;
+    bool waits = next && (level == SUM || level == COMPARISON || level == POWER || level == SELECT);
     while (top(p) && top(p)->level >= level + waits)
         value = apply(p, pop(p), value);
     return value;
@@ -496,6 +513,8 @@ static void accept_infix(struct parser *p, struct value left, const struct infix
             op.wholes = sum_start(p->lexer.cx);
         } else if (op.level == COMPARISON) {
             op.left.dim = whole(as_dim(p, left));
+        } else if (op.level == SELECT) {
+            op.level = TEST;
         }
         push(p, op);
     }
@@ -504,13 +523,26 @@ static void accept_infix(struct parser *p, struct value left, const struct infix
 
 /* ---- Brackets ---- */
 
+/* Moves past what follows a pair, and returns whether that opens another. */
+static bool next_pair(struct parser *p)
+{
+    expect(p, ")");
+    bool more = lexer_accept(&p->lexer, ",");
+    if (more)
+        expect(p, "(");
+    return more;
+}
+
 /* Sets an argument aside, with the divisors noted in it, and returns whether another follows. */
 static bool take_argument(struct parser *p, struct pending *call, struct value argument)
 {
     argument.guard = p->guard;
     if (failed(p->lexer.cx) || !vec_push(p->lexer.cx, &p->arguments, argument))
         return false;
-    if (++call->variant >= call->function->fewest)
+    call->variant++;
+    if (call->function->paired && call->variant % 2 == 0)
+        return next_pair(p);
+    if (!call->function->paired && call->variant >= call->function->fewest)
         return call->variant < call->function->most && lexer_accept(&p->lexer, ",");
     expect(p, ",");
     return true;
@@ -537,11 +569,25 @@ static sd_expr indexed(struct parser *p, struct slice name, struct value index)
     return resolve(p, name, &axis);
 }
 
+/* The select then waits for its last arm, with the divisors of the first set aside. */
+static struct value leave_test(struct parser *p, struct pending select, struct value test)
+{
+    expect(p, "else");
+    select.level = SELECT;
+    select.test = test;
+    select.left.guard = select.outer_guard;
+    p->guard = ONE;
+    push(p, select);
+    return parse_operand(p);
+}
+
 /* Ends the innermost bracket, which held `inner`, or goes on to its next argument's operand. */
 static struct value leave_bracket(struct parser *p, struct value inner)
 {
     struct pending bracket = pop(p);
     struct value value = {bracket.at, inner.dim, inner.cond};
+    if (bracket.level == TEST)
+        return leave_test(p, bracket, inner);
     if (bracket.level == CALL && take_argument(p, &bracket, inner)) {
         p->guard = bracket.outer_guard;
         push(p, bracket);

@@ -9,7 +9,7 @@ struct value {
     const char *start;
     struct fraction dim;
     sd_cond cond;
-    sd_expr guard; /* of an argument: the parser's, when it was read */
+    sd_expr guard; /* of an argument or of part of a select: the parser's, when it was read */
 };
 
 struct parser {
@@ -29,6 +29,7 @@ static inline struct fraction whole(sd_expr e)
 /* ---- parse.c ---- */
 
 void reject_text(struct parser *p, const char *at, const char *problem);
+struct fraction whole_if_exact(sd_ctx *cx, struct fraction dim);
 /* Each of these rejects a value of another sort. */
 struct fraction as_fraction(struct parser *p, struct value value);
 sd_expr as_dim(struct parser *p, struct value value);
@@ -47,6 +48,8 @@ struct function {
     struct value (*apply)(const struct call *);
     sd_expr (*operation)(sd_ctx *, sd_expr, sd_expr);
     sd_relation relation;
+    bool typed_only; /* no model brings a select or a truncation into its dims */
+    bool paired;     /* the arguments come in twos, each in parentheses */
 };
 
 /* NULL, with an error, if there is none. */
@@ -54,6 +57,9 @@ const struct function *find_function(struct parser *p, struct slice name);
 /* Leaves in p->guard the divisors that the result depends on. */
 struct value apply_function(struct parser *p, const struct function *function,
                             const struct value *arguments, int count);
+/* `then if test else otherwise`, of dims or of conditions, with the guard of the whole. */
+struct value apply_select(struct parser *p, struct value then, struct value test,
+                          struct value otherwise);
 /* left & right, or left | right. */
 struct value apply_bitwise(struct parser *p, bool is_and, struct value left, struct value right);
 

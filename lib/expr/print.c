@@ -3,6 +3,7 @@
 #include "expr/syntax.h"
 
 static void print_dim(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form);
+static void print_cond(sd_ctx *cx, buffer *out, sd_cond cond, sd_relation outer);
 
 /* Python would take bare quotes for a string, and compute 2*'x:0' without complaint. */
 void print_name(sd_ctx *cx, buffer *out, struct slice name)
@@ -28,14 +29,23 @@ static void print_operand(sd_ctx *cx, buffer *out, struct spelling parent, size_
     buffer_puts(cx, out, wrapped ? ")" : "");
 }
 
+/* A term of a sum or a side of a comparison, which binds more tightly than a select alone. */
+static void print_term(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form)
+{
+    bool wrapped = expr_kind(cx, e) == NODE_SELECT;
+    buffer_puts(cx, out, wrapped ? "(" : "");
+    print_dim(cx, out, e, unsigned_form);
+    buffer_puts(cx, out, wrapped ? ")" : "");
+}
+
 static void print_sum(sd_ctx *cx, buffer *out, struct spelling sum)
 {
-    print_dim(cx, out, sum.operands[0], false);
+    print_term(cx, out, sum.operands[0], false);
     for (size_t i = 1; i < sum.count; i++) {
         sd_expr term = sum.operands[i];
         struct spelling root = expr_spelling(cx, term);
         buffer_puts(cx, out, root.negative || root.subtracted ? " - " : " + ");
-        print_dim(cx, out, root.subtracted ? expr_negate(cx, term) : term, root.negative);
+        print_term(cx, out, root.subtracted ? expr_negate(cx, term) : term, root.negative);
     }
 }
 
@@ -44,7 +54,7 @@ static void print_product(sd_ctx *cx, buffer *out, struct spelling product, bool
     bool unit = product.operands[0] == DIM(-1);
     if (unit && unsigned_form && product.count == 2 &&
         sd_kind_of(cx, product.operands[1]) != SD_ADD) {
-        print_dim(cx, out, product.operands[1], false); /* a - n//2 needs no parentheses */
+        print_term(cx, out, product.operands[1], false); /* a - n//2 needs no parentheses */
         return;
     }
     if (unit)
@@ -92,6 +102,17 @@ static void print_arguments(sd_ctx *cx, buffer *out, sd_expr e, struct spelling 
     vec_free(cx, &arguments);
 }
 
+static void print_select(sd_ctx *cx, buffer *out, sd_expr e, struct spelling select)
+{
+    sd_cond cond = sd_select_cond(cx, e);
+    print_operand(cx, out, select, 0);
+    buffer_puts(cx, out, " if ");
+    if (cond)
+        print_cond(cx, out, cond, cond->relation);
+    buffer_puts(cx, out, " else ");
+    print_operand(cx, out, select, 1);
+}
+
 /* With `unsigned_form`, leaves out the minus sign of a negative spelling. */
 static void print_dim(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form)
 {
@@ -127,6 +148,17 @@ static void print_dim(sd_ctx *cx, buffer *out, sd_expr e, bool unsigned_form)
         buffer_puts(cx, out, spelling.kind == SD_MIN ? "min(" : "max(");
         print_arguments(cx, out, e, spelling);
         buffer_puts(cx, out, ")");
+        break;
+    case SD_TRUNCDIV:
+    case SD_TRUNCMOD:
+        buffer_puts(cx, out, spelling.kind == SD_TRUNCDIV ? "truncdiv(" : "truncmod(");
+        print_operand(cx, out, spelling, 0);
+        buffer_puts(cx, out, ", ");
+        print_operand(cx, out, spelling, 1);
+        buffer_puts(cx, out, ")");
+        break;
+    case SD_SELECT:
+        print_select(cx, out, e, spelling);
         break;
     }
 }
@@ -171,9 +203,9 @@ static void print_cond(sd_ctx *cx, buffer *out, sd_cond cond, sd_relation outer)
     if (cond == &cond_true || cond == &cond_false) {
         buffer_puts(cx, out, cond == &cond_true ? "True" : "False");
     } else if (cond_is_comparison(cond)) {
-        print_dim(cx, out, cond->left, false);
+        print_term(cx, out, cond->left, false);
         buffer_puts(cx, out, signs[cond->relation]);
-        print_dim(cx, out, cond->right, false);
+        print_term(cx, out, cond->right, false);
     } else if (cond->relation == SD_NOT) {
         buffer_puts(cx, out, signs[SD_NOT]);
         print_cond(cx, out, cond->first, SD_NOT);

@@ -4,6 +4,7 @@
  * numerator, a min or max by its arms, and a product by its factors. How far that goes
  * depends on the dim's size alone, so the result never depends on what is cached. */
 #include "expr/extremum.h"
+#include "expr/select.h"
 
 enum {
     MAX_RELAXED_WEIGHT = 256,
@@ -76,6 +77,21 @@ static struct range range_floordiv(sd_ctx *cx, struct range a, struct range b)
     num smallest = num_max(b.low, 1);
     return (struct range){bound_floordiv(cx, a.low, a.low < 0 ? smallest : b.high),
                           bound_floordiv(cx, a.high, a.high < 0 ? b.high : smallest)};
+}
+
+static struct range range_union(struct range a, struct range b)
+{
+    return (struct range){num_min(a.low, b.low), num_max(a.high, b.high)};
+}
+
+/* The quotient has the size of |a| // |b|, and the sign of a*b. */
+static struct range range_truncdiv(sd_ctx *cx, struct range a, struct range b)
+{
+    num smallest = num_max(num_max(b.low, -b.high), 1);
+    struct range by_size = {-bound_floordiv(cx, num_max(-a.low, 0), smallest),
+                            bound_floordiv(cx, num_max(a.high, 0), smallest)};
+    struct range mirrored = range_scale(cx, -1, by_size);
+    return b.low >= 0 ? by_size : b.high <= 0 ? mirrored : range_union(by_size, mirrored);
 }
 
 /* The range of a product of sorted factors, in which a square is never negative. */
@@ -201,9 +217,14 @@ static struct range compute_range(sd_ctx *cx, sd_expr e, enum knowledge knowledg
         return polynomial_range(cx, e, knowledge);
     if (kind == NODE_MAX)
         return by_arms(cx, (struct extremum){e, ZERO, 1, atom_arity(cx, e)}, knowledge);
+    if (kind == NODE_SELECT)
+        return range_union(expr_range(cx, select_arm(cx, e, true), knowledge),
+                           expr_range(cx, select_arm(cx, e, false), knowledge));
     struct range a = expr_range(cx, atom_operand(cx, e, 0), knowledge);
     struct range b = expr_range(cx, atom_operand(cx, e, 1), knowledge);
-    return kind == NODE_DIV ? range_floordiv(cx, a, b) : range_mul(cx, a, b);
+    return kind == NODE_DIV     ? range_floordiv(cx, a, b)
+           : kind == NODE_TRUNC ? range_truncdiv(cx, a, b)
+                                : range_mul(cx, a, b);
 }
 
 struct range expr_range(sd_ctx *cx, sd_expr e, enum knowledge knowledge)

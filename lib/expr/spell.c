@@ -16,9 +16,13 @@ static const struct spelling under_way = {SD_SYMBOL, .operations = UINT32_MAX,
 
 bool needs_parentheses(sd_kind parent, size_t index, struct spelling operand)
 {
-    if (parent == SD_ADD || parent == SD_MIN || parent == SD_MAX)
+    if (parent == SD_ADD || parent == SD_SELECT)
+        return operand.kind == SD_SELECT && (parent == SD_ADD || !index);
+    if (parent >= SD_MIN) /* a call */
         return false;
-    if (operand.kind == SD_ADD || operand.kind == SD_MOD)
+    if (operand.kind == SD_MOD && parent == SD_MOD && !index)
+        return false;
+    if (operand.kind == SD_ADD || operand.kind == SD_MOD || operand.kind == SD_SELECT)
         return true;
     bool product = operand.kind == SD_MUL || operand.kind == SD_FLOORDIV;
     if (index == 0)
@@ -28,12 +32,9 @@ bool needs_parentheses(sd_kind parent, size_t index, struct spelling operand)
 
 static sd_expr apply(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_t count)
 {
-    static sd_expr (*const operators[])(sd_ctx *, sd_expr, sd_expr) = {
-        [SD_ADD] = sd_add, [SD_MUL] = sd_mul, [SD_FLOORDIV] = sd_floordiv,
-        [SD_MOD] = sd_mod, [SD_MIN] = sd_min, [SD_MAX] = sd_max};
     sd_expr result = operands[0];
     for (size_t i = 1; i < count; i++)
-        result = operators[kind](cx, result, operands[i]);
+        result = expr_apply(cx, kind, result, operands[i]);
     return result;
 }
 
@@ -69,14 +70,15 @@ static uint32_t count_operations(sd_ctx *cx, sd_kind kind, const sd_expr *operan
 static uint32_t measure(sd_ctx *cx, sd_kind kind, const sd_expr *operands, size_t count)
 {
     static const uint8_t separators[] = {
-        [SD_ADD] = 3, [SD_MUL] = 1, [SD_FLOORDIV] = 2, [SD_MOD] = 3, [SD_MIN] = 7, [SD_MAX] = 7};
+        [SD_ADD] = 3, [SD_MUL] = 1,       [SD_FLOORDIV] = 2,  [SD_MOD] = 3,    [SD_MIN] = 7,
+        [SD_MAX] = 7, [SD_TRUNCDIV] = 12, [SD_TRUNCMOD] = 12, [SD_SELECT] = 10};
     uint64_t length = (count - 1) * separators[kind];
     size_t negatives = 0;
     for (size_t i = 0; i < count; i++) {
         struct spelling operand = as_written(cx, kind, i, operands[i]);
         length += operand.length + (needs_parentheses(kind, i, operand) ? 2U : 0U);
         negatives += operand.negative;
-        if (operand.kind == kind && kind >= SD_MIN) /* one call serves both */
+        if (operand.kind == kind && (kind == SD_MIN || kind == SD_MAX)) /* one call serves both */
             length -= strlen("max()");
         /* n - n//2 is shorter than (n + 1)//2, but harder to read. */
         if (kind == SD_ADD && operand.negative && expr_depth(cx, operands[i]))
@@ -283,6 +285,8 @@ static void spell_polynomial(struct search *search)
         spell_call(search);
         return;
     }
+    if (expr_flags(cx, e) & HAS_TRUNC && spell_truncations(search, small))
+        return;
     if (several && small && spell_remainders(search)) {
         spell_digits(search);
         return;
@@ -318,7 +322,18 @@ static void spell_atom(struct search *search)
 {
     sd_ctx *cx = search->cx;
     sd_expr operands[] = {atom_operand(cx, search->e, 0), atom_operand(cx, search->e, 1)};
-    spelling_keep(search, expr_kind(cx, search->e) == NODE_DIV ? SD_FLOORDIV : SD_MUL, operands, 2);
+    spelling_keep(search, binary_kind(expr_kind(cx, search->e)), operands, 2);
+}
+
+/* A select and each of its tests cost what all their parts do. Only a select's operands matter. */
+static void spell_select(struct search *search)
+{
+    sd_ctx *cx = search->cx;
+    struct spelling test = expr_spelling(cx, atom_operand(cx, search->e, 0));
+    sd_expr operands[] = {atom_operand(cx, search->e, 1), atom_operand(cx, search->e, 2)};
+    spelling_keep(search, SD_SELECT, operands, 2);
+    search->best.operations = saturated((uint64_t)search->best.operations + test.operations);
+    search->best.length = saturated((uint64_t)search->best.length + test.length);
 }
 
 static struct spelling integer_spelling(num value)
@@ -346,7 +361,10 @@ static void spell_inner_levels(sd_ctx *cx, sd_expr e)
 static const struct spelling *search_for_spelling(sd_ctx *cx, sd_expr e)
 {
     struct search search = {cx, e, invalid};
-    if (expr_kind(cx, e) == NODE_DIV || expr_kind(cx, e) == NODE_PRODUCT)
+    enum node_kind kind = expr_kind(cx, e);
+    if (kind == NODE_SELECT || kind == NODE_TEST)
+        spell_select(&search);
+    else if (is_quotient(kind) || kind == NODE_PRODUCT)
         spell_atom(&search);
     else
         spell_polynomial(&search);
@@ -370,7 +388,7 @@ struct spelling expr_spelling(sd_ctx *cx, sd_expr e)
         memo->spelling = &under_way;
         memo->spelling = search_for_spelling(cx, e);
     }
-    return failed(cx) ? invalid : *memo->spelling;
+    return failed(cx) || !memo || !memo->spelling ? invalid : *memo->spelling;
 }
 
 sd_kind sd_kind_of(sd_ctx *cx, sd_expr e)

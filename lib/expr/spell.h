@@ -4,7 +4,8 @@
 
 #include "expr/expr.h"
 
-/* The root of the tree. Applying `kind` to the operands, left to right, gives the dim's handle. */
+/* The root of the tree. Applying `kind` to the operands, left to right, gives the dim's handle.
+ * The operands of a select are its arms. */
 struct spelling {
     sd_kind kind;
     uint32_t count;
@@ -51,6 +52,12 @@ bool spell_remainders(struct search *search);
 void spell_quotients(struct search *search);
 /* Offers the dim as its negation's floor or remainder, by the negated divisor. */
 void spell_negative_divisor(struct search *search, sd_expr negation);
+
+/* ---- spell_truncations.c ---- */
+
+/* Offers truncmod and the negations of truncdiv. Returns true if it should be written no other way.
+ */
+bool spell_truncations(struct search *search, bool thoroughly);
 
 /* ---- spell_extrema.c ---- */
 

@@ -1,6 +1,6 @@
 /* Searching and rebuilding dims. Nodes are shared, so every deep walk remembers where it was. */
-#include "expr/cond.h"
 #include "expr/extremum.h"
+#include "expr/select.h"
 
 void expr_collect_symbols(sd_ctx *cx, sd_expr e, struct map *seen, expr_list *symbols)
 {
@@ -103,15 +103,26 @@ sd_expr expr_map_atoms(sd_ctx *cx, sd_expr e, sd_expr (*change)(void *, sd_expr)
     return sum_finish(&sum);
 }
 
+sd_expr expr_apply(sd_ctx *cx, sd_kind kind, sd_expr a, sd_expr b)
+{
+    static sd_expr (*const operators[])(sd_ctx *, sd_expr, sd_expr) = {
+        [SD_ADD] = sd_add,           [SD_MUL] = sd_mul,          [SD_FLOORDIV] = sd_floordiv,
+        [SD_MOD] = sd_mod,           [SD_MIN] = sd_min,          [SD_MAX] = sd_max,
+        [SD_TRUNCDIV] = sd_truncdiv, [SD_TRUNCMOD] = sd_truncmod};
+    return operators[kind](cx, a, b);
+}
+
 static sd_expr apply_operator(sd_ctx *cx, enum node_kind kind, expr_list operands)
 {
     if (failed(cx) || kind == NODE_MAX)
         return extremum_of(cx, 1, operands.at, operands.count, DECLARED_BOUNDS);
-    return (kind == NODE_DIV ? sd_floordiv : sd_mul)(cx, operands.at[0], operands.at[1]);
+    return expr_apply(cx, binary_kind(kind), operands.at[0], operands.at[1]);
 }
 
 sd_expr atom_map_operands(sd_ctx *cx, sd_expr atom, sd_expr (*change)(void *, sd_expr), void *data)
 {
+    if (expr_kind(cx, atom) == NODE_SELECT)
+        return select_map(cx, atom, change, data, DECLARED_BOUNDS);
     expr_list operands = {0};
     bool changed = false;
     for (uint32_t i = 0; i < atom_arity(cx, atom); i++) {

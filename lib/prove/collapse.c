@@ -1,10 +1,12 @@
-/* Simplifying with the decision procedure: innermost first, each floor, min and max is asked
- * whether the facts leave it any choice. */
+/* Simplifying with the decision procedure: innermost first, each quotient, min, max and select is
+ * asked whether the facts leave it any choice. */
 #include "expr/extremum.h"
+#include "expr/select.h"
 #include "prove/decide.h"
 
 /* One question may take 1/QUESTION_SHARE of the budget. */
 enum { QUESTION_SHARE = 32, MAX_PEELED_TERMS = 16, MAX_COLLAPSE_DEPTH = 2 * MAX_DEPTH };
+enum { SCOPE_STEPS = 10000 }; /* to digest the condition of a select */
 
 struct collapse {
     sd_ctx *cx;
@@ -14,6 +16,7 @@ struct collapse {
 };
 
 static sd_expr collapse(struct collapse *walk, sd_expr e);
+static sd_expr collapse_fully(void *data, sd_expr e);
 
 static bool can_ask(const struct collapse *walk)
 {
@@ -135,15 +138,86 @@ static sd_expr collapse_max(struct collapse *walk, sd_expr atom)
     return largest;
 }
 
+static sd_expr collapse_truncation(struct collapse *walk, sd_expr a, sd_expr b)
+{
+    sd_ctx *cx = walk->cx;
+    sd_cond exact = sd_compare(cx, sd_mod(cx, a, b), SD_EQ, ZERO);
+    if (is_shown(walk, signs_agree(cx, a, b)) || is_shown(walk, exact))
+        return collapse_floor(walk, a, b);
+    if (is_shown(walk, signs_agree(cx, expr_negate(cx, a), b)))
+        return expr_negate(cx, collapse_floor(walk, expr_negate(cx, a), b));
+    sd_expr quotient = sd_truncdiv(cx, a, b), value = only_value(walk, quotient);
+    return value ? value : quotient;
+}
+
+/* The condition with True or False for each part that is shown to be that. */
+static sd_cond collapse_test(struct collapse *walk, sd_cond cond)
+{
+    sd_ctx *cx = walk->cx;
+    if (!cond || !can_ask(walk))
+        return cond;
+    if (is_shown(walk, cond))
+        return &cond_true;
+    if (is_shown(walk, sd_not(cx, cond)))
+        return &cond_false;
+    if (cond_is_comparison(cond)) {
+        sd_expr left = collapse(walk, cond->left);
+        return sd_compare(cx, left, cond->relation, collapse(walk, cond->right));
+    }
+    sd_cond first = collapse_test(walk, cond->first);
+    if (cond->relation == SD_NOT)
+        return sd_not(cx, first);
+    return (cond->relation == SD_AND ? sd_and : sd_or)(cx, first,
+                                                       collapse_test(walk, cond->second));
+}
+
+/* An arm with its condition as a fact, if that makes it simpler. */
+static sd_expr collapse_arm(struct collapse *walk, sd_expr arm, sd_cond taken)
+{
+    sd_ctx *cx = walk->cx;
+    if (!expr_depth(cx, arm) || !can_ask(walk) || !sd_push(cx))
+        return arm;
+    struct collapse inner = {cx, .steps = walk->steps - SCOPE_STEPS, .depth = walk->depth};
+    facts_add(cx, taken);
+    sd_expr simpler = collapse_fully(&inner, arm);
+    sd_pop(cx);
+    map_free(cx, &inner.images);
+    walk->steps = inner.steps;
+    return expr_weight(cx, simpler) <= expr_weight(cx, arm) ? simpler : arm;
+}
+
+/* A select may be one of its arms in disguise, or their min or max. */
+static sd_expr collapse_select(struct collapse *walk, sd_expr atom)
+{
+    sd_ctx *cx = walk->cx;
+    sd_cond cond = collapse_test(walk, select_condition(cx, atom));
+    if (cond == &cond_true || cond == &cond_false)
+        return collapse(walk, select_arm(cx, atom, cond == &cond_true));
+    sd_expr a = collapse_arm(walk, select_arm(cx, atom, true), cond);
+    sd_expr b = collapse_arm(walk, select_arm(cx, atom, false), sd_not(cx, cond));
+    sd_expr select = sd_select(cx, cond, a, b);
+    if (expr_kind(cx, select) != NODE_SELECT || !can_ask(walk))
+        return select;
+    sd_expr others[] = {a, b, sd_min(cx, a, b), sd_max(cx, a, b)};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (is_certain(walk, select, SD_EQ, others[i]))
+            return others[i];
+    return select;
+}
+
 static sd_expr collapse_operator(struct collapse *walk, sd_expr atom)
 {
     sd_ctx *cx = walk->cx;
     if (expr_kind(cx, atom) == NODE_MAX)
         return collapse_max(walk, atom);
+    if (expr_kind(cx, atom) == NODE_SELECT)
+        return collapse_select(walk, atom);
     sd_expr a = collapse(walk, atom_operand(cx, atom, 0));
     sd_expr b = collapse(walk, atom_operand(cx, atom, 1));
     if (expr_kind(cx, atom) == NODE_DIV)
         return b == ZERO ? atom : collapse_floor(walk, a, b);
+    if (expr_kind(cx, atom) == NODE_TRUNC)
+        return b == ZERO ? atom : collapse_truncation(walk, a, b);
     return sd_mul(cx, a, b);
 }
 

@@ -100,8 +100,6 @@ struct range known_range(sd_ctx *cx, sd_expr e);
 
 /* ---- quick.c ---- */
 
-enum truth { NEVER, ALWAYS, MAYBE };
-
 /* What bounds alone say of a comparison, or of a condition, wherever it is defined. */
 enum truth quick_compare(sd_ctx *cx, sd_expr left, sd_relation relation, sd_expr right);
 enum truth quick_truth(sd_ctx *cx, sd_cond cond);

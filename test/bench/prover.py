@@ -28,6 +28,8 @@ OPERATORS = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+# z3's own, which are C's for a dividend that is not negative.
+TRUNCATIONS = {"truncdiv": operator.truediv, "truncmod": operator.mod}
 
 
 @dataclass
@@ -83,8 +85,16 @@ class Translation:
             case ast.UnaryOp(op, operand):
                 value = self.term(operand, needs)
                 return z3.Not(value) if isinstance(op, ast.Not) else z3.simplify(-value)
+            case ast.IfExp(test, body, orelse):
+                taken, first, second = self.term(test, needs), [], []
+                a, b = self.term(body, first), self.term(orelse, second)
+                needs.append(z3.If(taken, z3.And(first), z3.And(second)))
+                return z3.If(taken, a, b)
             case ast.Call(ast.Name(name), [left, right]):
                 a, b = self.term(left, needs), self.term(right, needs)
+                if name in TRUNCATIONS:
+                    needs.append(b != 0)
+                    return z3.If(a >= 0, TRUNCATIONS[name](a, b), -TRUNCATIONS[name](-a, b))
                 return z3.If(a < b if name == "min" else a > b, a, b)
             case ast.BinOp(left, op, right):
                 return self.arithmetic(self.term(left, needs), op, self.term(right, needs), needs)

@@ -26,6 +26,28 @@ START_TEST(a_shared_part_is_computed_once)
 }
 END_TEST
 
+START_TEST(an_arm_is_computed_only_where_it_is_taken)
+{
+    ck_assert_pstr_eq(source_of("(a//(b - 1) if b > 1 else a % 7) + max(a % 7, 2)"),
+                      "static inline int64_t f(int64_t v_a, int64_t v_b)\n"
+                      "{\n"
+                      "    const int64_t t0 = v_a % 7;\n"
+                      "    const int64_t t1 = t0 > 2 ? t0 : 2;\n"
+                      "    const int64_t t2 = v_b > 1;\n"
+                      "    int64_t t3;\n"
+                      "    if (t2) {\n"
+                      "        const int64_t t4 = v_b - 1;\n"
+                      "        const int64_t t5 = v_a / t4;\n"
+                      "        t3 = t5;\n"
+                      "    } else {\n"
+                      "        t3 = t0;\n"
+                      "    }\n"
+                      "    const int64_t t6 = t1 + t3;\n"
+                      "    return t6;\n"
+                      "}\n");
+}
+END_TEST
+
 START_TEST(the_facts_spare_the_rounding)
 {
     ck_assert_int_eq(count_in(source_of("(a - b*b)//b"), "< 0"), 0); /* it is a//b - b */
@@ -81,6 +103,10 @@ static const struct {
     {"a*b < 2**31 and i < a and j < b", "i*b + j", 32, SD_PROVED},
     {"a < 9 and b < 9", "a//(b - 4)", 32, SD_REFUTED},
     {"a < 9 and b < 9 and b != 4", "a//(b - 4)", 32, SD_PROVED},
+    {"a < 9 and b < 9", "a//(b - 4) if b != 4 else 0", 32, SD_PROVED},
+    {"a < 2**31", "a*a if a < 2**15 else a", 32, SD_PROVED},
+    {"a < 2**31", "a*a if a < 2**16 else a", 32, SD_REFUTED},
+    {"x < 9 and y < 0", "truncmod(x, y)", 32, SD_REFUTED},
     {"x < 9 and y < 0", "x % y", 32, SD_REFUTED},
     {"x < 9 and y < -1", "x % y", 32, SD_PROVED},
 };
@@ -113,6 +139,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_shared_part_is_computed_once);
+    tcase_add_test(tests, an_arm_is_computed_only_where_it_is_taken);
     tcase_add_test(tests, the_facts_spare_the_rounding);
     tcase_add_test(tests, an_odd_name_is_left_out);
     tcase_add_test(tests, bad_arguments_are_refused);

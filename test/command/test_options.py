@@ -13,6 +13,14 @@ class Options(CommandTest):
         words = "simplify", "max(p, 1)", "--assume", "p < 9", "--range", "p=0:"
         self.assertEqual(self.output(*words), "max(p, 1)\n")
 
+    def test_a_name_may_be_any_integer(self):
+        self.assertEqual(
+            self.output("simplify", "max(x, -9)", "--range", "x=-inf:"), "max(x, -9)\n"
+        )
+        self.assertEqual(self.output("simplify", "min(x, 4)", "--range", "x = -inf:3"), "x\n")
+        answer = self.json("prove", "x > -2**70", "--range", "x=-inf:inf", status=1)
+        self.assertEqual(answer["counterexample"], {"x": -(2**70)})
+
     def test_spaces_may_stand_around_an_equals_sign(self):
         self.assertEqual(self.output("simplify", "min(s, 512)", "--range", "s = 1:9"), "s\n")
 

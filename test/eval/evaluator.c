@@ -145,8 +145,9 @@ static bool agrees(const struct sample *sample, const sd_evaluator *evaluator, c
 
 START_TEST(agrees_with_gmp)
 {
-    struct random *random = random_start(cx, _i);
+    struct random *random = _i % 5 < 2 ? random_start_signed(cx, _i) : random_start(cx, _i);
     random->huge = _i % 4 == 0;
+    random->kinds = _i % 7 < 3 ? COMPILER_KINDS : random->kinds;
     struct sample sample;
     for (int i = 0; i < TREE_SYMBOLS; i++)
         sample.symbols[i] = sd_symbol(cx, tree_symbol_names[i]);
@@ -162,7 +163,7 @@ START_TEST(agrees_with_gmp)
         random_point(random, point);
         bool large = random->huge;
         for (int j = 0; j < TREE_SYMBOLS; j++)
-            large |= point[j] > 100;
+            large |= point[j] > 100 || point[j] < -100;
         if (!agrees(&sample, evaluator, point, large))
             ck_abort_msg("%s if %s", sd_shape_text(cx, (sd_shape){DIMS, sample.dims}),
                          sd_cond_text(cx, sample.cond));

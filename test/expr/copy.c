@@ -6,6 +6,7 @@ START_TEST(a_copy_is_the_dim_that_would_be_built_there)
     sd_ctx *source = sd_ctx_new();
     struct random *random = random_start(source, _i);
     random->huge = _i % 2;
+    random->kinds = _i % 3 ? random->kinds : COMPILER_KINDS;
     const struct tree *tree = random_tree(random, 4);
     sd_expr original = tree_build(source, tree, true);
     sd_expr copy = original ? sd_copy(cx, source, original) : SD_POISON;

@@ -13,6 +13,8 @@ static void for_random_dims(int seed, void (*check)(struct random *, const struc
     random->symbols = 1 + seed % 7 % TREE_SYMBOLS;
     if (seed % 3 == 0)
         random->kinds = seed % 2 ? "<<<>>>+-" : "<<<>>>++--*/%";
+    else if (seed % 5 < 3 && seed % 2)
+        random->kinds = COMPILER_KINDS;
     for (int i = 0; i < TREES; i++) {
         const struct tree *tree = random_tree(random, 2 + i % 4);
         sd_expr e = tree_build(cx, tree, false);

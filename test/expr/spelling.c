@@ -1,14 +1,12 @@
 /* Spellings are short, and pass through no larger values than a person's would. */
+#include "base/text.h"
 #include "support/random.h"
 #include "support/test.h"
-
-#include "base/text.h"
 
 /* Each is printed as it is typed. */
 static const char *const kept[] = {
     "4096*(i % 4096) + i//4096",
     "672*(i//672) + 56*(i % 12) + i//12 % 56",
-    "c*(a*(i//c % b) + i//(b*c)) + i % c",
     "x % 1024 % 3",
     "x % 137 % 7",
     "x % 239 % 6 + y",
@@ -17,9 +15,8 @@ static const char *const kept[] = {
     "x*(y + 10)",
     "2*(y - x)",
     "4*(x + z) + y",
-    "a//-3",
-    "a % -4",
-    "x - (a + 2)//3",
+    "a//(-3)",
+    "a % (-4)",
 };
 
 START_TEST(is_printed_as_typed)

@@ -22,6 +22,13 @@ static const struct nest {
     {"a#//(1 + ", "n", ")", " >= 3", MAX_DEPTH},
     {"(2*", "n", " + a#) % 7", " <= 3", MAX_DEPTH},
     {"max(a#*", "n", ", b#)", " >= 3", MAX_DEPTH / 4},
+    {"min(a#, max(b#, ", "n", "))", " >= 3", MAX_DEPTH / 2},
+    {"truncdiv(a# - ", "n", ", 3)", " >= 3", MAX_DEPTH},
+    {"truncdiv(a#, 7 - ", "n", ")", " >= 3", MAX_DEPTH},
+    {"(a# if n > b# else 1 + ", "n", ")", " >= 3", MAX_DEPTH - 1},
+    {"(a#//(n - 2) if n > b# else ", "n", ")", " >= 3", MAX_DEPTH - 1},
+    {"(a# if b# > ", "n", " else 2)", " >= 3", MAX_DEPTH / 2},
+    {"(n if n > 1 else ", "n", ")", " >= 3", MAX_DEPTH / 2},
     {"p# > 2 or q# > 2 and (", NULL, ")", "", MAX_COND_DEPTH / 2 - 1},
     {"not (p# > 2 and ", NULL, ")", "", MAX_COND_DEPTH / 2 - 1},
     {"", NULL, " and p# > 2", "", MAX_COND_DEPTH - 1},
@@ -78,8 +85,14 @@ static void use_as_a_compiler(sd_cond claim)
     sd_ctx_free(other);
     sd_cond_replace(cx, claim, 1, &n, &m);
     sd_cond_simplify(cx, claim);
-    if (cond_is_comparison(claim))
-        sd_fits(cx, claim->left, 64);
+    if (!cond_is_comparison(claim))
+        return;
+    sd_fits(cx, claim->left, 64);
+    sd_expr symbols[4 * MAX_DEPTH];
+    size_t count = sd_symbols(cx, claim->left, symbols, COUNT_OF(symbols));
+    sd_c_source(cx, claim->left, 64, "f", count, symbols);
+    sd_bounds(cx, claim->left, &n, &m);
+    sd_known_divisor(cx, claim->left);
 }
 
 static void *use_in_every_way(void *data)

@@ -13,7 +13,8 @@ import z3
 from prover import Case, Translation, ask_symdim
 
 RELATIONS = ["==", "!=", "<", "<=", ">", ">="]
-SIGNS = ["+", "-", "+", "-", "*", "//", "%", "min", "max"]
+SIGNS = ["+", "-", "+", "-", "*", "//", "%", "min", "max", "truncdiv", "truncmod", "if"]
+DIVISIONS = ("//", "%", "truncdiv", "truncmod")
 LOWS = {"a": 1, "b": 1, "z": 0, "k": -9, "x": -math.inf, "y": -math.inf}
 Z3_MILLISECONDS = 200
 
@@ -22,10 +23,12 @@ def dim(rng, names, depth, linear):
     if not depth or rng.random() < 0.15:
         return rng.choice(names) if rng.random() < 0.7 else str(rng.randint(0, 12))
     left, sign = dim(rng, names, depth - 1, linear), rng.choice(SIGNS)
-    if sign in ("*", "//", "%") and (linear or rng.random() < 0.4):
+    if sign in ("*", *DIVISIONS) and (linear or rng.random() < 0.4):
         right = str(rng.choice([2, 2, 3, 4, 5, 6, 8, -3, 16, 127, 2**64 + 1]))
     else:
         right = dim(rng, names, depth - 1, linear)
+    if sign == "if":
+        return f"({left} if {condition(rng, names, max(depth - 1, 1), linear)} else {right})"
     return f"{sign}({left}, {right})" if sign.isalpha() else f"({left} {sign} {right})"
 
 
@@ -37,10 +40,18 @@ def condition(rng, names, depth, linear):
     return f"{left} {rng.choice(RELATIONS)} {right}"
 
 
+def truncdiv(a, b):
+    return a // b if a * b >= 0 else -(-a // b)
+
+
+def truncmod(a, b):
+    return a - b * truncdiv(a, b)
+
+
 def truth(text, point):
     """None where it divides by zero."""
     try:
-        return eval(text, {}, point)
+        return eval(text, {"truncdiv": truncdiv, "truncmod": truncmod}, point)
     except ZeroDivisionError:
         return None
 

@@ -82,6 +82,8 @@ static void start_world(struct world *world, int seed)
 {
     world->random = seed % 5 < 2 ? random_start_signed(cx, seed) : random_start(cx, seed);
     world->random->symbols = seed % 3 ? TREE_SYMBOLS : 2;
+    if (seed % 5 < 3 && seed % 4 < 2)
+        world->random->kinds = COMPILER_KINDS;
     sd_set_budget(cx, BUDGET);
     if (seed % 2)
         ck_assert(sd_assume(cx, cond("a <= 5 and b <= 5 and -2 <= c <= 5 and z <= 4")));

@@ -18,6 +18,13 @@ START_TEST(conditions_are_simplified_under_the_facts)
 }
 END_TEST
 
+static struct random *start(int seed)
+{
+    struct random *random = seed % 3 ? random_start(cx, seed) : random_start_signed(cx, seed);
+    random->kinds = seed % 3 ? random->kinds : COMPILER_KINDS;
+    return random;
+}
+
 /* A condition of up to four comparisons. NULL if it divides by a plain zero. */
 static sd_cond random_cond(struct random *random, int depth)
 {
@@ -45,7 +52,7 @@ static int truth_at(sd_cond subject, const int64_t *point)
 
 START_TEST(a_simplified_condition_agrees_wherever_the_facts_hold)
 {
-    struct random *random = random_start(cx, _i);
+    struct random *random = start(_i);
     sd_cond fact = random_cond(random, 1), subject = random_cond(random, 2);
     sd_set_budget(cx, 400000);
     if (!sd_assume(cx, fact)) {
@@ -65,7 +72,7 @@ END_TEST
 
 START_TEST(an_accepted_replacement_agrees_with_evaluation)
 {
-    struct random *random = random_start(cx, _i);
+    struct random *random = start(_i);
     const struct tree *tree = random_tree(random, 3), *value = random_tree(random, 2);
     sd_expr symbol = dim(tree_symbol_names[_i % TREE_SYMBOLS]);
     sd_expr image = tree_build(cx, value, false);

@@ -1,5 +1,6 @@
 """Conversion from and to SymPy, and PyTorch's functions where that is installed."""
 
+import math
 import unittest
 from contextlib import suppress
 from importlib.util import find_spec
@@ -23,6 +24,8 @@ class SymPyTest(ContextTest):
             text = (random_dim if count % 2 else random_cond)(random, 2, CONSTANTS)
             with suppress(symdim.DivisionError):
                 there = symdim.to_sympy(text, **options)
+                if there.has(sympy.zoo, sympy.nan):
+                    continue  # SymPy has divided by each arm of a select, and one was 0
                 back = symdim.from_sympy(there)
                 for _ in range(5):
                     point = {name: random.randint(max(low, -9), 9) for name, low in LOWS.items()}
@@ -57,7 +60,7 @@ class SymPyTest(ContextTest):
         self.assertEqual(symdim.from_sympy(-(2**70)).value, -(2**70))
 
     def test_assumptions_are_lower_bounds(self):
-        for low, assumed in ((1, {"positive": True}), (0, {"nonnegative": True}), (-(2**63), {})):
+        for low, assumed in ((1, {"positive": True}), (0, {"nonnegative": True}), (-math.inf, {})):
             variable = sympy.Symbol(f"it's {low}", integer=True, **assumed)
             self.assertEqual(symdim.from_sympy(variable).low, low)
             self.assertEqual(symdim.to_sympy(symdim.from_sympy(variable)), variable)

@@ -41,6 +41,22 @@ class DimTest(ContextTest):
         self.assertTrue(math.prod([a, b, a, a, 2]).same(2 * b * a**3))
         self.assertEqual([(a**n).evaluate(a=3) for n in (0, 1, 6)], [1, 3, 729])
 
+    def test_selects_and_truncations(self):
+        x, n = symdim.symbol("x", low=-math.inf), symdim.symbol("n", low=0)
+        share = symdim.select(n > 0, symdim.truncdiv(x, n), 0)
+        self.assert_text(share, "truncdiv(x, n) if n > 0 else 0")
+        self.assertEqual((share.kind, share.condition), ("select", n > 0))
+        self.assertEqual([each.kind for each in share.operands], ["truncdiv", "integer"])
+        self.assertEqual([share.evaluate(x=-7, n=size) for size in (0, 2)], [0, -3])
+        self.assertEqual(symdim.truncmod(x, 4).evaluate(x=-(2**70) - 1), -1)
+        self.assertRaises(symdim.ArgumentError, lambda: x.condition)
+
+    def test_a_symbol_may_be_any_integer(self):
+        x = symdim.symbol("x", low=-math.inf)
+        self.assertEqual([each.low for each in (x, x.to(symdim.Context()))], [-math.inf] * 2)
+        self.assertRaises(symdim.ArgumentError, symdim.symbol, "x", low=0)
+        self.assertRaises(TypeError, symdim.symbol, "y", low=0.5)
+
     def test_constants_act_as_ints(self):
         (a,) = symdim.symbols("a")
         self.assertEqual([0, 1, 2, 3][a + 3 - a], 3)

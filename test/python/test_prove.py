@@ -16,7 +16,7 @@ class ProveTest(ContextTest):
         self.assertEqual([bool(symdim.prove(claim)) for claim in (True, False)], [True, False])
 
     def test_an_unknown_verdict_is_not_false(self):
-        claim = "(a + 7)//8*((b + 7)//8)*64 >= a*b"
+        claim = "a*a + b*b + c*c >= a*b + b*c + a*c"
         proof = symdim.prove(claim, budget=1)
         self.assertEqual(proof.verdict, "unknown")
         self.assertRaises(symdim.UndecidedError, bool, proof)

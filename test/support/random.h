@@ -5,15 +5,21 @@
 #include <gmp.h>
 #include <symdim/symdim.h>
 
-enum { TREE_SYMBOLS = 4, MAX_TREE_NODES = 4096 };
+enum { TREE_SYMBOLS = 4, MAX_TREE_NODES = 16384 };
 
 /* a and b are at least 1 and z is at least 0; c is at least 1 too, unless it is declared signed. */
 extern const char *const tree_symbol_names[TREE_SYMBOLS];
 
+/* Operators for `kinds` that take in selects, truncdiv (t) and truncmod (r). */
+#define COMPILER_KINDS "++--**/%<>ttrr???"
+
 struct tree {
-    char kind; /* '#' an integer, '$' a symbol, + - * / %, '^' ceiling division, '<' min, '>' max */
+    /* '#' an integer, '$' a symbol, + - * / %, '^' ceiling division, '<' min, '>' max, t, r or ?.
+     * In a test: '=', 'n' for !=, 'l' for <, 'g' for >=, or & | !. */
+    char kind;
     int64_t value; /* the integer, or the symbol's index */
     const struct tree *left, *right;
+    const struct tree *test; /* of a select, '?', which takes `left` if it is not 0 */
 };
 
 struct random {

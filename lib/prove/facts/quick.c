@@ -6,16 +6,7 @@ enum truth quick_compare(sd_ctx *cx, sd_expr left, sd_relation relation, sd_expr
     struct range range = {0, 0};
     if (left != right)
         range = known_range(cx, sd_sub(cx, left, right));
-    if (failed(cx))
-        return MAYBE;
-    bool may_hold = false, may_fail = false;
-    for (num sign = -1; sign <= 1; sign++) {
-        bool reached = sign < 0   ? range.low < 0
-                       : sign > 0 ? range.high > 0
-                                  : !range_excludes_zero(range);
-        *(relation_holds(relation, sign) ? &may_hold : &may_fail) |= reached;
-    }
-    return !may_hold ? NEVER : may_fail ? MAYBE : ALWAYS;
+    return failed(cx) ? MAYBE : relation_on_range(relation, range);
 }
 
 enum truth quick_truth(sd_ctx *cx, sd_cond cond)

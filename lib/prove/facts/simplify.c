@@ -1,6 +1,7 @@
 /* Simplifying a dim with the digested facts: bounds fold floors and extrema, equalities rewrite,
  * and congruences turn floors into exact quotients. */
 #include "expr/extremum.h"
+#include "expr/select.h"
 #include "prove/facts.h"
 
 /* Rewrites may lead in a circle. Stopping early loses nothing but simplicity. */
@@ -9,6 +10,11 @@ enum { MAX_REWRITE_DEPTH = 16 };
 enum { LARGEST_SHARED_PRIME = 7 };
 
 static sd_expr fold(sd_ctx *cx, sd_expr e);
+
+static sd_expr fold_part(void *cx, sd_expr e)
+{
+    return fold(cx, e);
+}
 
 static sd_expr fold_again(sd_ctx *cx, sd_expr e)
 {
@@ -46,7 +52,11 @@ static sd_expr fold_operator(sd_ctx *cx, sd_expr atom)
     enum node_kind kind = expr_kind(cx, atom);
     if (kind == NODE_MAX)
         return fold_max(cx, atom);
+    if (kind == NODE_SELECT)
+        return select_map(cx, atom, fold_part, cx, ALL_FACTS);
     sd_expr a = fold(cx, atom_operand(cx, atom, 0)), b = fold(cx, atom_operand(cx, atom, 1));
+    if (kind == NODE_TRUNC)
+        return b == ZERO ? atom : expr_truncate(cx, a, b, ALL_FACTS);
     return kind == NODE_DIV ? fold_floor(cx, a, b, atom) : sd_mul(cx, a, b);
 }
 
@@ -57,11 +67,6 @@ static sd_expr fold_atom(sd_ctx *cx, sd_expr atom)
         return fold_again(cx, rewrite.image);
     sd_expr folded = expr_kind(cx, atom) == NODE_SYMBOL ? atom : fold_operator(cx, atom);
     return folded == atom ? atom : fold_again(cx, folded);
-}
-
-static sd_expr fold_part(void *cx, sd_expr atom)
-{
-    return fold(cx, atom);
 }
 
 /* K*multiplier*atom + rest = K*image + rest, for the first atom that has such a rewrite. */

@@ -177,7 +177,7 @@ static sd_cond open_equality(struct solver *solver, sd_expr e)
 {
     sd_ctx *cx = solver->cx;
     struct pivot pivot = pivot_of(solver, e);
-    if (!pivot.slope || expr_kind(cx, pivot.atom) == NODE_PRODUCT)
+    if (!pivot.slope)
         return NULL;
     if (expr_kind(cx, pivot.atom) == NODE_DIV) {
         if (!expr_is_constant(cx, pivot.rest) ||
@@ -187,7 +187,7 @@ static sd_cond open_equality(struct solver *solver, sd_expr e)
         sd_cond from = solve_nonnegative(solver, rising);
         return sd_and(cx, from, solve_nonnegative(solver, expr_negate(cx, rising)));
     }
-    return zero_extremum(solver, pivot);
+    return expr_kind(cx, pivot.atom) == NODE_MAX ? zero_extremum(solver, pivot) : NULL;
 }
 
 static sd_cond solve_zero(struct solver *solver, sd_expr e)

@@ -31,6 +31,8 @@ static bool choice_is_broken(struct problem *p, const struct choice *choice)
 {
     if (choice->kind == CHOICE_ARMS)
         return exceeds_all_arms(p, choice);
+    if (choice->kind == CHOICE_SELECT)
+        return !has_value_at_point(p, monomial_at(p, choice->column), p->values.at[choice->column]);
     if (choice->kind != CHOICE_ROWS)
         return !true_at_point(p, choice->cond, choice->negated);
     spend(&p->work, choice->cases[0][0]->count);
@@ -92,6 +94,8 @@ static enum outcome split_on_choice(struct problem *p, size_t index)
         struct branch branch = branch_enter(p);
         if (choice.kind == CHOICE_ARMS) {
             choose_arm(p, &choice, i);
+        } else if (choice.kind == CHOICE_SELECT) {
+            add_select_case(p, &choice, !i);
         } else if (choice.kind == CHOICE_ROWS) {
             add_row(p, choice.cases[i][0]);
             add_row(p, choice.cases[i][1]);

@@ -12,14 +12,18 @@ enum {
     SHRINK_SCAN = 32   /* the plainest values, which are tried one by one */
 };
 
+static size_t steps_for_weight(size_t weight)
+{
+    return COMPARISON_STEPS +
+           NODE_STEPS * (weight < MAX_CHARGED_WEIGHT ? weight : MAX_CHARGED_WEIGHT);
+}
+
 static size_t steps_to_evaluate(const sd_ctx *cx, sd_cond cond)
 {
     if (!cond_is_comparison(cond))
         return steps_to_evaluate(cx, cond->first) +
                (cond->second ? steps_to_evaluate(cx, cond->second) : 0);
-    size_t weight = (size_t)expr_weight(cx, cond->left) + expr_weight(cx, cond->right);
-    return COMPARISON_STEPS +
-           NODE_STEPS * (weight < MAX_CHARGED_WEIGHT ? weight : MAX_CHARGED_WEIGHT);
+    return steps_for_weight((size_t)expr_weight(cx, cond->left) + expr_weight(cx, cond->right));
 }
 
 bool true_at_point(struct problem *p, sd_cond cond, bool negated)
@@ -32,6 +36,15 @@ bool true_at_point(struct problem *p, sd_cond cond, bool negated)
     if (recover(cx, SD_ERR_LIMIT)) /* numbers that large took long to reach */
         spend(&p->work, NUM_MAX_BITS);
     return defined && truth != negated;
+}
+
+bool has_value_at_point(struct problem *p, sd_expr e, num value)
+{
+    sd_ctx *cx = p->work.cx;
+    num found = 0;
+    bool defined = spend(&p->work, p->point_cost * steps_for_weight(expr_weight(cx, e))) &&
+                   expr_evaluate(cx, e, &p->point, &found);
+    return !recover(cx, SD_ERR_LIMIT) && defined && num_equal(found, value);
 }
 
 bool is_witness(struct problem *p)
@@ -92,7 +105,7 @@ static void find_literals(const struct problem *p, struct literals *literals)
     for (size_t i = 0; i < p->columns.count; i++) {
         sd_expr atom = p->columns.at[i].monomial;
         enum node_kind kind = expr_kind(cx, atom);
-        for (uint32_t j = 0; (kind == NODE_DIV || kind == NODE_MAX) && j < atom_arity(cx, atom);
+        for (uint32_t j = 0; (is_quotient(kind) || kind == NODE_MAX) && j < atom_arity(cx, atom);
              j++)
             take_literals(cx, literals, atom_operand(cx, atom, j));
     }
@@ -197,6 +210,14 @@ static size_t cube_side(size_t dimensions, size_t count)
     return count;
 }
 
+/* The distances 0, 1, 2 and so on, in whichever directions the variable can go. */
+static num nth_distance(struct range range, size_t index)
+{
+    if (range.low >= 0 || range.high <= 0)
+        return range.low >= 0 ? (num)index : -(num)index;
+    return index % 2 ? (num)(index / 2 + 1) : -(num)(index / 2);
+}
+
 bool try_small_points(struct problem *p, size_t count)
 {
     sd_ctx *cx = p->work.cx;
@@ -204,7 +225,7 @@ bool try_small_points(struct problem *p, size_t count)
     for (size_t index = 0; !exhausted(&p->work); index++) {
         size_t digits = index;
         for (size_t i = 0; i < p->variables.count; i++, digits /= side)
-            place(cx, &p->variables.at[i], (num)(digits % side));
+            place(cx, &p->variables.at[i], nth_distance(p->variables.at[i].range, digits % side));
         if (digits)
             break;
         trial_start(cx);

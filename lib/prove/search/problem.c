@@ -4,6 +4,8 @@
  * defined there and none of its divisors is zero. */
 #include "prove/search/problem.h"
 
+#include "expr/select.h"
+
 /* What a new column costs, and each pair of cells in a product of rows. */
 enum { COLUMN_STEPS = 16, MULTIPLY_STEPS = 4 };
 
@@ -92,6 +94,56 @@ static void define_floor(struct problem *p, sd_expr floor, uint32_t column)
         add_bounds(p, column);
 }
 
+/* The remainder r = P - Q*quotient has the sign of P, and is smaller than Q in size. With a divisor
+ * that varies, the quotient is also tied to the floor or ceiling that it is, of which more is
+ * known. */
+static void define_truncation(struct problem *p, sd_expr atom, uint32_t column)
+{
+    struct work *work = &p->work;
+    sd_ctx *cx = work->cx;
+    sd_expr dividend = atom_operand(cx, atom, 0), divisor = atom_operand(cx, atom, 1);
+    const struct row *top = row_of(p, dividend), *bottom = row_of(p, divisor);
+    const struct row *self = row_single(work, 1, column, 0), *whole = row_product(p, bottom, self);
+    activate_columns(p, whole);
+    const struct row *rest = row_combine(work, 1, top, -1, whole);
+    const struct row *above = row_combine(work, 1, bottom, -1, rest);
+    const struct row *below = row_combine(work, 1, bottom, 1, rest);
+    add_cases(p, top, rest, row_affine(work, -1, top, -1), row_affine(work, -1, rest, 0));
+    if (expr_range(cx, divisor, ALL_FACTS).low >= 0) {
+        add_row(p, row_affine(work, 1, above, -1));
+        add_row(p, row_affine(work, 1, below, -1));
+    } else {
+        add_cases(p, row_affine(work, 1, above, -1), row_affine(work, 1, below, -1),
+                  row_affine(work, -1, above, -1), row_affine(work, -1, below, -1));
+    }
+    if (!bottom->count)
+        return;
+    add_bounds(p, column);
+    sd_expr rounded =
+        sd_select(cx, signs_agree(cx, dividend, divisor), sd_floordiv(cx, dividend, divisor),
+                  sd_ceildiv(cx, dividend, divisor));
+    add_row(p, row_equality(work, row_combine(work, 1, self, -1, row_of(p, rounded)), 0));
+}
+
+/* Its arms are defined only where they are taken, so their rows wait for the split. */
+static void define_select(struct problem *p, sd_expr atom, uint32_t column)
+{
+    sd_cond cond = select_condition(p->work.cx, atom);
+    add_bounds(p, column);
+    if (cond)
+        (void)vec_push(p->work.cx, &p->choices,
+                       (struct choice){CHOICE_SELECT, .cond = cond, .column = column});
+}
+
+void add_select_case(struct problem *p, const struct choice *choice, bool truth)
+{
+    struct work *work = &p->work;
+    add_cond(p, choice->cond, !truth, false);
+    const struct row *arm = row_of(p, select_arm(work->cx, monomial_at(p, choice->column), truth));
+    const struct row *self = row_single(work, 1, choice->column, 0);
+    add_row(p, row_equality(work, row_combine(work, 1, self, -1, arm), 0));
+}
+
 /* A max is at least each of its arms, and is at most one of them. */
 static void define_max(struct problem *p, sd_expr atom, uint32_t column)
 {
@@ -124,6 +176,10 @@ static void activate(struct problem *p, uint32_t column)
         define_floor(p, monomial, column);
     else if (kind == NODE_MAX)
         define_max(p, monomial, column);
+    else if (kind == NODE_TRUNC)
+        define_truncation(p, monomial, column);
+    else if (kind == NODE_SELECT)
+        define_select(p, monomial, column);
     else
         add_bounds(p, column);
     for (unsigned i = 0; kind == NODE_MONOMIAL && i < expr_degree(cx, monomial); i++)

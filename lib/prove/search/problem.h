@@ -14,13 +14,14 @@ enum { DIM_STEPS = 24 };
 
 /* Something that holds but is not yet among the rows. */
 struct choice {
-    enum { CHOICE_FACT, CHOICE_OPERAND, CHOICE_ROWS, CHOICE_ARMS } kind;
+    enum { CHOICE_FACT, CHOICE_OPERAND, CHOICE_ROWS, CHOICE_ARMS, CHOICE_SELECT } kind;
     bool settled;
     bool negated, of_goal;         /* how to read `cond` */
     sd_cond cond;                  /* a fact, or a connective that needs only one operand */
     const struct row *cases[2][2]; /* both rows of one case hold */
     const struct row **excesses;   /* of a max over each of its arms: one is 0 */
     uint32_t arm_count;
+    uint32_t column; /* of a select, which equals the arm that `cond` picks */
 };
 
 struct column {
@@ -110,6 +111,8 @@ void add_row(struct problem *p, const struct row *row);
 void add_bounds(struct problem *p, uint32_t column);
 /* Adds that `cond` is defined, and true unless `negated`. A part of the goal is simplified. */
 void add_cond(struct problem *p, sd_cond cond, bool negated, bool of_goal);
+/* Adds that a select's condition is `truth`, and that it equals that arm. */
+void add_select_case(struct problem *p, const struct choice *choice, bool truth);
 
 /* ---- explore.c ---- */
 
@@ -159,6 +162,8 @@ static inline num plainest_value(struct range range)
 
 /* Whether `cond` is defined, and true unless `negated`, at the point last given to is_witness. */
 bool true_at_point(struct problem *p, sd_cond cond, bool negated);
+/* Whether `e` is defined there, and has this value. */
+bool has_value_at_point(struct problem *p, sd_expr e, num value);
 /* Whether the goal and the facts are defined and true at the variables' values. */
 bool is_witness(struct problem *p);
 /* Each tries up to `count` points, and stops at a witness. */

@@ -5,9 +5,21 @@
 b
 """
 
-from ._algebra import ceildiv, cond, dim, exactdiv, maximum, minimum, symbol, symbols
-from ._codegen import c_source, fits
+from ._algebra import (
+    ceildiv,
+    cond,
+    dim,
+    exactdiv,
+    maximum,
+    minimum,
+    select,
+    symbol,
+    symbols,
+    truncdiv,
+    truncmod,
+)
 from ._chain import Chain, transpose
+from ._codegen import c_source, fits
 from ._context import Context
 from ._core import VERSION as _VERSION
 from ._dims import Cond, Dim
@@ -83,11 +95,14 @@ __all__ = [
     "reshape",
     "reshape_like",
     "rule",
+    "select",
     "simplify",
     "symbol",
     "symbols",
     "to_sympy",
     "transpose",
+    "truncdiv",
+    "truncmod",
 ]
 
 for _exception in (Error, *Error.__subclasses__()):

@@ -19,21 +19,25 @@ from ._dims import (
     apply,
     cond_handle,
     context_of,
+    declare,
     dim_handle,
     to_dims,
 )
 from ._errors import Error
 
 
-def symbol(name: str, *, low: int | None = None) -> Dim:
-    """The symbol called `name`. A new one is at least `low`, or 1; that cannot change later."""
+def symbol(name: str, *, low: float | None = None) -> Dim:
+    """The symbol called `name`. A new one is at least `low`, or 1; that cannot change later.
+
+    `low` is an int, or -math.inf for a symbol that may be any integer.
+    """
     context = current()
     if low is None:
         return Dim(context, context._call(_core.symbol, name))
-    return Dim(context, context._call(_core.symbol_at_least, name, low))
+    return Dim(context, declare(context, name, low))
 
 
-def symbols(names: str | Iterable[str], *, low: int | None = None) -> tuple[Dim, ...]:
+def symbols(names: str | Iterable[str], *, low: float | None = None) -> tuple[Dim, ...]:
     """A tuple of symbols, from names that spaces or commas separate."""
     if isinstance(names, str):
         names = names.replace(",", " ").split()
@@ -79,6 +83,23 @@ def maximum(first: DimLike, *others: DimLike) -> Dim:
 def ceildiv(a: DimLike, b: DimLike) -> Dim:
     """a / b rounded up."""
     return apply(_core.ceildiv, a, b)
+
+
+def truncdiv(a: DimLike, b: DimLike) -> Dim:
+    """a / b rounded toward zero, as in C."""
+    return apply(_core.truncdiv, a, b)
+
+
+def truncmod(a: DimLike, b: DimLike) -> Dim:
+    """The remainder of `truncdiv`, which has the sign of a."""
+    return apply(_core.truncmod, a, b)
+
+
+def select(condition: CondLike, then: DimLike, otherwise: DimLike) -> Dim:
+    """`then if condition else otherwise`. The arm that is not taken may divide by zero."""
+    context = context_of((condition, then, otherwise))
+    arms = dim_handle(context, then), dim_handle(context, otherwise)
+    return Dim(context, context._call(_core.select, cond_handle(context, condition), *arms))
 
 
 def exactdiv(a: DimLike, b: DimLike) -> Dim:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal, SupportsIndex, TypeAlias, TypeVar
+from typing import Literal, SupportsIndex, TypeAlias, TypeVar, cast, get_args
 
 from . import _core
 from ._context import Context, current
@@ -16,12 +17,14 @@ Shape: TypeAlias = "tuple[Dim, ...]"
 CondLike: TypeAlias = "Cond | str | bool"
 Key = TypeVar("Key", bound="Dim | str")
 T = TypeVar("T")
-Kind = Literal["integer", "symbol", "+", "*", "//", "%", "min", "max"]
+Kind = Literal[
+    "integer", "symbol", "+", "*", "//", "%", "min", "max", "truncdiv", "truncmod", "select"
+]
 Relation = Literal["==", "!=", "<", "<=", ">", ">=", "and", "or", "not"]
 Binary = Callable[[_core.Context, _core.Handle, _core.Handle], _core.Handle]
 
 # In the order of sd_kind and sd_relation, which start at 1.
-KINDS: tuple[Kind, ...] = ("integer", "symbol", "+", "*", "//", "%", "min", "max")
+KINDS: tuple[Kind, ...] = get_args(Kind)
 RELATIONS: tuple[Relation, ...] = ("==", "!=", "<", "<=", ">", ">=", "and", "or", "not")
 PROVED = 1
 INT64 = range(-(2**63), 2**63)
@@ -164,8 +167,10 @@ class Dim(Owned):
         return self._context._call(_core.symbol_name, self._handle)
 
     @property
-    def low(self) -> int:
-        """A symbol's declared lower bound."""
+    def low(self) -> int | float:
+        """A symbol's declared lower bound: an int, or -math.inf if it may be any integer."""
+        if self._context._call(_core.symbol_is_signed, self._handle):
+            return -math.inf
         return self._context._call(_core.symbol_low, self._handle)
 
     @property
@@ -179,6 +184,11 @@ class Dim(Owned):
         context, handle = self._context, self._handle
         count = context._call(_core.operand_count, handle)
         return to_dims(context, (context._call(_core.operand, handle, i) for i in range(count)))
+
+    @property
+    def condition(self) -> Cond:
+        """Of a select: its first operand is taken where this holds, and else its second."""
+        return Cond(self._context, self._context._call(_core.select_cond, self._handle))
 
     @property
     def symbols(self) -> tuple[Dim, ...]:
@@ -396,25 +406,30 @@ def _replace(
     return context._ask(function, subject._handle, symbols, images)
 
 
-def declarations(subject: Dim | Cond) -> dict[str, int]:
+def declarations(subject: Dim | Cond) -> dict[str, float]:
     """The lower bound of each symbol: what its text does not say."""
-    call = subject._context._call
     for each in subject.symbols:
         if repr(each).startswith("?"):  # elsewhere, that would be some other unknown
             raise ArgumentError(f"the unknown {each} has no name; substitute a symbol for it first")
-    return {str(each.name): call(_core.symbol_low, each._handle) for each in subject.symbols}
+    return {str(each.name): each.low for each in subject.symbols}
 
 
-def _declare(context: Context, lows: Mapping[str, int]) -> None:
+def declare(context: Context, name: str, low: float) -> _core.Handle:
+    if isinstance(low, float) and low == -math.inf:
+        return context._call(_core.symbol_signed, name)
+    return context._call(_core.symbol_at_least, name, cast("int", low))  # which refuses a float
+
+
+def _declare(context: Context, lows: Mapping[str, float]) -> None:
     for name, low in lows.items():
-        context._call(_core.symbol_at_least, name, low)
+        declare(context, name, low)
 
 
-def rebuild_dim(context: Context, text: str, lows: Mapping[str, int]) -> Dim:
+def rebuild_dim(context: Context, text: str, lows: Mapping[str, float]) -> Dim:
     _declare(context, lows)
     return Dim(context, dim_handle(context, text))
 
 
-def rebuild_cond(context: Context, text: str, lows: Mapping[str, int]) -> Cond:
+def rebuild_cond(context: Context, text: str, lows: Mapping[str, float]) -> Cond:
     _declare(context, lows)
     return Cond(context, cond_handle(context, text))

@@ -23,7 +23,7 @@ from ._source import Buffer, Path, Proto, source_of
 from ._tensor import ASSUMES, REQUIRES, UNKNOWNS, WARNINGS, Note, Tensor, to_notes, to_tensor
 
 T = TypeVar("T")
-Ranges: TypeAlias = "Mapping[str, tuple[int | None, int | None]]"
+Ranges: TypeAlias = "Mapping[str, tuple[float | None, int | None]]"
 INPUT = 1  # of sd_model_tensor_role
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
@@ -11,21 +12,20 @@ from ._algebra import dim_or_cond, symbol
 from ._dims import Cond, Dim, DimLike
 from ._errors import ArgumentError, ParseError
 
-LOWEST = -(2**63)
 LIBRARIES = ("sympy.", "torch.utils._sympy.")  # whose functions the parser knows by name
 RELATIONS = {"==": "Eq", "!=": "Ne", "<": "Lt", "<=": "Le", ">": "Gt", ">=": "Ge"}
 CONNECTIVES = {"and": "And", "or": "Or", "not": "Not"}
 
 
-def _assumed_low(variable: Any) -> int:
+def _assumed_low(variable: Any) -> float:
     if not variable.is_integer:
         raise ArgumentError(f"the SymPy symbol {variable} needs integer=True")
-    return 1 if variable.is_positive else 0 if variable.is_nonnegative else LOWEST
+    return 1 if variable.is_positive else 0 if variable.is_nonnegative else -math.inf
 
 
-def _expressible(low: int) -> int:
+def _expressible(low: float) -> float:
     """As much of a lower bound as SymPy's assumptions can say."""
-    return min(low, 1) if low >= 0 else LOWEST
+    return min(low, 1) if low >= 0 else -math.inf
 
 
 def _namesake(variable: Any) -> Dim:
@@ -63,7 +63,7 @@ def from_sympy(expression: Any) -> Any:
     """The Dim or Cond for a SymPy expression, which may use PyTorch's functions.
 
     Each symbol must be an integer. A positive one is at least 1, a nonnegative one at least 0, and
-    any other at least -2**63. Raises ArgumentError for what has no exact meaning as a dim.
+    any other may be any integer. Raises ArgumentError for what has no exact meaning as a dim.
     """
     expression = import_module("sympy").sympify(expression, strict=True)
     variables = expression.free_symbols
@@ -83,14 +83,25 @@ def from_sympy(expression: Any) -> Any:
 
 def _constructors(sympy: Any, torch: bool) -> dict[str, Callable[..., Any]]:
     library = import_module("torch.utils._sympy.functions") if torch else sympy
+    floordiv = library.FloorDiv if torch else lambda a, b: sympy.floor(a / b)
+
+    def select(condition: Any, then: Any, otherwise: Any) -> Any:
+        return sympy.Piecewise((then, condition), (otherwise, True))
+
+    def truncdiv(a: Any, b: Any) -> Any:
+        return select((a if b.is_positive else a * b) >= 0, floordiv(a, b), -floordiv(-a, b))
+
     return {
         **{key: getattr(sympy, name) for key, name in (RELATIONS | CONNECTIVES).items()},
         "+": sympy.Add,
         "*": sympy.Mul,
-        "//": library.FloorDiv if torch else lambda a, b: sympy.floor(a / b),
+        "//": floordiv,
         "%": library.PythonMod if torch else sympy.Mod,
         "min": library.Min,
         "max": library.Max,
+        "truncdiv": truncdiv,
+        "truncmod": lambda a, b: a - b * truncdiv(a, b),
+        "select": select,
     }
 
 
@@ -117,7 +128,7 @@ def to_sympy(value: DimLike | Cond, symbols: Iterable[Any] = (), *, torch: bool 
     constructors = _constructors(sympy, torch)
     given = {variable.name: variable for variable in symbols}
 
-    def variable_for(name: str, low: int) -> Any:
+    def variable_for(name: str, low: float) -> Any:
         sign = {"positive": True} if low >= 1 else {"nonnegative": True} if low >= 0 else {}
         return given[name] if name in given else sympy.Symbol(name, integer=True, **sign)
 
@@ -132,6 +143,7 @@ def to_sympy(value: DimLike | Cond, symbols: Iterable[Any] = (), *, torch: bool 
             return sympy.Integer(node.value)
         if node.kind == "symbol":
             return variable_for(str(node.name), node.low)
-        return constructors[node.kind](*map(convert, node.operands))
+        condition = [convert(node.condition)] if node.kind == "select" else []
+        return constructors[node.kind](*condition, *map(convert, node.operands))
 
     return convert(dim_or_cond(value))
