@@ -1,4 +1,5 @@
 /* ONNX's attention operators. */
+#include "rule/cost.h"
 #include "rule/heads.h"
 
 /* From opset 24 on, a mask that is too short for the keys is padded. */
@@ -80,16 +81,34 @@ static void tensor_scatter(sd_node *n)
     need(n, length, SD_LE, cache.dims[axis]);
 }
 
+/* ---- Costs ---- */
+
+static sd_expr attention_cost(sd_node *n)
+{
+    struct heads q = input_heads(n, 0, "q_num_heads"), v = input_heads(n, 2, "kv_num_heads");
+    return attending_cost(n, q, after_past(n, 5, v).length, v.size);
+}
+
+/* Its subgraphs change the scores, at a cost that is not counted here. */
+static sd_expr flex_attention_cost(sd_node *n)
+{
+    struct heads v = input_heads(n, 2, "kv_num_heads");
+    return attending_cost(n, input_heads(n, 0, "q_num_heads"), v.length, v.size);
+}
+
 static const struct rule_row rows[] = {
-    {"Attention", .infer = attention, .types = {LIKE(0), LIKE(0), LIKE(2), LIKE(0)},
-     .alike = FIRST_INPUTS(2) | INPUT(4), .since = 23},
-    {"LinearAttention", .infer = linear_attention, .types = {LIKE(0), BY_RULE}, .since = 27},
+    {"Attention", .infer = attention, .cost = attention_cost,
+     .types = {LIKE(0), LIKE(0), LIKE(2), LIKE(0)}, .alike = FIRST_INPUTS(2) | INPUT(4),
+     .since = 23},
+    {"LinearAttention", .infer = linear_attention, .cost = no_formula, .types = {LIKE(0), BY_RULE},
+     .since = 27},
     {"RotaryEmbedding", .infer = rotary_embedding, .types = {LIKE(0)}, .alike = FIRST_INPUTS(3),
      .since = 23},
     {"SwiGLU", .infer = broadcast_inputs, .types = {LIKE(0)}, .since = 27},
     {"TensorScatter", .infer = tensor_scatter, .types = {LIKE(0)}, .alike = FIRST_INPUTS(2),
      .since = 24},
-    {"FlexAttention", ONNX_PREVIEW, .infer = flex_attention, .types = {LIKE(0)}},
+    {"FlexAttention", ONNX_PREVIEW, .infer = flex_attention, .cost = flex_attention_cost,
+     .types = {LIKE(0)}},
 };
 
 const struct family attention_family = {"Attention", rows, COUNT_OF(rows)};

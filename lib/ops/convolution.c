@@ -1,4 +1,5 @@
 /* Convolutions and their transposes. */
+#include "rule/cost.h"
 #include "rule/window.h"
 
 /* Input 0 and the filters, with a window for each spatial axis. */
@@ -141,23 +142,54 @@ static void col2im(sd_node *n)
     output_shape(n, 0, joined(n, SHAPE(x.dims[0], sd_floordiv(n->cx, x.dims[1], block)), image));
 }
 
+/* ---- Costs ---- */
+
+/* The elements of one filter. */
+static sd_expr filter_size(sd_node *n, int weights)
+{
+    return sd_product(n->cx, axes_between(input_shape(n, weights), 1, SD_MAX_RANK));
+}
+
+static sd_expr conv_cost(sd_node *n)
+{
+    return sd_mul(n->cx, elements_out(n, 0), filter_size(n, 1));
+}
+
+static sd_expr qlinear_conv_cost(sd_node *n)
+{
+    return sd_mul(n->cx, elements_out(n, 0), filter_size(n, 3));
+}
+
+/* Each element of the input is spread by one filter. */
+static sd_expr conv_transpose_cost(sd_node *n)
+{
+    return sd_mul(n->cx, elements_in(n, 0), filter_size(n, 1));
+}
+
 static const struct rule_row rows[] = {
-    {"CausalConvWithState", .infer = causal_conv_with_state, .types = {LIKE(0)}, .since = 27},
+    {"CausalConvWithState", .infer = causal_conv_with_state, .cost = conv_cost, .types = {LIKE(0)},
+     .since = 27},
     {"Col2Im", .infer = col2im, .types = {LIKE(0)}, .since = 18},
-    {"Conv", .infer = conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"ConvInteger", .infer = conv, .types = {SD_INT32}, .alike = INPUT(0) | INPUT(2), .since = 10},
-    {"ConvTranspose", .infer = conv_transpose, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"DeformConv", .infer = conv, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 19},
-    {"QLinearConv", .infer = qlinear_conv, .types = {LIKE(7)}, .alike = INPUT(0) | INPUT(2),
-     .since = 10},
+    {"Conv", .infer = conv, .cost = conv_cost, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"ConvInteger", .infer = conv, .cost = conv_cost, .types = {SD_INT32},
+     .alike = INPUT(0) | INPUT(2), .since = 10},
+    {"ConvTranspose", .infer = conv_transpose, .cost = conv_transpose_cost, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
+    {"DeformConv", .infer = conv, .cost = conv_cost, .types = {LIKE(0)}, .alike = ALL_INPUTS,
+     .since = 19},
+    {"QLinearConv", .infer = qlinear_conv, .cost = qlinear_conv_cost, .types = {LIKE(7)},
+     .alike = INPUT(0) | INPUT(2), .since = 10},
     {"ConvTransposeWithDynamicPads", MICROSOFT, .infer = conv_transpose_with_dynamic_pads,
-     .types = {LIKE(0)}, .alike = FIRST_INPUTS(2) | INPUT(3)},
-    {"FusedConv", MICROSOFT, .infer = conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"NhwcConv", MICROSOFT, .infer = nhwc_conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"NhwcFusedConv", MICROSOFT, .infer = nhwc_conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"QLinearConv", MICROSOFT, .infer = qlinear_conv, .types = {LIKE(7)},
+     .cost = conv_transpose_cost, .types = {LIKE(0)}, .alike = FIRST_INPUTS(2) | INPUT(3)},
+    {"FusedConv", MICROSOFT, .infer = conv, .cost = conv_cost, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
+    {"NhwcConv", MICROSOFT, .infer = nhwc_conv, .cost = conv_cost, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
+    {"NhwcFusedConv", MICROSOFT, .infer = nhwc_conv, .cost = conv_cost, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
+    {"QLinearConv", MICROSOFT, .infer = qlinear_conv, .cost = qlinear_conv_cost, .types = {LIKE(7)},
      .alike = INPUT(0) | INPUT(2)},
-    {"Conv", NCHWC, .infer = conv, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"Conv", NCHWC, .infer = conv, .cost = conv_cost, .types = {LIKE(0)}, .alike = ALL_INPUTS},
 };
 
 const struct family convolution_family = {"Convolution", rows, COUNT_OF(rows)};

@@ -104,25 +104,78 @@ static void output_result(sd_node *n, const struct subscripts *term, const struc
     output_shape(n, 0, shape_of(&y));
 }
 
-static void einsum(sd_node *n)
+/* Binds every operand, and returns the subscripts of the result. */
+static struct subscripts read_equation(sd_node *n, struct bindings *bound)
 {
     struct slice equation = attr_string(n, "equation"), rest = equation;
-    struct bindings bound = {.ellipsis = SCALAR};
     int operands = 0;
     do {
         struct subscripts term = read_subscripts(&rest);
-        bind_operand(n, operands++, &term, &bound);
+        bind_operand(n, operands++, &term, bound);
     } while (!failed(n->cx) && accept(&rest, ","));
     struct subscripts result =
-        accept(&rest, "->") ? read_subscripts(&rest) : implicit_result(&bound);
+        accept(&rest, "->") ? read_subscripts(&rest) : implicit_result(bound);
     if (rest.size || operands != n->input_count)
         reject(n, "'%s' is not an equation for %d inputs", printable(n->cx, equation),
                n->input_count);
+    return result;
+}
+
+static void einsum(sd_node *n)
+{
+    struct bindings bound = {.ellipsis = SCALAR};
+    struct subscripts result = read_equation(n, &bound);
     output_result(n, &result, &bound);
 }
 
+/* ---- The cost ---- */
+
+/* The letters of some subscripts, a bit for each, with bit 0 for the ellipsis. */
+static uint64_t letter_set(struct subscripts term)
+{
+    uint64_t set = term.ellipsis != NO_ELLIPSIS;
+    for (int i = 0; i < term.count; i++)
+        set |= (uint64_t)2 << (term.letters[i] - 'A');
+    return set;
+}
+
+static sd_expr combinations(sd_ctx *cx, const struct bindings *bound, uint64_t set)
+{
+    sd_expr count = set & 1 ? sd_product(cx, bound->ellipsis) : ONE;
+    for (int letter = 'A'; letter < LETTERS; letter++)
+        if (set >> (letter - 'A') & 2)
+            count = sd_mul(cx, count, bound->size[letter]);
+    return count;
+}
+
+/* Operands are multiplied from left to right. A product takes a step for each combination of its
+ * letters, and keeps those that later operands or the result have. */
+static sd_expr einsum_cost(sd_node *n)
+{
+    struct bindings bound = {.ellipsis = SCALAR};
+    size_t count = (size_t)n->input_count;
+    uint64_t *own = scratch(n, count + 1, sizeof *own), *later = scratch(n, count + 1, sizeof *own);
+    struct subscripts result = read_equation(n, &bound);
+    if (failed(n->cx))
+        return SD_POISON;
+    struct slice rest = attr_string(n, "equation");
+    for (size_t i = 0; i < count; i++, accept(&rest, ","))
+        own[i] = letter_set(read_subscripts(&rest));
+    later[count - 1] = letter_set(result);
+    for (size_t i = count - 1; i > 0; i--)
+        later[i - 1] = later[i] | own[i];
+    sd_expr total = ZERO;
+    uint64_t held = own[0];
+    for (size_t i = 1; i < count; i++) {
+        total = sd_add(n->cx, total, combinations(n->cx, &bound, held | own[i]));
+        held = (held | own[i]) & later[i];
+    }
+    return total;
+}
+
 static const struct rule_row rows[] = {
-    {"Einsum", .infer = einsum, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 12},
+    {"Einsum", .infer = einsum, .cost = einsum_cost, .types = {LIKE(0)}, .alike = ALL_INPUTS,
+     .since = 12},
 };
 
 const struct family einsum_family = {"Einstein sums", rows, COUNT_OF(rows)};

@@ -1,4 +1,5 @@
 /* onnxruntime's attention operators. */
+#include "rule/cost.h"
 #include "rule/heads.h"
 
 /* A bias on the scores, [batch, heads, queries, keys], may broadcast on its first two axes. */
@@ -229,38 +230,102 @@ static void relative_position_bias(sd_node *n)
     output_shape(n, 0, SHAPE(ONE, count, queries, input_size(n, 2)));
 }
 
+/* ---- Costs ---- */
+
+/* How much of a cache that is updated in place is in use. Input `index` says so, or else data. */
+static sd_expr keys_in_buffer(sd_node *n, sd_expr capacity, int index, sd_expr fresh)
+{
+    sd_expr before = has_input(n, index) ? sd_tensor_value(n->cx, n->inputs[index], 0) : SD_POISON;
+    return before && !(expr_flags(n->cx, before) & HAS_HIDDEN)
+               ? sd_add(n->cx, before, fresh)
+               : unknown_up_to(n, capacity, CAUSE_DATA);
+}
+
+static sd_expr projecting_cost(sd_node *n, int past, int past_length)
+{
+    sd_ctx *cx = n->cx;
+    sd_shape x = input_ranked(n, 0, 3, 3);
+    sd_expr before = has_input(n, past) ? input_ranked(n, past, 5, 5).dims[3] : ZERO;
+    sd_expr keys = has_input(n, past) && attr_int(n, "past_present_share_buffer", 0)
+                       ? keys_in_buffer(n, before, past_length, x.dims[1])
+                       : sd_add(cx, before, x.dims[1]);
+    struct heads q = {x.dims[0], ONE, x.dims[1], projected_width(n, 1)};
+    return sd_add(cx, sd_mul(cx, elements_in(n, 0), input_ranked(n, 1, 2, 2).dims[1]),
+                  attending_cost(n, q, keys, projected_width(n, 2)));
+}
+
+static sd_expr attention_cost(sd_node *n)
+{
+    return projecting_cost(n, 4, 6);
+}
+
+static sd_expr quantized_attention_cost(sd_node *n)
+{
+    return projecting_cost(n, 8, n->input_count);
+}
+
+static sd_expr multi_head_cost(sd_node *n)
+{
+    enum { PAST_VALUE = 7, PAST_LENGTH };
+    struct heads v = unpacked_heads(n, 2);
+    sd_expr keys =
+        has_input(n, PAST_VALUE) && has_input(n, PAST_LENGTH)
+            ? keys_in_buffer(n, input_ranked(n, PAST_VALUE, 4, 4).dims[2], PAST_LENGTH, v.length)
+            : after_past(n, PAST_VALUE, v).length;
+    return attending_cost(n, unpacked_heads(n, 0), keys, v.size);
+}
+
+static sd_expr decoder_masked_cost(sd_node *n)
+{
+    enum { PAST_VALUE = 6, PAST_LENGTH };
+    struct heads v = unpacked_heads(n, 2);
+    if (has_input(n, PAST_VALUE))
+        v.length =
+            keys_in_buffer(n, input_ranked(n, PAST_VALUE, 4, 4).dims[2], PAST_LENGTH, v.length);
+    return attending_cost(n, unpacked_heads(n, 0), v.length, v.size);
+}
+
+static sd_expr group_query_cost(sd_node *n)
+{
+    enum { TOTAL = 6 };
+    sd_shape query = input_ranked(n, 0, 3, 3);
+    sd_expr size = grouped_head_size(n, query.dims[2]);
+    struct heads q = {query.dims[0], attr_size(n, "num_heads"), query.dims[1], size};
+    return attending_cost(n, q, input_size(n, TOTAL), size);
+}
+
 static const struct rule_row rows[] = {
-    {"Attention", MICROSOFT, .infer = attention, .types = {LIKE(0)},
+    {"Attention", MICROSOFT, .infer = attention, .cost = attention_cost, .types = {LIKE(0)},
      .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5)},
     {"DecoderMaskedMultiHeadAttention", MICROSOFT, .infer = decoder_masked_multi_head_attention,
-     .types = {LIKE(0), LIKE(0), LIKE(0), BY_RULE},
+     .cost = decoder_masked_cost, .types = {LIKE(0), LIKE(0), LIKE(0), BY_RULE},
      .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5) | INPUT(6) | INPUT(10)},
-    {"DecoderMaskedSelfAttention", MICROSOFT, .infer = attention, .types = {LIKE(0)},
-     .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5)},
+    {"DecoderMaskedSelfAttention", MICROSOFT, .infer = attention, .cost = attention_cost,
+     .types = {LIKE(0)}, .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5)},
     {"GemmaRotaryEmbedding", MICROSOFT, .infer = gemma_rotary_embedding,
      .alike = INPUT(1) | INPUT(2) | INPUT(3) | INPUT(4)},
-    {"GroupQueryAttention", MICROSOFT, .infer = group_query_attention,
+    {"GroupQueryAttention", MICROSOFT, .infer = group_query_attention, .cost = group_query_cost,
      .types = {LIKE(0), BY_RULE, BY_RULE, LIKE(0)},
      .alike = FIRST_INPUTS(5) | INPUT(7) | INPUT(8) | INPUT(10) | INPUT(11)},
-    {"LongformerAttention", MICROSOFT, .infer = like_input, .types = {LIKE(0)},
+    {"LongformerAttention", MICROSOFT, .infer = like_input, .cost = no_formula, .types = {LIKE(0)},
      .alike = FIRST_INPUTS(6)},
-    {"MultiHeadAttention", MICROSOFT, .infer = multi_head_attention,
+    {"MultiHeadAttention", MICROSOFT, .infer = multi_head_attention, .cost = multi_head_cost,
      .types = {LIKE(0), LIKE(0), LIKE(0), BY_RULE},
      .alike = FIRST_INPUTS(4) | INPUT(5) | INPUT(6) | INPUT(7)},
-    {"PackedAttention", MICROSOFT, .infer = packed_attention, .types = {LIKE(0)},
-     .alike = FIRST_INPUTS(3) | INPUT(5)},
+    {"PackedAttention", MICROSOFT, .infer = packed_attention, .cost = no_formula,
+     .types = {LIKE(0)}, .alike = FIRST_INPUTS(3) | INPUT(5)},
     {"PackedMultiHeadAttention", MICROSOFT, .infer = packed_multi_head_attention,
-     .types = {LIKE(0)}, .alike = FIRST_INPUTS(4) | INPUT(6)},
-    {"PagedAttention", MICROSOFT, .infer = grouped_attention_in_place, .types = {LIKE(0)},
-     .alike = FIRST_INPUTS(5) | INPUT(8) | INPUT(9)},
-    {"QAttention", MICROSOFT, .infer = quantized_attention, .types = {LIKE(2)},
-     .alike = INPUT(2) | INPUT(3) | INPUT(4) | INPUT(8)},
+     .cost = no_formula, .types = {LIKE(0)}, .alike = FIRST_INPUTS(4) | INPUT(6)},
+    {"PagedAttention", MICROSOFT, .infer = grouped_attention_in_place, .cost = no_formula,
+     .types = {LIKE(0)}, .alike = FIRST_INPUTS(5) | INPUT(8) | INPUT(9)},
+    {"QAttention", MICROSOFT, .infer = quantized_attention, .cost = quantized_attention_cost,
+     .types = {LIKE(2)}, .alike = INPUT(2) | INPUT(3) | INPUT(4) | INPUT(8)},
     {"RelativePositionBias", MICROSOFT, .infer = relative_position_bias, .types = {LIKE(0)},
      .alike = INPUT(1) | INPUT(2)},
     {"RotaryEmbedding", MICROSOFT, .infer = rotary_embedding, .types = {LIKE(0)},
      .alike = INPUT(0) | INPUT(2) | INPUT(3)},
-    {"SparseAttention", MICROSOFT, .infer = grouped_attention_in_place, .types = {LIKE(0)},
-     .alike = FIRST_INPUTS(5) | INPUT(9) | INPUT(10)},
+    {"SparseAttention", MICROSOFT, .infer = grouped_attention_in_place, .cost = no_formula,
+     .types = {LIKE(0)}, .alike = FIRST_INPUTS(5) | INPUT(9) | INPUT(10)},
 };
 
 const struct family fused_attention_family = {"Attention", rows, COUNT_OF(rows)};

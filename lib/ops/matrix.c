@@ -1,4 +1,5 @@
 /* Matrix products, in their plain, fused and quantized forms. */
+#include "rule/cost.h"
 #include "rule/operands.h"
 
 static sd_shape matrix_input(sd_node *n, int index)
@@ -166,34 +167,48 @@ static void cdist(sd_node *n)
     output_shape(n, 0, SHAPE(a.dims[0], b.dims[0]));
 }
 
+/* ---- Costs: each element of the result is a sum over the inner dim ---- */
+
+static sd_expr product_cost(sd_node *n)
+{
+    sd_shape a = transposed_input(n, 0, "transA", "transBatchA");
+    return sd_mul(n->cx, elements_out(n, 0), from_end(a, 1));
+}
+
 static const struct rule_row rows[] = {
     {"Det", .infer = det, .types = {LIKE(0)}, .since = 11},
-    {"Gemm", .infer = gemm, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"MatMul", .infer = matmul, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"MatMulInteger", .infer = matmul, .types = {SD_INT32}, .alike = INPUT(0) | INPUT(2),
-     .since = 10},
-    {"QLinearMatMul", .infer = qlinear_matmul, .types = {LIKE(7)}, .alike = INPUT(0) | INPUT(2),
-     .since = 10},
+    {"Gemm", .infer = gemm, .cost = product_cost, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"MatMul", .infer = matmul, .cost = product_cost, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"MatMulInteger", .infer = matmul, .cost = product_cost, .types = {SD_INT32},
+     .alike = INPUT(0) | INPUT(2), .since = 10},
+    {"QLinearMatMul", .infer = qlinear_matmul, .cost = product_cost, .types = {LIKE(7)},
+     .alike = INPUT(0) | INPUT(2), .since = 10},
     {"CDist", MICROSOFT, .infer = cdist, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"DynamicQuantizeMatMul", MICROSOFT, .infer = matmul, .types = {LIKE(0)},
+    {"DynamicQuantizeMatMul", MICROSOFT, .infer = matmul, .cost = product_cost, .types = {LIKE(0)},
      .alike = INPUT(0) | INPUT(2) | INPUT(4)},
-    {"FusedGemm", MICROSOFT, .infer = gemm, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"FusedMatMul", MICROSOFT, .infer = fused_matmul, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"FusedMatMulActivation", MICROSOFT, .infer = fused_matmul, .types = {LIKE(0)},
+    {"FusedGemm", MICROSOFT, .infer = gemm, .cost = product_cost, .types = {LIKE(0)},
      .alike = ALL_INPUTS},
-    {"GemmFastGelu", MICROSOFT, .infer = matmul, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"GemmFloat8", MICROSOFT, .infer = gemm_float8, .alike = INPUT(3) | INPUT(4) | INPUT(5)},
+    {"FusedMatMul", MICROSOFT, .infer = fused_matmul, .cost = product_cost, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
+    {"FusedMatMulActivation", MICROSOFT, .infer = fused_matmul, .cost = product_cost,
+     .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"GemmFastGelu", MICROSOFT, .infer = matmul, .cost = product_cost, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
+    {"GemmFloat8", MICROSOFT, .infer = gemm_float8, .cost = product_cost,
+     .alike = INPUT(3) | INPUT(4) | INPUT(5)},
     {"Inverse", MICROSOFT, .infer = inverse, .types = {LIKE(0)}},
-    {"MatMulBnb4", MICROSOFT, .infer = packed_matmul, .types = {LIKE(0)},
+    {"MatMulBnb4", MICROSOFT, .infer = packed_matmul, .cost = product_cost, .types = {LIKE(0)},
      .alike = INPUT(0) | INPUT(2)},
-    {"MatMulFpQ4", MICROSOFT, .infer = matmul_fp_q4, .types = {LIKE(0)}},
-    {"MatMulInteger16", MICROSOFT, .infer = matmul_integer16},
-    {"MatMulIntegerToFloat", MICROSOFT, .infer = matmul, .types = {LIKE(2)},
+    {"MatMulFpQ4", MICROSOFT, .infer = matmul_fp_q4, .cost = product_cost, .types = {LIKE(0)}},
+    {"MatMulInteger16", MICROSOFT, .infer = matmul_integer16, .cost = product_cost},
+    {"MatMulIntegerToFloat", MICROSOFT, .infer = matmul, .cost = product_cost, .types = {LIKE(2)},
      .alike = INPUT(2) | INPUT(3) | INPUT(6)},
-    {"MatMulNBits", MICROSOFT, .infer = packed_matmul, .types = {LIKE(0)},
+    {"MatMulNBits", MICROSOFT, .infer = packed_matmul, .cost = product_cost, .types = {LIKE(0)},
      .alike = INPUT(0) | INPUT(2) | INPUT(5)},
-    {"QGemm", MICROSOFT, .infer = qgemm, .alike = INPUT(1) | INPUT(4) | INPUT(7)},
-    {"TransposeMatMul", MICROSOFT, .infer = fused_matmul, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"QGemm", MICROSOFT, .infer = qgemm, .cost = product_cost,
+     .alike = INPUT(1) | INPUT(4) | INPUT(7)},
+    {"TransposeMatMul", MICROSOFT, .infer = fused_matmul, .cost = product_cost, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
 };
 
 const struct family matrix_family = {"Linear algebra", rows, COUNT_OF(rows)};

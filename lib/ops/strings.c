@@ -1,4 +1,5 @@
 /* Operators on text. */
+#include "rule/cost.h"
 #include "rule/operands.h"
 
 /* If no word is left, the result is one empty string. */
@@ -61,8 +62,8 @@ static const struct rule_row rows[] = {
     {"TfIdfVectorizer", .infer = tf_idf_vectorizer, .types = {SD_FLOAT32}, .since = 9},
     {"MurmurHash3", MICROSOFT, .infer = murmur_hash},
     {"Tokenizer", MICROSOFT, .infer = tokenizer, .types = {SD_STRING}},
-    {"WordConvEmbedding", MICROSOFT, .infer = word_conv_embedding, .types = {LIKE(1)},
-     .alike = INPUT(1) | INPUT(2) | INPUT(3)},
+    {"WordConvEmbedding", MICROSOFT, .infer = word_conv_embedding, .cost = no_formula,
+     .types = {LIKE(1)}, .alike = INPUT(1) | INPUT(2) | INPUT(3)},
 };
 
 const struct family strings_family = {"Text", rows, COUNT_OF(rows)};

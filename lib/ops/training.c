@@ -1,4 +1,5 @@
 /* Losses, optimizers and gradients. */
+#include "rule/cost.h"
 #include "rule/operands.h"
 
 /* A loss for each label, unless they are reduced. Output 1 is the log of the probabilities. */
@@ -34,7 +35,7 @@ static const struct rule_row rows[] = {
      .since = 12},
     {"Adagrad", ONNX_TRAINING, .infer = optimizer},
     {"Adam", ONNX_TRAINING, .infer = optimizer},
-    {"Gradient", ONNX_TRAINING, .infer = gradient},
+    {"Gradient", ONNX_TRAINING, .infer = gradient, .cost = no_formula},
     {"Momentum", ONNX_TRAINING, .infer = optimizer},
 };
 

@@ -1,4 +1,5 @@
 /* onnxruntime's operators for the rest of a transformer: activations, experts and generation. */
+#include "rule/cost.h"
 #include "rule/operands.h"
 
 /* Input 1, if there is one, is a bias along the last axis. */
@@ -60,8 +61,36 @@ static void ngram_repeat_block(sd_node *n)
     output_like(n, 0, 1);
 }
 
+/* ---- Costs: each token goes through the two or three matrices of k experts ---- */
+
+/* The matrices are every `stride` inputs from input 2 on, with `packed` weights in an element. */
+static sd_expr experts_cost(sd_node *n, int stride, sd_expr packed)
+{
+    sd_ctx *cx = n->cx;
+    sd_shape x = input_ranked(n, 0, 2, 3);
+    sd_expr weights = ZERO;
+    for (int index = 2; index <= 2 + 2 * stride; index += stride)
+        if (has_input(n, index))
+            weights = sd_add(cx, weights,
+                             sd_product(cx, axes_between(input_ranked(n, index, 3, 3), 1, 3)));
+    return sd_product(cx, joined(n, axes_between(x, 0, x.rank - 1),
+                                 SHAPE(attr_size_or_one(n, "k"), weights, packed)));
+}
+
+static sd_expr moe_cost(sd_node *n)
+{
+    return experts_cost(n, 2, ONE);
+}
+
+static sd_expr quantized_moe_cost(sd_node *n)
+{
+    int64_t bits = attr_int(n, "expert_weight_bits", 4);
+    return bits == 2 || bits == 4 || bits == 8 ? experts_cost(n, 3, DIM(8 / bits)) : no_formula(n);
+}
+
 static const struct rule_row rows[] = {
-    {"BeamSearch", MICROSOFT, .infer = beam_search, .types = {SD_INT32, LIKE(5), LIKE(5), BY_RULE},
+    {"BeamSearch", MICROSOFT, .infer = beam_search, .cost = no_formula,
+     .types = {SD_INT32, LIKE(5), LIKE(5), BY_RULE},
      .alike = INPUT(1) | INPUT(2) | INPUT(3) | INPUT(4) | INPUT(9) | INPUT(10) | INPUT(11)},
     {"BiasAdd", MICROSOFT, .infer = biased, .types = {LIKE(0)}, .alike = ALL_INPUTS},
     {"BiasDropout", MICROSOFT, .infer = all_like_input, .types = {LIKE(0), SD_BOOL},
@@ -71,20 +100,22 @@ static const struct rule_row rows[] = {
     {"BiasSplitGelu", MICROSOFT, .infer = bias_split_gelu, .types = {LIKE(0)}, .alike = ALL_INPUTS},
     {"FastGelu", MICROSOFT, .infer = biased, .types = {LIKE(0)}, .alike = ALL_INPUTS},
     {"Gelu", MICROSOFT, .infer = like_input, .types = {LIKE(0)}},
-    {"GreedySearch", MICROSOFT, .infer = greedy_search, .types = {SD_INT32},
+    {"GreedySearch", MICROSOFT, .infer = greedy_search, .cost = no_formula, .types = {SD_INT32},
      .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5) | INPUT(6)},
-    {"MoE", MICROSOFT, .infer = mixture_of_experts, .types = {LIKE(0)}, .alike = ALL_INPUTS},
+    {"MoE", MICROSOFT, .infer = mixture_of_experts, .cost = moe_cost, .types = {LIKE(0)},
+     .alike = ALL_INPUTS},
     {"NGramRepeatBlock", MICROSOFT, .infer = ngram_repeat_block, .types = {LIKE(1)}},
-    {"QMoE", MICROSOFT, .infer = mixture_of_experts, .types = {LIKE(0)},
+    {"QMoE", MICROSOFT, .infer = mixture_of_experts, .cost = quantized_moe_cost, .types = {LIKE(0)},
      .alike = INPUT(2) | INPUT(5) | INPUT(8) | INPUT(11) | INPUT(12) | INPUT(13)},
     {"QOrderedGelu", MICROSOFT, .infer = like_input, .types = {LIKE(0)},
      .alike = INPUT(1) | INPUT(2)},
     {"QuickGelu", MICROSOFT, .infer = like_input, .types = {LIKE(0)}},
     {"RemovePadding", MICROSOFT, .infer = remove_padding, .types = {LIKE(0), SD_INT32}},
     {"RestorePadding", MICROSOFT, .infer = restore_padding, .types = {LIKE(0)}},
-    {"Sampling", MICROSOFT, .infer = greedy_search, .types = {SD_INT32, BY_RULE},
+    {"Sampling", MICROSOFT, .infer = greedy_search, .cost = no_formula,
+     .types = {SD_INT32, BY_RULE},
      .alike = FIRST_INPUTS(3) | INPUT(4) | INPUT(5) | INPUT(6) | INPUT(7) | INPUT(8)},
-    {"WhisperBeamSearch", MICROSOFT, .infer = beam_search,
+    {"WhisperBeamSearch", MICROSOFT, .infer = beam_search, .cost = no_formula,
      .types = {SD_INT32, LIKE(5), LIKE(5), BY_RULE},
      .alike = INPUT(1) | INPUT(2) | INPUT(3) | INPUT(4) | INPUT(9) | INPUT(10) | INPUT(11) |
               INPUT(12) | INPUT(13)},

@@ -31,6 +31,7 @@ struct rule_row {
     const char *name;
     enum domain domain;
     void (*infer)(sd_node *n);
+    sd_expr (*cost)(sd_node *n); /* its multiply-accumulates, if it makes any: see rule/cost.h */
     int8_t
         types[4];   /* of the outputs: the last that is given repeats, and the default is BY_RULE */
     uint32_t alike; /* the inputs that must have one element type */
