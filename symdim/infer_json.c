@@ -81,6 +81,8 @@ static void write_note(struct json *json, sd_topic topic, sd_note note)
         json_key(json, "name");
         json_string(json, sd_note_dim(note) ? sd_text(json->cx, sd_note_dim(note))
                                             : sd_note_tensor(note));
+        json_key(json, "at_most");
+        json_dim(json, sd_note_bound(note));
     }
     json_key(json, topic == SD_UNKNOWNS ? "reason" : "condition");
     json_string(json, sd_note_text(note));

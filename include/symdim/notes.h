@@ -46,6 +46,9 @@ SD_API sd_cond sd_note_cond(sd_note note);
 /* The dim that it is about. */
 SD_API sd_expr sd_note_dim(sd_note note);
 
+/* For a model's note on an unknown dim: a formula in the input dims that the dim never exceeds. */
+SD_API sd_expr sd_note_bound(sd_note note);
+
 /* For a note from sd_model_check: whether the declaration is confirmed, false or undecided. */
 SD_API sd_verdict sd_note_verdict(sd_note note);
 

@@ -49,9 +49,10 @@ static void take_branch(struct pass *pass, sd_node *n, const struct graph *taken
     compare_branches(n, outputs, unused);
 }
 
-/* Infers a branch under its own facts. Returns false, with no error, if it can never run. */
-static bool try_branch(struct pass *pass, sd_node *n, const struct graph *branch, sd_cond entered,
-                       sd_tensor *outputs)
+/* Infers a branch under its own facts, and returns what it needs. That is NULL, with no error, if
+ * it can never run. */
+static sd_cond try_branch(struct pass *pass, sd_node *n, const struct graph *branch,
+                          sd_cond entered, sd_tensor *outputs)
 {
     struct region region = region_open(pass, n, branch);
     bool possible = require(n->cx, entered, NULL);
@@ -60,41 +61,53 @@ static bool try_branch(struct pass *pass, sd_node *n, const struct graph *branch
     for (int i = 0; possible && i < n->output_count; i++)
         outputs[i] = output_of(pass, branch, (size_t)i);
     possible &= !recover(n->cx, SD_ERR_IMPOSSIBLE);
+    sd_cond needs = needs_since(n, region.mark.notes[SD_REQUIRES], region.newest);
     if (possible && !failed(n->cx))
         region_close(&region, entered);
     else
         region_discard(&region);
-    return possible;
+    return possible ? needs : NULL;
 }
 
-/* A dim that is `yes` where the test is 1 and `no` where it is 0, or poison. */
-static sd_expr either(sd_ctx *cx, sd_expr test, sd_expr yes, sd_expr no)
-{
-    /* A formula from one branch may divide by zero in the other. */
-    if (yes == no || !test || !yes || !no ||
-        (expr_flags(cx, yes) | expr_flags(cx, no)) & HAS_PARTIAL)
-        return yes == no ? yes : SD_POISON;
-    sd_cond same = sd_compare(cx, yes, SD_EQ, no), taken = sd_compare(cx, test, SD_GE, ONE);
-    if (holds(cx, sd_or(cx, same, sd_not(cx, taken))))
-        return no;
-    return holds(cx, sd_or(cx, same, taken)) ? yes : choose(cx, test, yes, no);
-}
-
-static void output_joined(sd_node *n, int index, sd_expr test, sd_tensor yes, sd_tensor no)
+/* A dim that has no formula is at most the larger of the two. */
+static sd_tensor with_bounded_dims(sd_node *n, sd_tensor both, sd_tensor yes, sd_tensor no)
 {
     sd_ctx *cx = n->cx;
-    struct sd_description both = *tensor_join(cx, yes, no);
-    struct dims dims = dims_of(both.shape);
-    for (int axis = 0; axis < dims.rank; axis++)
-        dims.at[axis] = either(cx, test, yes->shape.dims[axis], no->shape.dims[axis]);
-    if (has_rank(&both))
-        both.shape = shape_of(&dims);
-    else if (both.container == SD_TENSOR)
-        both.elements.total = either(cx, test, element_count(cx, yes), element_count(cx, no));
-    if (!test)
-        both.elements.cause = first_cause(both.elements.cause, n->cause);
-    output_tensor(n, index, tensor_intern(cx, &both));
+    struct sd_description draft = *both;
+    struct dims dims = dims_of(both->shape);
+    for (int axis = 0; axis < dims.rank; axis++) {
+        if (dims.at[axis])
+            continue;
+        dims.at[axis] = unknown_because(n, n->reason);
+        sd_expr most = sd_max(cx, yes->shape.dims[axis], no->shape.dims[axis]);
+        if (most && !(expr_flags(cx, most) & HAS_PARTIAL))
+            set_unknown_bound(cx, dims.at[axis], most);
+    }
+    draft.shape = has_rank(both) ? shape_of(&dims) : both->shape;
+    return tensor_intern(cx, &draft);
+}
+
+static void join_branches(sd_node *n, sd_expr test, const sd_tensor *yes, const sd_tensor *no)
+{
+    sd_ctx *cx = n->cx;
+    sd_expr flag = test; /* data has no formula, but may yet be found to take one branch */
+    bool ranks_differ = false;
     n->reason = "the branches differ";
+    for (int i = 0; i < n->output_count && !failed(cx); i++) {
+        sd_tensor both =
+            with_bounded_dims(n, tensor_either(cx, test, yes[i], no[i]), yes[i], no[i]);
+        if (!test)
+            both = tensor_with_cause(cx, both, first_cause(both->elements.cause, n->cause));
+        if (worth_keeping_apart(yes[i], no[i])) {
+            flag = flag ? flag : unknown_up_to(n, ONE, n->cause);
+            both = with_cases(cx, both, flag, yes[i], no[i]);
+        }
+        output_tensor(n, i, both);
+        ranks_differ |=
+            has_rank(yes[i]) && has_rank(no[i]) && yes[i]->shape.rank != no[i]->shape.rank;
+    }
+    if (ranks_differ)
+        give_up(n, "the branches differ in rank");
 }
 
 void infer_if(sd_ctx *cx, sd_node *n, void *pass)
@@ -105,30 +118,68 @@ void infer_if(sd_ctx *cx, sd_node *n, void *pass)
     sd_expr test = input(n, 0)->dtype == SD_BOOL ? sd_tensor_value(cx, input(n, 0), 0) : SD_POISON;
     if (!branches[0] || !branches[1] || failed(cx))
         return;
-    sd_tensor *no = outputs, *yes = outputs + n->output_count;
-    sd_cond when[] = {test ? sd_compare(cx, test, SD_EQ, ZERO) : &cond_true,
-                      test ? sd_compare(cx, test, SD_GE, ONE) : &cond_true};
+    sd_tensor *results[] = {outputs, outputs + n->output_count};
+    sd_cond needs[2];
     int only = test == ZERO ? 0 : test == ONE ? 1 : -1;
     struct region both = region_open(pass, n, NULL);
-    if (only < 0 && !try_branch(pass, n, branches[1], when[1], yes))
-        only = 0;
-    if (only < 0 && !try_branch(pass, n, branches[0], when[0], no))
-        only = 1;
+    for (int side = 2; only < 0 && side--;) {
+        needs[side] =
+            try_branch(pass, n, branches[side], case_condition(cx, test, side), results[side]);
+        only = needs[side] ? -1 : !side;
+    }
     (only < 0 ? region_keep : region_discard)(&both);
     if (only >= 0) {
-        need_cond(n, when[only]);
+        need_cond(n, case_condition(cx, test, only));
         take_branch(pass, n, branches[only], branches[!only], outputs);
         return;
     }
-    compare_branches(n, yes, no);
-    bool ranks_differ = false;
-    for (int i = 0; i < n->output_count && !failed(cx); i++) {
-        output_joined(n, i, test, yes[i], no[i]);
-        ranks_differ |=
-            has_rank(yes[i]) && has_rank(no[i]) && yes[i]->shape.rank != no[i]->shape.rank;
+    need_by_cases(n, test, needs);
+    compare_branches(n, results[1], results[0]);
+    join_branches(n, test, results[1], results[0]);
+}
+
+static bool is_within(const struct graph *graph, const struct graph *outer)
+{
+    while (graph && graph != outer)
+        graph = graph->parent;
+    return graph;
+}
+
+static bool was_inferred(const struct inference *inf, const struct graph_node *node)
+{
+    for (uint32_t i = 0; i < node->output_count; i++)
+        if (inf->results.findings[outputs_of(node)[i]].tensor)
+            return true;
+    return false;
+}
+
+/* The outermost subgraph that never runs around one that does not, if it is a branch. */
+static const struct graph *dead_branch(const struct inference *inf, const struct graph *graph)
+{
+    if (graph->in_function)
+        return NULL;
+    while (graph->holder && !was_inferred(inf, graph->holder))
+        graph = graph->parent;
+    const struct rule *rule = graph->holder ? rule_of(inf, graph->holder) : NULL;
+    return rule && rule->custom == infer_if ? graph : NULL;
+}
+
+void pass_over_dead_branches(struct pass *pass, sd_node *n)
+{
+    struct results *results = &pass->inf->results;
+    for (size_t i = results->hazards.count; i-- && !failed(n->cx);) {
+        struct hazard hazard = results->hazards.at[i];
+        const struct graph *dead = hazard.unentered && holds(n->cx, hazard.when)
+                                       ? dead_branch(pass->inf, hazard.graph)
+                                       : NULL;
+        if (!dead)
+            continue;
+        for (size_t k = 0; k < results->hazards.count; k++)
+            if (is_within(results->hazards.at[k].graph, dead))
+                results->hazards.at[k].when = &cond_false;
+        n->origin = dead->holder;
+        pass_over(pass, n, dead, NULL, 0);
     }
-    if (ranks_differ)
-        give_up(n, "the branches differ in rank");
 }
 
 void infer_sequence_map(sd_ctx *cx, sd_node *n, void *pass)

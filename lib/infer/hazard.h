@@ -20,6 +20,7 @@ struct hazard {
     sd_cond when;   /* it counts only if this turns out always to hold */
 
     const struct graph_node *origin;
+    bool unentered; /* `when` is that the subgraph does not run */
 };
 
 /* Whether onnxruntime would refuse an inferred node, given constant shapes around it. */

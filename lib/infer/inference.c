@@ -121,6 +121,7 @@ bool run_inference(struct inference *inf)
     for (size_t i = 0; i < cx->facts->given.count; i++)
         premises_add_fact(&pass.premises, cx->facts->given.at[i]);
     infer_graph(&pass, main_graph(inf->net));
+    pass_over_dead_branches(&pass, &outside);
     conclude(inf, &pass.premises);
     cx->series = outer_series;
     inf->running = false;
@@ -128,6 +129,7 @@ bool run_inference(struct inference *inf)
     premises_free(&pass.premises);
     table_free(cx, &pass.stand_in_table);
     vec_free(cx, &pass.stand_ins);
+    map_free(cx, &pass.twins);
     explain_unnamed(cx);
     return inf->results.current = !failed(cx);
 }

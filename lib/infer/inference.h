@@ -33,7 +33,7 @@ struct handler {
 struct results {
     struct finding *findings; /* by value */
     struct handler *handlers; /* by operation */
-    bool current, conditions_tidied;
+    bool current, conditions_tidied, unknowns_bounded;
     bool outdated; /* the sizes set may have made declarations false */
     uint32_t next_label;
     sd_expr series, owner; /* of its hidden symbols, and of its labels */

@@ -1,91 +1,13 @@
-/* Loop.
- *
- * A carried value starts from its initial description. Whatever the body changes becomes an
- * unknown, until the body changes nothing else. If the body then adds the same amount to such an
- * unknown at each trip, it has a closed form. A loop of a few trips is also followed trip by trip.
- */
-#include "infer/pass.h"
+/* Loop. Its body is inferred for any trip, from an invariant. Trips whose number is a constant are
+ * also followed one by one, if they are few or the invariant leaves something unknown. */
+#include "infer/loop.h"
 #include "rule/operands.h"
 
 #define NO_TRIP "it depends on whether the loop makes a trip"
+/* Exporters write "no limit" as some huge constant. No run makes this many trips. */
+#define ENDLESS ((num)1 << 60)
 
-enum { MAX_ROUNDS = 4, MAX_UNROLLED_TRIPS = 16, MAX_UNROLLED_DEPTH = 2 };
-enum { FIRST_IN = 2, FIRST_OUT = 1 }; /* of the carried values among the body's ports */
-
-struct carried {
-    sd_tensor initial;
-    sd_tensor pattern; /* true at the start of every trip; poison where it varies */
-    sd_tensor in, out; /* of the body, in the latest round */
-};
-
-struct loop {
-    struct pass *pass;
-    sd_node *n;
-    const struct graph *body;
-    int count; /* of the carried values */
-    struct carried *carried;
-    sd_expr limit;   /* on the trips, or poison */
-    sd_expr starts;  /* the first condition as 0 or 1, or poison */
-    sd_cond entered; /* holds if there is a trip; only then, if `starts` is known */
-    struct region region;
-};
-
-/* A description with an unknown wherever the pattern has poison. */
-static sd_tensor instance_of(sd_node *n, sd_tensor pattern)
-{
-    struct sd_description draft = *pattern;
-    if (draft.container == SD_SEQUENCE && !draft.length)
-        draft.length = unknown(n, CAUSE_LOOP);
-    return finish_output(n, &draft);
-}
-
-/* The value after `trips` of something that the body takes from `in` to `out`, or poison. */
-static sd_expr grown(const struct loop *loop, sd_expr initial, sd_expr in, sd_expr out,
-                     sd_expr trips)
-{
-    sd_ctx *cx = loop->n->cx;
-    sd_expr step = initial && in && out ? sd_sub(cx, out, in) : SD_POISON;
-    if (!step || is_local(&loop->region, step) || expr_flags(cx, step) & HAS_PARTIAL)
-        return SD_POISON;
-    return sd_add(cx, initial, sd_mul(cx, step, trips));
-}
-
-static bool same_layout(const struct carried *value)
-{
-    sd_tensor initial = value->initial, in = value->in, out = value->out;
-    return initial->elements.values && in->elements.values && out->elements.values &&
-           initial->dtype == SD_INT64 && in->dtype == SD_INT64 && out->dtype == SD_INT64 &&
-           in->elements.count == initial->elements.count &&
-           out->elements.count == initial->elements.count;
-}
-
-/* The pattern after `trips`, with closed forms in place of poison where there are any. */
-static sd_tensor after(const struct loop *loop, const struct carried *value, sd_expr trips)
-{
-    struct sd_description draft = *value->pattern;
-    struct dims dims = dims_of(draft.shape);
-    for (int axis = 0; axis < dims.rank; axis++)
-        if (!dims.at[axis] && value->out->shape.rank == dims.rank &&
-            value->in->shape.rank == dims.rank)
-            dims.at[axis] = grown(loop, value->initial->shape.dims[axis],
-                                  value->in->shape.dims[axis], value->out->shape.dims[axis], trips);
-    element values[SD_MAX_VALUES];
-    if (same_layout(value) &&
-        trackable_count(loop->n->cx, draft.shape) == (int)value->in->elements.count) {
-        for (draft.elements.count = 0; draft.elements.count < value->in->elements.count;
-             draft.elements.count++)
-            values[draft.elements.count] =
-                grown(loop, value->initial->elements.values[draft.elements.count],
-                      value->in->elements.values[draft.elements.count],
-                      value->out->elements.values[draft.elements.count], trips);
-        draft.elements.values = values;
-    }
-    if (draft.container == SD_SEQUENCE && !draft.length)
-        draft.length =
-            grown(loop, value->initial->length, value->in->length, value->out->length, trips);
-    draft.shape = has_rank(&draft) ? shape_of(&dims) : draft.shape;
-    return tensor_intern(loop->n->cx, &draft);
-}
+enum { FEW_TRIPS = 16, MANY_TRIPS = 4096, MAX_FOLLOWED_DEPTH = 2 };
 
 /* onnxruntime gives these two the rank that the body declares. */
 static void bind_scalar(struct loop *loop, int port, sd_dtype dtype, sd_expr value)
@@ -97,96 +19,21 @@ static void bind_scalar(struct loop *loop, int port, sd_dtype dtype, sd_expr val
         tensor_intern(loop->n->cx, &(struct sd_description){SD_TENSOR, dtype, shape, {1, &value}}));
 }
 
-static void bind_counters(struct loop *loop, sd_expr trip)
+void bind_counters(struct loop *loop, sd_expr trip)
 {
     bind_scalar(loop, 0, SD_INT64, trip);
     bind_scalar(loop, 1, SD_BOOL, ONE);
 }
 
-/* `tensor`, with each dim that the facts show equal to that of `like` spelled as there. */
-static sd_tensor respelled(sd_node *n, sd_tensor tensor, sd_tensor like)
+sd_tensor body_output(const struct loop *loop, int port)
 {
-    if (tensor == like || tensor->shape.rank < 1 || tensor->shape.rank != like->shape.rank ||
-        tensor->elements.values)
-        return tensor;
-    struct dims dims = dims_of(tensor->shape);
-    for (int axis = 0; axis < dims.rank; axis++)
-        if (like->shape.dims[axis] && known(n, dims.at[axis], SD_EQ, like->shape.dims[axis]))
-            dims.at[axis] = like->shape.dims[axis];
-    struct sd_description draft = *tensor;
-    draft.shape = shape_of(&dims);
-    return tensor_intern(n->cx, &draft);
+    return without_cases(loop->n->cx, output_of(loop->pass, loop->body, (size_t)port));
 }
 
-/* Opens a region and infers the body once, from the patterns or else from `closed` forms. */
-static void run_body(struct loop *loop, const struct loop *closed)
+sd_expr goes_on(const struct loop *loop)
 {
-    sd_node *n = loop->n;
-    loop->region = region_open(loop->pass, n, loop->body);
-    sd_expr trip = unknown(n, CAUSE_LOOP);
-    if (loop->limit && !require(n->cx, sd_compare(n->cx, trip, SD_LT, loop->limit), NULL))
-        reject(n, "it makes no trip");
-    if (loop->limit)
-        set_unknown_bound(n->cx, trip, expr_offset(n->cx, loop->limit, -1));
-    bind_counters(loop, trip);
-    for (int k = 0; k < loop->count; k++) {
-        sd_tensor in = instance_of(n, closed ? after(closed, &closed->carried[k], trip)
-                                             : loop->carried[k].pattern);
-        bind_port(loop->pass, loop->body->inputs.at[FIRST_IN + k], in);
-        if (!closed)
-            loop->carried[k].in = in;
-    }
-    infer_subgraph(loop->pass, n, loop->body);
-}
-
-/* Widens the patterns by the body's outputs, and says whether any changed. */
-static bool widen(struct loop *loop, bool last_round)
-{
-    sd_ctx *cx = loop->n->cx;
-    bool changed = false;
-    for (int k = 0; k < loop->count; k++) {
-        struct carried *value = &loop->carried[k];
-        value->out = output_of(loop->pass, loop->body, FIRST_OUT + (size_t)k);
-        sd_tensor wider =
-            tensor_join(cx, value->pattern, respelled(loop->n, value->out, value->pattern));
-        changed |= tensor_with_cause(cx, wider, CAUSE_DATA) !=
-                   tensor_with_cause(cx, value->pattern, CAUSE_DATA);
-        value->pattern =
-            tensor_with_cause(cx, wider, first_cause(wider->elements.cause, CAUSE_LOOP));
-    }
-    for (int k = 0; changed && last_round && k < loop->count; k++) {
-        sd_tensor pattern = loop->carried[k].pattern;
-        loop->carried[k].pattern = tensor_intern(
-            cx, &(struct sd_description){.dtype = pattern->container ? SD_NO_DTYPE : pattern->dtype,
-                                         .shape = unknown_tensor.shape,
-                                         .elements.cause = pattern->elements.cause});
-    }
-    return changed;
-}
-
-static bool has_closed_form(const struct loop *loop)
-{
-    for (int k = 0; k < loop->count; k++)
-        if (after(loop, &loop->carried[k], ONE) != loop->carried[k].pattern)
-            return true;
-    return false;
-}
-
-/* Leaves the body inferred, with its region open. Returns the loop as it was when the patterns
- * settled, which is what `after` needs. */
-static struct loop settle(struct loop *loop)
-{
-    sd_ctx *cx = loop->n->cx;
-    for (int round = 1; run_body(loop, NULL), !failed(cx) && widen(loop, round >= MAX_ROUNDS);
-         round++)
-        region_discard(&loop->region);
-    struct loop settled = *loop;
-    if (!failed(cx) && has_closed_form(loop)) {
-        region_close(&loop->region, loop->entered); /* the closed forms rest on what it assumed */
-        loop->pass->inf->results.hazards.count = loop->region.mark.hazards;
-        run_body(loop, &settled);
-    }
-    return settled;
+    sd_tensor flag = body_output(loop, 0);
+    return flag->dtype == SD_BOOL ? sd_tensor_value(loop->n->cx, flag, 0) : SD_POISON;
 }
 
 static bool start(struct loop *loop, const sd_tensor *initial)
@@ -194,65 +41,120 @@ static bool start(struct loop *loop, const sd_tensor *initial)
     loop->carried =
         loop->body ? scratch(loop->n, (size_t)loop->count, sizeof *loop->carried) : NULL;
     for (int k = 0; loop->carried && k < loop->count; k++)
-        loop->carried[k].initial = loop->carried[k].pattern =
-            initial[k] ? initial[k] : &unknown_tensor;
+        loop->carried[k].initial = initial[k] ? initial[k] : &unknown_tensor;
     return !failed(loop->n->cx);
 }
 
-/* What one trip adds to scan output `index`, with no dim that is the body's own. */
-static sd_tensor scanned(const struct loop *loop, int index)
+/* ---- Trip by trip ---- */
+
+/* Takes the carried values in `outputs` through one trip. */
+static void follow_trip(struct loop *loop, num trip, sd_tensor *outputs)
 {
-    size_t port = FIRST_OUT + (size_t)index;
-    return without_locals(&loop->region,
-                          tensor_plain(loop->n->cx, output_of(loop->pass, loop->body, port)));
+    bind_counters(loop, expr_num(loop->n->cx, trip));
+    for (int k = 0; k < loop->count; k++)
+        bind_port(loop->pass, loop->body->inputs.at[FIRST_IN + k], outputs[k]);
+    infer_subgraph(loop->pass, loop->n, loop->body);
+    /* onnxruntime stacks by the first trip's shape, and compares only the number of bytes. */
+    for (int i = 0; i < loop->count || (!trip && i < loop->n->output_count); i++)
+        outputs[i] = body_output(loop, FIRST_OUT + i);
 }
 
-static bool is_true(sd_ctx *cx, sd_tensor flag)
+static bool can_follow(const struct loop *loop)
 {
-    return sd_tensor_value(cx, flag, 0) == ONE;
+    return loop->starts == ONE && loop->limit != ZERO && loop->pass->depth < MAX_FOLLOWED_DEPTH &&
+           expr_is_constant(loop->n->cx, loop->limit);
 }
 
-/* Follows each trip in turn, if their number is a small constant, and stores the outputs. */
-static bool unroll(struct loop *loop, sd_tensor *outputs)
+/* Follows the trips, and stores the outputs. Returns their number, or poison if that is unknown or
+ * above `most`. */
+static sd_expr follow(struct loop *loop, num most, sd_tensor *outputs)
 {
-    sd_node *n = loop->n;
-    num trips = expr_constant(n->cx, loop->limit);
-    if (!expr_is_small_int(loop->limit) || trips < 1 || trips > MAX_UNROLLED_TRIPS ||
-        loop->pass->depth >= MAX_UNROLLED_DEPTH)
-        return false;
-    struct region region = region_open(loop->pass, n, loop->body);
+    sd_ctx *cx = loop->n->cx;
+    size_t reserve = loop->pass->visits_left / 2;
+    struct region region = region_open(loop->pass, loop->n, loop->body);
     for (int k = 0; k < loop->count; k++)
         outputs[k] = loop->carried[k].initial;
-    bool goes_on = true;
-    for (num trip = 0; trip < trips && goes_on && !failed(n->cx); trip++) {
-        bind_counters(loop, expr_num(n->cx, trip));
-        for (int k = 0; k < loop->count; k++)
-            bind_port(loop->pass, loop->body->inputs.at[FIRST_IN + k], outputs[k]);
-        infer_subgraph(loop->pass, n, loop->body);
-        /* onnxruntime stacks by the first trip's shape, and compares only the number of bytes. */
-        for (int i = 0; i < loop->count || (!trip && i < n->output_count); i++)
-            outputs[i] = output_of(loop->pass, loop->body, FIRST_OUT + (size_t)i);
-        goes_on = trip + 1 == trips || is_true(n->cx, output_of(loop->pass, loop->body, 0));
+    sd_expr more = ONE;
+    num trips = 0;
+    while (more == ONE && trips < most && loop->pass->visits_left >= reserve && !failed(cx)) {
+        follow_trip(loop, trips++, outputs);
+        more = expr_num(cx, trips) == loop->limit ? ZERO : goes_on(loop);
     }
     loop->pass->inf->results.hazards.count = region.mark.hazards; /* no one trip is annotated */
-    if (goes_on)
-        region_keep(&region);
-    else
-        region_discard(&region);
-    return goes_on && !failed(n->cx);
+    (more == ZERO ? region_keep : region_discard)(&region);
+    return more == ZERO ? expr_num(cx, trips) : SD_POISON;
 }
 
-static sd_expr count_trips(const struct loop *loop, sd_tensor goes_on)
+/* ---- Any trip ---- */
+
+static sd_expr on_first_trip(void *loop, sd_expr dim)
+{
+    const struct induction *induction = &((struct loop *)loop)->induction;
+    return expr_flags(induction->n->cx, dim) & HAS_PARTIAL ? dim : at_first_trip(induction, dim);
+}
+
+static sd_expr on_last_trip(void *data, sd_expr dim)
+{
+    const struct loop *loop = data;
+    return at_trip(&loop->induction, dim, unknown_bound(loop->n->cx, loop->induction.trip));
+}
+
+static sd_expr dim_on_first_trip(void *loop, sd_expr dim, enum dim_place place)
+{
+    (void)place;
+    return on_first_trip(loop, dim);
+}
+
+/* What the first trip adds to scan output `index`, with no dim that is the body's own. */
+static sd_tensor scanned(struct loop *loop, int index)
+{
+    sd_ctx *cx = loop->n->cx;
+    sd_tensor item = tensor_plain(cx, body_output(loop, FIRST_OUT + index));
+    return without_locals(&loop->region, tensor_map_dims(cx, item, dim_on_first_trip, loop));
+}
+
+/* What the body needs on one trip, as far as that holds none of its own unknowns. */
+static sd_cond needs_on(struct loop *loop, sd_expr (*trip)(void *, sd_expr))
 {
     sd_node *n = loop->n;
-    if (loop->limit && loop->starts && is_true(n->cx, goes_on))
-        return sd_mul(n->cx, loop->limit, loop->starts);
-    enum cause cause = first_cause(cause_of_elements(n->cx, goes_on), CAUSE_LOOP);
+    struct sd_note_list *needs = &n->notes[SD_REQUIRES];
+    size_t end = needs->count;
+    for (size_t i = loop->region.mark.notes[SD_REQUIRES]; i < end; i++) {
+        sd_cond cond = needs->at[i].cond;
+        if (cond && !(cond->flags & HAS_PARTIAL))
+            (void)vec_push(n->cx, needs, NOTE(.cond = cond_map_dims(n->cx, cond, trip, loop)));
+    }
+    sd_cond all = needs_since(n, end, loop->before);
+    needs->count = end;
+    return all;
+}
+
+/* The number of trips of a loop that makes all it can, once it has started. */
+static sd_expr all_trips(const struct loop *loop)
+{
+    sd_node *n = loop->n;
+    sd_ctx *cx = n->cx;
+    sd_expr most = most_trips(loop);
+    if (loop->stop) { /* the first condition is most often the body's, a step earlier */
+        sd_expr plain = larger(n, loop->stop, ZERO);
+        plain = loop->limit ? smaller(n, plain, loop->limit) : plain;
+        sd_cond started = case_condition(cx, loop->starts, 1);
+        if (holds(cx, sd_or(cx, sd_not(cx, started), sd_compare(cx, plain, SD_EQ, most))) &&
+            holds(cx, sd_or(cx, started, sd_compare(cx, plain, SD_EQ, ZERO))))
+            return plain;
+    }
+    return sd_mul(cx, most, loop->starts);
+}
+
+static sd_expr some_trips(const struct loop *loop, enum cause cause)
+{
+    sd_node *n = loop->n;
+    sd_expr most = most_trips(loop);
+    cause = first_cause(cause, CAUSE_LOOP);
     cause = has_input(n, 1) ? first_cause(cause, input_cause(n, 1)) : cause;
-    sd_expr trips = loop->limit ? unknown_up_to(n, loop->limit, cause) : unknown(n, cause);
+    sd_expr trips = most ? unknown_up_to(n, most, cause) : unknown(n, cause);
     if (loop->starts)
-        need_cond(n,
-                  sd_or(n->cx, sd_compare(n->cx, trips, SD_GE, ONE), sd_not(n->cx, loop->entered)));
+        need_where(n, loop->entered, sd_compare(n->cx, trips, SD_GE, ONE));
     return trips;
 }
 
@@ -270,20 +172,60 @@ static sd_expr generalize(struct loop *loop, sd_tensor *outputs)
     bool must_run = surely_runs(loop);
     if (failed(cx))
         return SD_POISON;
-    struct loop settled = settle(loop);
-    sd_tensor goes_on = output_of(loop->pass, loop->body, 0);
-    for (int i = loop->count; i < n->output_count; i++)
-        outputs[i] = scanned(loop, i);
+    find_invariant(loop);
     if (failed(cx)) {
         region_discard(&loop->region);
         return !must_run && recover(cx, SD_ERR_IMPOSSIBLE) ? ZERO : SD_POISON;
     }
+    for (int i = loop->count; i < n->output_count; i++)
+        outputs[i] = scanned(loop, i);
+    bool counted = loop->starts && makes_most_trips(loop);
+    sd_cond first = loop->starts ? needs_on(loop, on_first_trip) : &cond_true;
+    sd_cond last = counted ? needs_on(loop, on_last_trip) : &cond_true;
+    enum cause cause = cause_of_elements(cx, body_output(loop, 0));
     region_close(&loop->region, loop->entered);
-    sd_expr trips = count_trips(loop, goes_on);
-    for (int k = 0; k < loop->count; k++)
-        outputs[k] = after(&settled, &settled.carried[k], trips);
+    need_where(n, loop->entered, first);
+    need_where(n, loop->entered, last);
+    sd_expr trips = counted ? all_trips(loop) : some_trips(loop, cause);
+    for (int k = 0; k < loop->count && !failed(cx); k++)
+        outputs[k] = carried_after(loop, k, trips);
     return trips;
 }
+
+/* Whether following the trips could tell more than the invariant did. */
+static bool leaves_unknowns(const struct loop *loop, sd_expr trips)
+{
+    for (int i = 0; i < loop->induction.count; i++)
+        if (!loop->induction.variables[i].form)
+            return true;
+    for (int k = 0; k < loop->count; k++)
+        if (has_rank(loop->carried[k].initial) && !has_rank(loop->carried[k].pattern))
+            return true;
+    return !expr_is_constant(loop->n->cx, trips);
+}
+
+/* Stores the outputs, for which `spare` has room too, and returns the number of trips. The
+ * body's annotations must hold for every trip, so it is generalized in any case, and last. */
+static sd_expr infer_trips(struct loop *loop, sd_tensor *outputs, sd_tensor *spare)
+{
+    sd_ctx *cx = loop->n->cx;
+    bool few = loop->limit && expr_constant(cx, loop->limit) <= FEW_TRIPS;
+    if (!can_follow(loop))
+        return generalize(loop, outputs);
+    if (!few) {
+        struct region attempt = region_open(loop->pass, loop->n, NULL);
+        sd_expr trips = generalize(loop, outputs);
+        bool enough = failed(cx) || !leaves_unknowns(loop, trips);
+        (enough ? region_keep : region_discard)(&attempt);
+        if (enough)
+            return trips;
+    }
+    sd_expr followed = follow(loop, MANY_TRIPS, outputs);
+    sd_expr trips = generalize(loop, followed ? spare : outputs);
+    return followed ? followed : trips;
+}
+
+/* ---- Outputs ---- */
 
 static void note_no_trip(const struct loop *loop, int output)
 {
@@ -365,6 +307,9 @@ static void read_bounds(struct loop *loop)
     sd_node *n = loop->n;
     sd_ctx *cx = n->cx;
     loop->limit = has_input(n, 0) ? larger(n, input_scalar(n, 0), ZERO) : SD_POISON;
+    if (expr_is_constant(cx, loop->limit) &&
+        num_compare(expr_constant(cx, loop->limit), ENDLESS) > 0)
+        loop->limit = SD_POISON;
     loop->starts = !has_input(n, 1)              ? ONE
                    : input_type(n, 1) == SD_BOOL ? sd_tensor_value(cx, n->inputs[1], 0)
                                                  : SD_POISON;
@@ -383,12 +328,8 @@ void infer_loop(sd_ctx *cx, sd_node *n, void *pass)
     if (!start(&loop, count ? n->inputs + FIRST_IN : NULL))
         return;
     n->cause = CAUSE_LOOP;
-    /* The body's annotations must hold for every trip, so it is generalized in any case, and last.
-     */
-    bool unrolled = loop.starts == ONE && unroll(&loop, outputs);
-    sd_expr trips = holds(cx, sd_not(cx, loop.entered))
-                        ? ZERO
-                        : generalize(&loop, unrolled ? outputs + results : outputs);
+    sd_expr trips =
+        holds(cx, sd_not(cx, loop.entered)) ? ZERO : infer_trips(&loop, outputs, outputs + results);
     if (trips == ZERO) {
         skip(&loop);
         return;
@@ -397,6 +338,6 @@ void infer_loop(sd_ctx *cx, sd_node *n, void *pass)
         if (i < count)
             output_tensor(n, i, outputs[i]);
         else
-            output_scanned(&loop, i, outputs[i], unrolled ? loop.limit : trips);
+            output_scanned(&loop, i, outputs[i], trips);
     }
 }

@@ -33,6 +33,13 @@ sd_tensor output_of(struct pass *pass, const struct graph *graph, size_t index)
     return tensor ? tensor : &unknown_tensor;
 }
 
+static const char *input_name(const sd_node *n, int index)
+{
+    const struct walk *walk = (const void *)((const char *)n - offsetof(struct walk, n));
+    const struct network *net = walk->pass->inf->net;
+    return printable(n->cx, net->values.at[current_node(walk)->values[index]].name);
+}
+
 static void run_node(struct walk *walk, const struct graph_node *node, sd_tensor *outputs)
 {
     struct pass *pass = walk->pass;
@@ -79,6 +86,17 @@ static void store_outputs(struct walk *walk, const struct graph_node *node,
     }
 }
 
+/* For a node that has made unknowns: an earlier one may have made the same. */
+static void share_unknowns(struct walk *walk, const struct graph_node *node, sd_tensor *outputs)
+{
+    for (uint32_t i = 0; i < node->output_count; i++) {
+        bool vague = outputs_of(node)[i] && outputs[i]->flags & HAS_HIDDEN;
+        value_id twin = vague ? earlier_twin(walk->pass, walk->graph, outputs_of(node)[i]) : 0;
+        sd_tensor same = take_value(walk->pass, twin);
+        outputs[i] = same ? same : outputs[i];
+    }
+}
+
 static void note_node_hazards(struct walk *walk, const struct graph_node *node)
 {
     struct inference *inf = walk->pass->inf;
@@ -115,6 +133,8 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
     run_node(walk, node, outputs);
     if (failed(cx))
         return;
+    if (n->notes[SD_UNKNOWNS].count > first_note)
+        share_unknowns(walk, node, outputs);
     walk->pass->misjudged |= n->disputed && holds(cx, n->disputed);
     store_outputs(walk, node, outputs, trace_causes(walk, node, first_note));
     note_node_hazards(walk, node);
@@ -158,9 +178,9 @@ void infer_graph(struct pass *pass, const struct graph *graph)
     struct premises *premises = &pass->premises;
     if (failed(cx))
         return;
-    struct walk walk = {pass, graph, .first_premise = premises->made.count,
-                        .given = premises->current,
-                        .n = {cx, .notes = inf->results.raw, .premises = premises}};
+    struct walk walk = {
+        pass, graph, .first_premise = premises->made.count, .given = premises->current,
+        .n = {cx, .notes = inf->results.raw, .premises = premises, .input_name = input_name}};
     while (!walk_until(&walk, graph->node_count) && withdraw_culprit(&walk))
         continue;
     if (failed(cx) && walk.step < graph->node_count) {

@@ -3,6 +3,7 @@
 #define INFER_PASS_H
 
 #include "infer/inference.h"
+#include "rule/cases.h"
 
 /* A call of a function that is under way. */
 struct call {
@@ -26,6 +27,7 @@ struct pass {
     bool misjudged; /* onnxruntime may infer false sizes for what the current node has read */
     struct table stand_in_table;
     VEC(struct stand_in) stand_ins;
+    struct map twins; /* by graph, once it has needed them */
 };
 
 /* How much an inference has noted. */
@@ -72,6 +74,8 @@ bool walk_until(struct walk *walk, uint32_t end);
 /* In withdraw.c. If the pending error is a contradiction for which a premise of this walk is at
  * fault, clears it, withdraws that premise and takes the walk back to its node. */
 bool withdraw_culprit(struct walk *walk);
+/* In twins.c. A value that is made before a node's output `id`, and always equals it; or 0. */
+value_id earlier_twin(struct pass *pass, const struct graph *graph, value_id id);
 /* In stand_in.c. Fills in what is unknown of a node's outputs from their declarations. */
 void stand_in_declared(struct walk *walk, const struct graph_node *node, sd_tensor *outputs);
 
@@ -88,6 +92,10 @@ void infer_if(sd_ctx *cx, sd_node *n, void *pass);
 void infer_loop(sd_ctx *cx, sd_node *n, void *pass);
 void infer_scan(sd_ctx *cx, sd_node *n, void *pass);
 void infer_sequence_map(sd_ctx *cx, sd_node *n, void *pass);
+
+/* After the walk: treats the branches that later nodes ruled out like any that never run. `n`
+ * stands for no node. */
+void pass_over_dead_branches(struct pass *pass, sd_node *n);
 
 /* The control operators' table, ending with a NULL name. */
 extern const struct rule control_rules[];

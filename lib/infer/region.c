@@ -57,18 +57,11 @@ static void forget_needs(struct region *region)
 
 void region_close(struct region *region, sd_cond entered)
 {
-    sd_node *n = region->n;
     forget_needs(region);
-    note_hazard_unless(region, entered);
-    for (size_t i = region->mark.notes[SD_ASSUMES]; i < n->notes[SD_ASSUMES].count; i++) {
-        struct sd_remark *note = &n->notes[SD_ASSUMES].at[i];
-        if (!note->cond || failed(n->cx))
-            continue;
-        if (!(entered->flags & HAS_HIDDEN))
-            note->cond = sd_or(n->cx, note->cond, solve(n->cx, sd_not(n->cx, entered)));
-        facts_add(n->cx, note->cond); /* so that a later node can contradict it */
-        note->basis = premises_add_fact(n->premises, note->cond);
-    }
+    note_hazard(region->pass, region->n,
+                (struct hazard){HAZARD_SUBGRAPH, region->graph,
+                                .when = sd_not(region->n->cx, entered), .unentered = true});
+    assume_where(region->n, region->mark.notes[SD_ASSUMES], entered);
 }
 
 void region_discard(struct region *region)

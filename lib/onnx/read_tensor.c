@@ -159,6 +159,19 @@ static void read_header(struct reader *reader, struct stored *stored, struct sli
     }
 }
 
+/* The sizes of a Split into many parts, say. */
+static const sd_expr *read_long_list(struct reader *reader, const struct stored *stored,
+                                     size_t count)
+{
+    sd_ctx *cx = reader->wire.cx;
+    sd_expr *list = stored->external.used ? NULL : heap_zeroed(cx, count * sizeof *list);
+    const sd_expr *kept = list && read_elements(reader, stored, list, count)
+                              ? intern_bytes(cx, list, count * sizeof *list)
+                              : NULL;
+    heap_free(cx, list);
+    return kept;
+}
+
 sd_tensor read_tensor(struct reader *reader, struct message bytes, struct slice *name)
 {
     sd_ctx *cx = reader->wire.cx;
@@ -169,6 +182,8 @@ sd_tensor read_tensor(struct reader *reader, struct message bytes, struct slice 
     int count = trackable_count(cx, draft.shape);
     bool of_sizes = draft.dtype == SD_INT64 || draft.dtype == SD_INT32;
     element values[SD_MAX_VALUES];
+    if (long_list_count(cx, &draft))
+        draft.elements.list = read_long_list(reader, &stored, long_list_count(cx, &draft));
     if (count < 1 || !width_of(draft.dtype) || (count > MAX_PARAMETERS && !of_sizes))
         return tensor_intern(cx, &draft);
     if (read_elements(reader, &stored, values, (size_t)count)) {

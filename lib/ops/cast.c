@@ -2,12 +2,28 @@
 #include "rule/real.h"
 #include "rule/values.h"
 
-static sd_expr integer_cast(sd_node *n, sd_expr e, sd_dtype from, sd_dtype to)
+static bool holds_all_of(sd_dtype to, sd_dtype from)
 {
     int narrow = dtype_bits(from), wide = dtype_bits(to);
-    if (!e || from == to || (wide < 0 && -wide > (narrow < 0 ? -narrow : narrow)))
+    return from == to || (narrow && wide < 0 && -wide > (narrow < 0 ? -narrow : narrow));
+}
+
+/* A constant keeps its low bits. */
+static sd_expr wrapped(sd_ctx *cx, sd_expr constant, sd_dtype to)
+{
+    struct range type = dtype_range(cx, to);
+    sd_expr span = expr_offset(cx, expr_num(cx, num_sub(cx, type.high, type.low)), 1);
+    return expr_offset(cx, sd_mod(cx, expr_offset(cx, constant, -type.low), span), type.low);
+}
+
+static sd_expr integer_cast(sd_node *n, sd_expr e, sd_dtype from, sd_dtype to)
+{
+    if (!e || holds_all_of(to, from))
         return e;
-    return to == SD_BOOL ? indicator(n, e, SD_NE, ZERO) : fitted(n, e, to);
+    if (to == SD_BOOL)
+        return indicator(n, e, SD_NE, ZERO);
+    return expr_is_constant(n->cx, e) && dtype_is_integer(from) ? wrapped(n->cx, e, to)
+                                                                : fitted(n, e, to);
 }
 
 static element cast_element(sd_node *n, element x, sd_dtype from, sd_dtype to)
@@ -21,7 +37,7 @@ static element cast_element(sd_node *n, element x, sd_dtype from, sd_dtype to)
         return real_cast(cx, x, to);
     sd_expr e = to == SD_BOOL ? real_compare(n, x, real_constant(cx, 0, SD_FLOAT64))
                               : real_to_dim(n, x, TOWARD_ZERO);
-    return integer_cast(n, e, SD_INT64, to);
+    return integer_cast(n, e, from, to);
 }
 
 static void cast_to(sd_node *n, sd_dtype to)
@@ -36,7 +52,7 @@ static void cast_to(sd_node *n, sd_dtype to)
     for (int i = 0; i < count; i++)
         out[i] = cast_element(n, x->elements.values[i], x->dtype, to);
 
-    if (x->elements.least && (to == SD_INT64 || to == x->dtype) && x->dtype != SD_UINT64)
+    if (x->elements.least && holds_all_of(to, x->dtype))
         output_same_extremes(n, x);
     if (to == x->dtype || (dtype_is_integer(x->dtype) && (to == SD_INT64 || dtype_is_real(to))))
         output_progression(n, x->elements.first, x->elements.step);

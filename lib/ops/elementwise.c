@@ -1,95 +1,7 @@
 /* Operators that work element by element, and what they do to tracked elements. */
-#include "rule/operands.h"
-#include "rule/real.h"
-#include "rule/values.h"
+#include "rule/pointwise.h"
 
 #include <math.h>
-
-/* Each takes known elements of the type of input 0, and may return 0 for unknown. */
-typedef element unary_op(sd_node *n, element x);
-typedef element binary_op(sd_node *n, element x, element y);
-
-static bool on_reals(const sd_node *n)
-{
-    return dtype_is_real(input_type(n, 0));
-}
-
-static element fit(sd_node *n, sd_expr e)
-{
-    return fitted(n, e, input_type(n, 0));
-}
-
-static void map_unary(sd_node *n, unary_op *op)
-{
-    like_input(n);
-    int count = 0;
-    const element *x = input(n, 0)->elements.values;
-    element *out = x ? output_values(n, 0, &count) : NULL;
-    for (int i = 0; i < count; i++)
-        out[i] = x[i] ? op(n, x[i]) : 0;
-}
-
-/* Before opset 7, the second input is stretched to the first, and not as NumPy would. */
-static void broadcast_operands(sd_node *n)
-{
-    if (n->opset < 7 && attr_int(n, "broadcast", 0))
-        like_input(n);
-    else
-        broadcast_inputs(n);
-}
-
-static bool all_tracked_alike(const sd_node *n)
-{
-    for (int i = 0; i < n->input_count; i++)
-        if (!n->inputs[i] || !n->inputs[i]->elements.values ||
-            n->inputs[i]->dtype != input_type(n, 0))
-            return false;
-    return n->input_count && !find_attribute(n, "broadcast");
-}
-
-/* Folds `op` over all the inputs. */
-static void map_binary(sd_node *n, binary_op *op, bool variadic)
-{
-    broadcast_operands(n);
-    int count = 0;
-    bool tracked = all_tracked_alike(n) && (variadic || n->input_count == 2);
-    element *out = tracked ? output_values(n, 0, &count) : NULL;
-    for (int k = 0; out && k < n->input_count; k++) {
-        const element *next = broadcast_values(n, n->inputs[k]);
-        for (int i = 0; next && i < count; i++)
-            out[i] = !k ? next[i] : out[i] && next[i] ? op(n, out[i], next[i]) : 0;
-    }
-}
-
-/* Whether each element of one operand meets each element of the other. */
-static bool all_pairs_meet(sd_shape a, sd_shape b)
-{
-    for (int back = 1; back <= a.rank && back <= b.rank; back++)
-        if (from_end(a, back) != ONE && from_end(b, back) != ONE)
-            return false;
-    return a.rank != SD_NO_RANK && b.rank != SD_NO_RANK;
-}
-
-/* Stores the extremes of both operands, if the output holds every pairing of them. */
-static bool paired_extremes(sd_node *n, sd_expr least[2], sd_expr most[2])
-{
-    if (n->input_count != 2 || failed(n->cx) || !n->output_count || n->drafts[0].elements.values)
-        return false;
-    sd_tensor x = input(n, 0), y = input(n, 1);
-    return extremes_of(n, x, &least[0], &most[0]) && extremes_of(n, y, &least[1], &most[1]) &&
-           (least[0] == most[0] || least[1] == most[1] ||
-            (n->opset >= 7 && all_pairs_meet(x->shape, y->shape)));
-}
-
-/* The extremes of x <op> y, for an op that rises with x, and rises or else falls with y. */
-static void map_extremes(sd_node *n, binary_op *op, bool rises)
-{
-    sd_expr least[2], most[2];
-    if (!paired_extremes(n, least, most))
-        return;
-    n->drafts[0].elements.least = op(n, least[0], rises ? least[1] : most[1]);
-    n->drafts[0].elements.most = op(n, most[0], rises ? most[1] : least[1]);
-}
 
 static element negative(sd_node *n, element x)
 {
@@ -106,11 +18,29 @@ static element difference(sd_node *n, element x, element y)
     return on_reals(n) ? sum(n, x, real_negate(n->cx, y)) : fit(n, sd_sub(n->cx, x, y));
 }
 
+/* `x` times a flag, which is 0 or else 1 or -1. Poison if `flag` is none. */
+static sd_expr times_flag(sd_node *n, sd_expr x, sd_expr flag)
+{
+    sd_ctx *cx = n->cx;
+    if (expr_is_constant(cx, x) || expr_is_constant(cx, flag))
+        return SD_POISON;
+    struct range range = known_range(cx, flag);
+    if (range.low >= 0 && range.high <= 1)
+        return either(cx, flag, x, ZERO);
+    sd_expr chosen =
+        range.low >= -1 && range.high <= 0 ? either(cx, expr_negate(cx, flag), x, ZERO) : SD_POISON;
+    return chosen ? negative(n, chosen) : SD_POISON;
+}
+
 static element product(sd_node *n, element x, element y)
 {
     sd_ctx *cx = n->cx;
     if (on_reals(n))
         return real_multiply(cx, x, y, input_type(n, 0));
+    sd_expr chosen = times_flag(n, x, y);
+    chosen = chosen ? chosen : times_flag(n, y, x);
+    if (chosen)
+        return chosen;
     bool too_high = expr_degree(cx, x) + expr_degree(cx, y) > MAX_DEGREE / 4;
     return too_high ? 0 : fit(n, sd_mul(cx, x, y));
 }
@@ -201,30 +131,35 @@ static element ceiled(sd_node *n, element x)
     return on_reals(n) ? real_round(n->cx, x, UP) : x;
 }
 
-/* Runtimes approximate roots, so only an exact one is sure. */
 static element root(sd_node *n, element x)
 {
-    double value;
-    if (!on_reals(n) || !real_is_constant(n->cx, x, &value) || value < 0 || value > 0x1p24)
-        return 0;
-    return sqrt(value) == trunc(sqrt(value)) ? real_constant(n->cx, sqrt(value), SD_FLOAT64) : 0;
+    return on_reals(n) ? real_root(n->cx, x, input_type(n, 0)) : 0;
+}
+
+static element logarithm(sd_node *n, element x)
+{
+    return on_reals(n) ? real_function(n->cx, x, log, input_type(n, 0)) : 0;
+}
+
+static element exponential(sd_node *n, element x)
+{
+    return on_reals(n) ? real_function(n->cx, x, exp, input_type(n, 0)) : 0;
 }
 
 /* Several at once may be approximated. */
 static element reciprocal(sd_node *n, element x)
 {
     sd_dtype dtype = input_type(n, 0);
-    return on_reals(n) && input(n, 0)->elements.count == 1
+    if (!on_reals(n))
+        return 0;
+    return input(n, 0)->elements.count == 1
                ? real_divide(n->cx, real_constant(n->cx, 1, dtype), x, dtype)
-               : 0;
+               : real_power(n->cx, x, -1, dtype);
 }
 
 static element nearest(sd_node *n, element x)
 {
-    double value;
-    if (!on_reals(n) || !real_is_constant(n->cx, x, &value))
-        return 0;
-    return real_constant(n->cx, value - remainder(value, 1), SD_FLOAT64); /* a tie goes to even */
+    return on_reals(n) ? real_round(n->cx, x, TO_EVEN) : 0;
 }
 
 static element negation(sd_node *n, element x)
@@ -232,23 +167,16 @@ static element negation(sd_node *n, element x)
     return on_reals(n) ? 0 : sd_sub(n->cx, ONE, x);
 }
 
-/* Defines the rule NAME_rule. */
-#define UNARY(name)                     \
-    static void name##_rule(sd_node *n) \
-    {                                   \
-        map_unary(n, name);             \
-    }
-#define BINARY(name, variadic)          \
-    static void name##_rule(sd_node *n) \
-    {                                   \
-        map_binary(n, name, variadic);  \
-    }
 #define COMPARISON(name, relation)                        \
     static element name(sd_node *n, element x, element y) \
     {                                                     \
         return compared(n, x, relation, y);               \
     }                                                     \
-    BINARY(name, false)
+    static void name##_rule(sd_node *n)                   \
+    {                                                     \
+        map_binary(n, name, false);                       \
+        compare_extremes(n, relation);                    \
+    }
 
 UNARY(negative)
 UNARY(magnitude)
@@ -259,11 +187,10 @@ UNARY(ceiled)
 UNARY(root)
 UNARY(reciprocal)
 UNARY(nearest)
-UNARY(negation)
+UNARY(logarithm)
+UNARY(exponential)
 BINARY(quotient, false)
 BINARY(modulus, false)
-BINARY(maximum, true)
-BINARY(minimum, true)
 COMPARISON(equal, SD_EQ)
 COMPARISON(unequal, SD_NE)
 COMPARISON(less, SD_LT)
@@ -281,10 +208,40 @@ static void sum_rule(sd_node *n)
 static void product_rule(sd_node *n)
 {
     map_binary(n, product, false);
+    absorb(n, ZERO);
     sd_expr least[2], most[2];
-    if (paired_extremes(n, least, most) && quick_compare(n->cx, least[0], SD_GE, ZERO) == ALWAYS &&
-        quick_compare(n->cx, least[1], SD_GE, ZERO) == ALWAYS)
+    if (!paired_extremes(n, least, most))
+        return;
+    bool rises[2]; /* with the other operand */
+    for (int side = 0; side < 2; side++)
+        rises[side] = quick_compare(n->cx, least[side], SD_GE, ZERO) == ALWAYS;
+    if ((rises[0] || least[1] == most[1]) && (rises[1] || least[0] == most[0]) &&
+        (rises[0] || rises[1]))
         map_extremes(n, product, true);
+}
+
+static void maximum_rule(sd_node *n)
+{
+    map_binary(n, maximum, true);
+    if (input_type(n, 0) == SD_BOOL)
+        absorb(n, ONE);
+    map_extremes(n, maximum, true);
+}
+
+static void minimum_rule(sd_node *n)
+{
+    map_binary(n, minimum, true);
+    if (input_type(n, 0) == SD_BOOL)
+        absorb(n, ZERO);
+    map_extremes(n, minimum, true);
+}
+
+static void negation_rule(sd_node *n)
+{
+    map_unary(n, negation);
+    const struct elements *x = &input(n, 0)->elements;
+    if (x->least)
+        output_extremes(n, negation(n, x->most), negation(n, x->least));
 }
 
 static void difference_rule(sd_node *n)
@@ -298,20 +255,19 @@ static void difference_rule(sd_node *n)
 static element raised(sd_node *n, element x, double exponent)
 {
     sd_ctx *cx = n->cx;
+    sd_dtype dtype = input_type(n, 0);
     if (exponent == 1 || exponent == 2)
         return exponent == 1 ? x : product(n, x, x);
+    if (on_reals(n) && exponent == 0.5)
+        return root(n, x);
     double base = (double)expr_constant(cx, on_reals(n) ? ZERO : x);
-    if (on_reals(n) ? !real_is_constant(cx, x, &base) : !expr_is_inline(x))
-        return 0;
-    if (input_type(n, 0) == SD_FLOAT16 || input_type(n, 0) == SD_BFLOAT16)
-        return 0;
+    bool constant = on_reals(n) ? real_is_constant(cx, x, &base) : expr_is_inline(x);
     double result = pow(base, exponent);
     bool whole_power = base == trunc(base) && exponent == trunc(exponent) && exponent >= 0;
-    if (!(fabs(result) <= 0x1p24) ||
-        !(whole_power || (exponent == 0.5 && result == trunc(result) && result * result == base)))
-        return 0;
-    return on_reals(n) ? real_constant(cx, result, SD_FLOAT64)
-                       : fit(n, sd_int(cx, (int64_t)result));
+    if (constant && fabs(result) <= 0x1p24 &&
+        (whole_power || (exponent == 0.5 && result == trunc(result) && result * result == base)))
+        return on_reals(n) ? real_constant(cx, result, dtype) : fit(n, sd_int(cx, (int64_t)result));
+    return on_reals(n) ? real_power(cx, x, exponent, dtype) : 0;
 }
 
 static void power_rule(sd_node *n)
@@ -363,6 +319,10 @@ static void where_rule(sd_node *n)
         if (decided || (test[i] && a && b && dtype_is_integer(input_type(n, 1))))
             out[i] = choose(n->cx, test[i], a, b);
     }
+    sd_expr least, most;
+    if (well_typed && extremes_of(n, input(n, 0), &least, &most) && least == most &&
+        expr_is_constant(n->cx, least))
+        output_same_extremes(n, input(n, least == ONE ? 1 : 2));
 }
 
 /* Before opset 7 the slope is one number, or one for each channel. */
@@ -396,10 +356,6 @@ static const struct rule_row rows[] = {
     {"Min", .infer = minimum_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
     {"Mean", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS},
     {"PRelu", .infer = prelu_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"BitShift", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 11},
-    {"BitwiseAnd", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 18},
-    {"BitwiseOr", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 18},
-    {"BitwiseXor", .infer = broadcast_inputs, .types = {LIKE(0)}, .alike = ALL_INPUTS, .since = 18},
     {"Equal", .infer = equal_rule, .types = {SD_BOOL}, .alike = ALL_INPUTS},
     {"Less", .infer = less_rule, .types = {SD_BOOL}, .alike = ALL_INPUTS},
     {"LessOrEqual", .infer = at_most_rule, .types = {SD_BOOL}, .alike = ALL_INPUTS, .since = 12},
@@ -421,7 +377,7 @@ static const struct rule_row rows[] = {
     {"Reciprocal", .infer = reciprocal_rule, .types = {LIKE(0)}},
     {"Round", .infer = nearest_rule, .types = {LIKE(0)}, .since = 11},
     {"Clip", .infer = clip_rule, .types = {LIKE(0)}, .alike = ALL_INPUTS},
-    {"Dropout", .infer = dropout_rule, .types = {LIKE(0), SD_BOOL}},
+    {"Dropout", .infer = dropout_rule, .types = {LIKE(0), SD_BOOL}, .random = true},
     {"Identity", .infer = identity_rule, .types = {LIKE(0)}},
     {"MemcpyFromHost", .infer = identity_rule, .types = {LIKE(0)}},
     {"MemcpyToHost", .infer = identity_rule, .types = {LIKE(0)}},
@@ -433,21 +389,18 @@ static const struct rule_row rows[] = {
     {"Asinh", .infer = like_input, .types = {LIKE(0)}, .since = 9},
     {"Atan", .infer = like_input, .types = {LIKE(0)}, .since = 7},
     {"Atanh", .infer = like_input, .types = {LIKE(0)}, .since = 9},
-    {"BitwiseNot", .infer = like_input, .types = {LIKE(0)}, .since = 18},
     {"Celu", .infer = like_input, .types = {LIKE(0)}, .since = 12},
     {"Cos", .infer = like_input, .types = {LIKE(0)}, .since = 7},
     {"Cosh", .infer = like_input, .types = {LIKE(0)}, .since = 9},
-    {"CumProd", .infer = like_input, .types = {LIKE(0)}, .since = 26},
-    {"CumSum", .infer = like_input, .types = {LIKE(0)}, .since = 11},
     {"Elu", .infer = like_input, .types = {LIKE(0)}},
     {"Erf", .infer = like_input, .types = {LIKE(0)}, .since = 9},
-    {"Exp", .infer = like_input, .types = {LIKE(0)}},
+    {"Exp", .infer = exponential_rule, .types = {LIKE(0)}},
     {"Gelu", .infer = like_input, .types = {LIKE(0)}, .since = 20},
     {"HardSigmoid", .infer = like_input, .types = {LIKE(0)}},
     {"HardSwish", .infer = like_input, .types = {LIKE(0)}, .since = 14},
     {"Hardmax", .infer = like_input, .types = {LIKE(0)}},
     {"LeakyRelu", .infer = like_input, .types = {LIKE(0)}},
-    {"Log", .infer = like_input, .types = {LIKE(0)}},
+    {"Log", .infer = logarithm_rule, .types = {LIKE(0)}},
     {"LogSoftmax", .infer = like_input, .types = {LIKE(0)}},
     {"Mish", .infer = like_input, .types = {LIKE(0)}, .since = 18},
     {"Selu", .infer = like_input, .types = {LIKE(0)}},

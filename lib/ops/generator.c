@@ -20,6 +20,11 @@ static void constant(sd_node *n)
     bool integers = value->kind == ATTRIBUTE_INTS, floats = value->kind == ATTRIBUTE_FLOATS;
     output_type(n, 0, integers ? SD_INT64 : floats ? SD_FLOAT32 : SD_STRING);
     output_shape(n, 0, plural || value->count != 1 ? SHAPE(sd_int(cx, value->count)) : SCALAR);
+    if (n->output_count && !failed(cx) && long_list_count(cx, n->drafts)) {
+        struct list list = attr_list(n, "value_ints");
+        n->drafts->elements.list =
+            list.count ? intern_bytes(cx, list.at, (size_t)list.count * sizeof *list.at) : NULL;
+    }
     int count;
     element *out = output_values(n, 0, &count);
     for (int i = 0; i < count; i++)
@@ -98,10 +103,7 @@ static void integer_range(sd_node *n)
         out[i] = expr_combine(cx, 1, start, i, delta);
     output_progression(n, start, delta);
     sd_expr last = sd_add(cx, start, sd_mul(cx, delta, expr_offset(cx, length, -1)));
-    if (n->output_count && !failed(cx)) {
-        n->drafts[0].elements.least = sign > 0 ? start : last;
-        n->drafts[0].elements.most = sign > 0 ? last : start;
-    }
+    output_extremes(n, sign > 0 ? start : last, sign > 0 ? last : start);
 }
 
 static element only_real(sd_node *n, int index)

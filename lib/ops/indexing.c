@@ -1,10 +1,28 @@
-/* Operators that pick elements or put them in place. */
+/* Operators that pick elements. */
 #include "rule/values.h"
 
 /* Exporters write "to the end" as some huge constant. Past this one it is beyond any dim, and from
  * the smaller one on, that is assumed. */
 #define BEYOND_ANY_DIM ((num)1 << 53)
 #define BEYOND_MOST_DIMS 100000000
+
+enum { MAX_CHOICES = 8 };
+
+/* A min or max in `e` that has only two values, less the lower one; or poison. */
+static sd_expr flag_in(sd_ctx *cx, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly) {
+        for (unsigned i = 0; i < expr_degree(cx, term->monomial); i++) {
+            sd_expr atom = monomial_atoms(cx, term->monomial)[i];
+            struct range range = known_range(cx, atom);
+            if (expr_kind(cx, atom) == NODE_MAX && num_is_small(range.low) &&
+                range.high == range.low + 1)
+                return expr_offset(cx, atom, -range.low);
+        }
+    }
+    return SD_POISON;
+}
 
 /* The position that an index stands for, or poison if its sign depends on data. */
 static sd_expr position_of(sd_node *n, sd_expr index, sd_expr dim)
@@ -17,6 +35,8 @@ static sd_expr position_of(sd_node *n, sd_expr index, sd_expr dim)
     sd_expr negative = indicator(n, index, SD_LT, ZERO);
     if (!expr_is_constant(cx, negative) && expr_flags(cx, index) & HAS_HIDDEN)
         return SD_POISON;
+    if (!expr_is_constant(cx, negative)) /* a flag may choose between two plain indices */
+        run_by_cases(n, flag_in(cx, index), "it depends on a flag");
     return choose(cx, negative, sd_add(cx, index, dim), index);
 }
 
@@ -24,6 +44,22 @@ static sd_expr position_of(sd_node *n, sd_expr index, sd_expr dim)
 struct run {
     sd_expr first, count;
 };
+
+/* A bound on the length of a slice whose ends or step are unknown. */
+static sd_expr most_sliced(sd_node *n, sd_expr dim, sd_expr start, sd_expr end, sd_expr step)
+{
+    sd_ctx *cx = n->cx;
+    if (!expr_is_small_int(step) || step == ZERO)
+        return dim;
+    num pace = expr_constant(cx, step);
+    sd_expr spans[] = {sd_sub(cx, end, start), end, expr_negate(cx, start)};
+    for (int i = 0; i < 3 && pace > 0; i++) {
+        bool huge = num_abs(expr_constant(cx, spans[i])) >= BEYOND_MOST_DIMS;
+        if (!huge && known(n, spans[i], i == 2 ? SD_GT : SD_GE, ZERO))
+            dim = smaller(n, dim, spans[i]);
+    }
+    return sd_ceildiv(cx, dim, expr_num(cx, num_abs(pace)));
+}
 
 static struct run slice_axis(sd_node *n, sd_expr dim, sd_expr start, sd_expr end, sd_expr step)
 {
@@ -35,18 +71,19 @@ static struct run slice_axis(sd_node *n, sd_expr dim, sd_expr start, sd_expr end
     /* onnxruntime takes these two ends as "all the way", whatever the direction. */
     int64_t literal;
     bool open = sd_to_int(cx, end, &literal) && (literal == INT32_MAX || literal == INT64_MAX);
-    end = open ? (forward ? dim : DIM(-1)) : position_of(n, end, dim);
-    start = position_of(n, start, dim);
-    if (!start || !end || !(forward || backward))
-        return (struct run){SD_POISON, unknown_up_to(n, dim, cause)};
-    sd_expr first = larger(n, start, ZERO), span;
+    sd_expr to = open ? (forward ? dim : DIM(-1)) : position_of(n, end, dim);
+    sd_expr from = position_of(n, start, dim);
+    if (!from || !to || !(forward || backward))
+        return (struct run){SD_POISON,
+                            unknown_up_to(n, most_sliced(n, dim, start, end, step), cause)};
+    sd_expr first = larger(n, from, ZERO), span;
     if (forward) {
-        span = sd_sub(cx, smaller(n, end, dim), first);
+        span = sd_sub(cx, smaller(n, to, dim), first);
     } else {
         disputed(n, sd_or(cx, cond_of(open && expr_is_constant(cx, dim)),
                           sd_compare(cx, dim, SD_EQ, ZERO)));
         first = smaller(n, first, expr_offset(cx, dim, -1));
-        span = sd_sub(cx, first, larger(n, end, DIM(-1)));
+        span = sd_sub(cx, first, larger(n, to, DIM(-1)));
         step = expr_negate(cx, step);
     }
     sd_expr steps = expr_divide_nonzero(cx, expr_negate(cx, larger(n, span, ZERO)), step);
@@ -60,14 +97,6 @@ static bool narrow(const sd_ctx *cx, struct strides *view, int axis, struct run 
         return false;
     view->offset += (int)expr_constant(cx, run.first) * view->by_axis[axis];
     view->by_axis[axis] *= run.count == ONE ? 0 : (int)expr_constant(cx, step);
-    return true;
-}
-
-static bool all_constant(const sd_ctx *cx, struct list list)
-{
-    for (int i = 0; i < list.count; i++)
-        if (!expr_is_constant(cx, list.at[i]))
-            return false;
     return true;
 }
 
@@ -105,14 +134,18 @@ static void slice(sd_node *n)
         slice_progression(n, data, first, steps.count ? steps.at[0] : ONE);
 }
 
-/* Element `which` of `indices` as a position in [0, size), or -1. */
-static int tracked_position(const sd_ctx *cx, sd_tensor indices, int which, int size)
+/* The one of a few integers, `stride` apart, that a formula picks. */
+static element picked(sd_node *n, sd_expr index, const element *choices, int size, int stride)
 {
-    if (!indices->elements.values || !dtype_is_integer(indices->dtype) ||
-        !expr_is_small_int(indices->elements.values[which]))
-        return -1;
-    num index = expr_constant(cx, indices->elements.values[which]);
-    return index < -size || index >= size ? -1 : (int)(index < 0 ? index + size : index);
+    sd_ctx *cx = n->cx;
+    if (!index || size > MAX_CHOICES || expr_flags(cx, index) & HAS_HIDDEN ||
+        !dtype_is_integer(input_type(n, 0)) || !dtype_is_integer(input_type(n, 1)) ||
+        expr_is_constant(cx, index))
+        return 0;
+    sd_expr position = position_of(n, index, DIM(size)), value = *choices;
+    for (int k = 1; k < size; k++)
+        value = either(cx, indicator(n, position, SD_GE, DIM(k)), *(choices += stride), value);
+    return value;
 }
 
 static void gather_values(sd_node *n, int axis)
@@ -128,9 +161,10 @@ static void gather_values(sd_node *n, int axis)
     int inner = trackable_count(cx, axes_between(data->shape, axis + 1, data->shape.rank));
     for (int i = 0; i < count; i++) {
         int position = tracked_position(cx, indices, i / inner % picks, size);
-        if (position >= 0)
-            out[i] =
-                data->elements.values[(i / inner / picks * size + position) * inner + i % inner];
+        const element *row = &data->elements.values[i / inner / picks * size * inner + i % inner];
+        out[i] = position >= 0
+                     ? row[(ptrdiff_t)position * inner]
+                     : picked(n, indices->elements.values[i / inner % picks], row, size, inner);
     }
 }
 
@@ -182,9 +216,14 @@ static void gather_elements(sd_node *n)
     if (!has_rank(input(n, 0)))
         return;
     sd_shape data = input_ranked(n, 0, indices.rank, indices.rank);
-    need_indices_on(n, SCALAR, data.dims[attr_axis(n, "axis", 0, data.rank)]);
-    if (data.rank == 1)
-        gather_values(n, 0);
+    int axis = attr_axis(n, "axis", 0, data.rank), count = 0;
+    need_indices_on(n, SCALAR, data.dims[axis]);
+    const element *values = input(n, 0)->elements.values;
+    element *out = values && input(n, 1)->elements.values ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++) {
+        int offset = element_offset(n->cx, data, input(n, 1), i, axis);
+        out[i] = offset < 0 ? 0 : values[offset];
+    }
 }
 
 static void gather_nd(sd_node *n)
@@ -204,45 +243,13 @@ static void gather_nd(sd_node *n)
     if (reads_indices(cx, rest) && reads_indices(cx, indices))
         need_tuples_within(n, input(n, 1), axes_between(data, (int)batch, (int)(batch + depth)));
     output_shape(n, 0, joined(n, axes_between(indices, 0, indices.rank - 1), rest));
-    if (depth == 1 && !batch)
-        gather_values(n, 0);
-}
-
-/* Exporters assign to an entry of a shape this way. */
-static void scatter(sd_node *n)
-{
-    like_input(n);
-    sd_tensor data = input(n, 0), indices = input(n, 1), updates = input(n, 2);
-    if (data->shape.rank != 1 || !data->elements.values || !indices->elements.values ||
-        !updates->elements.values || updates->elements.count != indices->elements.count ||
-        updates->dtype != data->dtype || !attr_is(n, "reduction", "none", "none"))
-        return;
-    bool taken[SD_MAX_VALUES] = {false};
-    element values[SD_MAX_VALUES];
-    memcpy(values, data->elements.values, data->elements.count * sizeof *values);
-    for (int i = 0; i < (int)indices->elements.count; i++) {
-        int position = tracked_position(n->cx, indices, i, (int)data->elements.count);
-        if (position < 0 || taken[position])
-            return;
-        taken[position] = true;
-        values[position] = updates->elements.values[i];
+    int count = 0, inner = trackable_count(cx, rest);
+    const element *values = batch ? NULL : input(n, 0)->elements.values;
+    element *out = values && input(n, 1)->elements.values ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++) {
+        int start = tuple_offset(cx, data, input(n, 1), i / inner);
+        out[i] = start < 0 ? 0 : values[start + i % inner];
     }
-    int count;
-    element *out = output_values(n, 0, &count);
-    if (out)
-        memcpy(out, values, (size_t)count * sizeof *out);
-}
-
-static void one_hot(sd_node *n)
-{
-    sd_shape indices = input_shape(n, 0);
-    int axis = attr_axis(n, "axis", -1, indices.rank + 1);
-    disputed(n, cond_of(!indices.rank));
-    sd_expr depth = input_scalar(n, 1);
-    need(n, depth, SD_GE, ONE);
-    output_shape(n, 0,
-                 joined(n, joined(n, axes_between(indices, 0, axis), SHAPE(depth)),
-                        axes_between(indices, axis, indices.rank)));
 }
 
 static const struct rule_row rows[] = {
@@ -252,11 +259,6 @@ static const struct rule_row rows[] = {
     {"Gather", .infer = gather, .types = {LIKE(0)}},
     {"GatherElements", .infer = gather_elements, .types = {LIKE(0)}, .since = 11},
     {"GatherND", .infer = gather_nd, .types = {LIKE(0)}, .since = 11},
-    {"Scatter", .infer = scatter, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2), .since = 9},
-    {"ScatterElements", .infer = scatter, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2),
-     .since = 11},
-    {"ScatterND", .infer = scatter, .types = {LIKE(0)}, .alike = INPUT(0) | INPUT(2), .since = 11},
-    {"OneHot", .infer = one_hot, .types = {LIKE(2)}, .since = 9},
     {"GatherND", MICROSOFT, .infer = gather_nd, .types = {LIKE(0)}},
 };
 

@@ -56,6 +56,19 @@ static void flatten(sd_node *n)
                              sd_product(n->cx, axes_between(x, cut, x.rank))));
 }
 
+static void output_rank_alone(sd_node *n, int rank)
+{
+    n->reason = "no constant is known for an axis";
+    output_shape(n, 0, (sd_shape){rank, no_dims});
+}
+
+static void rank_depends_on(sd_node *n, sd_expr dim)
+{
+    static const char reason[] = "the rank depends on which dims are 1";
+    run_by_cases(n, indicator(n, dim, SD_EQ, ONE), reason);
+    give_up(n, reason);
+}
+
 static void squeeze(sd_node *n)
 {
     /* Even if the rank stays unknown, the number of elements does not. */
@@ -66,6 +79,10 @@ static void squeeze(sd_node *n)
                                            .elements.cause = n->cause});
     sd_shape x = input_shape(n, 0);
     struct list axes = list_argument(n, "axes", 1);
+    if (!all_constant(n->cx, axes) && axes.count == 1 && x.rank) { /* more may repeat */
+        output_rank_alone(n, x.rank - 1);
+        return;
+    }
     uint64_t dropped = axis_set(n, axes, x.rank);
     struct dims dims = {0};
     for (int axis = 0; axis < x.rank; axis++) {
@@ -74,7 +91,7 @@ static void squeeze(sd_node *n)
         else if (axes.count || known(n, x.dims[axis], SD_NE, ONE))
             dims_push(n, &dims, x.dims[axis]);
         else if (!known(n, x.dims[axis], SD_EQ, ONE))
-            give_up(n, "the rank depends on which dims are 1");
+            rank_depends_on(n, x.dims[axis]);
     }
     output_reshaped(n, shape_of(&dims));
 }
@@ -84,6 +101,10 @@ static void unsqueeze(sd_node *n)
     sd_shape x = input_shape(n, 0);
     struct list axes = list_argument(n, "axes", 1);
     int rank = x.rank + axes.count;
+    if (!all_constant(n->cx, axes) && rank <= SD_MAX_RANK) {
+        output_rank_alone(n, rank);
+        return;
+    }
     uint64_t added = axis_set(n, axes, rank);
     if (__builtin_popcountll(added) != axes.count)
         reject(n, "an axis is listed twice");
@@ -190,9 +211,15 @@ static void tile(sd_node *n)
     output_shape(n, 0, shape_of(&dims));
     sd_tensor data = input(n, 0);
     int count = 0;
-    element *out = data->elements.values && dims.rank == 1 ? output_values(n, 0, &count) : NULL;
-    for (int i = 0; i < count; i++)
-        out[i] = data->elements.values[(uint32_t)i % data->elements.count];
+    element *out = data->elements.values ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++) {
+        num from = 0;
+        for (int axis = 0; axis < dims.rank; axis++) {
+            num size = expr_constant(n->cx, data->shape.dims[axis]);
+            from = from * size + coordinate_of(n->cx, shape_of(&dims), i, axis) % num_max(size, 1);
+        }
+        out[i] = data->elements.values[from];
+    }
     output_same_extremes(n, data);
 }
 
@@ -208,6 +235,31 @@ static void need_mirror(sd_node *n, sd_shape x, sd_shape padded)
                            sd_compare(cx, padded.dims[axis], SD_LE, x.dims[axis])));
         merged = merged && !known(n, padded.dims[axis], SD_NE, x.dims[axis]);
     }
+}
+
+/* Exporters lengthen a list of sizes this way. */
+static void pad_vector(sd_node *n, sd_expr head)
+{
+    sd_tensor x = input(n, 0);
+    if (!x->elements.values || !dtype_is_integer(x->dtype) || !expr_is_small_int(head) ||
+        n->opset < 11)
+        return;
+    element filler = has_input(n, 2) ? sd_tensor_value(n->cx, n->inputs[2], 0) : ZERO;
+    int count;
+    element *out = output_values(n, 0, &count);
+    for (int i = 0; i < count; i++) {
+        num from = i - expr_constant(n->cx, head);
+        out[i] = from >= 0 && from < x->elements.count ? x->elements.values[from] : filler;
+    }
+}
+
+/* These modes repeat elements, so some must be left after cropping. An empty output needs none. */
+static void need_something_left(sd_node *n, sd_expr dim, sd_expr head, sd_expr tail,
+                                sd_shape padded)
+{
+    sd_expr cropped = sd_add(n->cx, smaller(n, head, ZERO), smaller(n, tail, ZERO));
+    if (cropped != ZERO)
+        need_unless_empty(n, has_elements(n, padded), sd_add(n->cx, dim, cropped), SD_GE, ONE);
 }
 
 static void pad(sd_node *n)
@@ -227,7 +279,13 @@ static void pad(sd_node *n)
     }
     if (attr_is(n, "mode", "constant", "reflect"))
         need_mirror(n, input_shape(n, 0), shape_of(&dims));
+    bool constant = attr_is(n, "mode", "constant", "constant");
+    for (int i = 0; i < count && !constant && !has_input(n, 3) && !failed(cx); i++)
+        need_something_left(n, input_shape(n, 0).dims[i], pads.at[i], pads.at[count + i],
+                            shape_of(&dims));
     output_shape(n, 0, shape_of(&dims));
+    if (constant && dims.rank == 1 && count == 1 && !failed(cx))
+        pad_vector(n, pads.at[0]);
 }
 
 static const struct rule_row rows[] = {

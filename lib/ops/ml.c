@@ -96,6 +96,7 @@ static void zip_map(sd_node *n)
     sd_ctx *cx = n->cx;
     struct sd_description score = unknown_tensor, map = unknown_tensor, maps = unknown_tensor;
     score.dtype = SD_FLOAT32;
+    score.shape = SCALAR;
     map.container = SD_MAP;
     map.dtype = label_type(n);
     map.item = tensor_intern(cx, &score);
@@ -141,8 +142,24 @@ static void svm_classifier(sd_node *n)
         classify(n, classes);
 }
 
+/* The features that the trees' branches look at must be there. A leaf's number means nothing. */
+static void need_features(sd_node *n)
+{
+    const struct attribute *ids = attribute_of_kind(n, "nodes_featureids", ATTRIBUTE_INTS);
+    const struct attribute *modes = attribute_of_kind(n, "nodes_modes", ATTRIBUTE_STRINGS);
+    int64_t last = 0;
+    for (uint32_t i = 0; ids && i < ids->count; i++)
+        if (ids->ints[i] > last &&
+            !(modes && i < modes->count && slice_is(modes->strings[i], "LEAF")))
+            last = ids->ints[i];
+    sd_shape x = input_shape(n, 0);
+    if (last && (x.rank == 1 || x.rank == 2))
+        need(n, from_end(x, 1), SD_GT, sd_int(n->cx, last));
+}
+
 static void tree_classifier(sd_node *n)
 {
+    need_features(n);
     classify(n, count_classes(n));
 }
 
@@ -162,6 +179,12 @@ static void regressor(sd_node *n)
     regress(n, "n_targets");
 }
 
+static void tree_regressor(sd_node *n)
+{
+    need_features(n);
+    regressor(n);
+}
+
 static const struct rule_row rows[] = {
     {"ArrayFeatureExtractor", ONNX_ML, .infer = array_feature_extractor, .types = {LIKE(0)}},
     {"Binarizer", ONNX_ML, .infer = like_input, .types = {LIKE(0)}},
@@ -179,9 +202,9 @@ static const struct rule_row rows[] = {
     {"SVMClassifier", ONNX_ML, .infer = svm_classifier, .types = {BY_RULE, SD_FLOAT32}},
     {"SVMRegressor", ONNX_ML, .infer = regressor, .types = {SD_FLOAT32}},
     {"Scaler", ONNX_ML, .infer = like_input, .types = {SD_FLOAT32}},
-    {"TreeEnsemble", ONNX_ML, .infer = regressor, .types = {LIKE(0)}, .since = 5},
+    {"TreeEnsemble", ONNX_ML, .infer = tree_regressor, .types = {LIKE(0)}, .since = 5},
     {"TreeEnsembleClassifier", ONNX_ML, .infer = tree_classifier, .types = {BY_RULE, SD_FLOAT32}},
-    {"TreeEnsembleRegressor", ONNX_ML, .infer = regressor, .types = {SD_FLOAT32}},
+    {"TreeEnsembleRegressor", ONNX_ML, .infer = tree_regressor, .types = {SD_FLOAT32}},
     {"ZipMap", ONNX_ML, .infer = zip_map},
 };
 

@@ -37,13 +37,13 @@ static void multinomial(sd_node *n)
 }
 
 static const struct rule_row rows[] = {
-    {"Bernoulli", .infer = of_input_shape, .since = 15},
+    {"Bernoulli", .infer = of_input_shape, .since = 15, .random = true},
     {"EyeLike", .infer = eye_like, .since = 9},
-    {"Multinomial", .infer = multinomial, .since = 7},
-    {"RandomNormal", .infer = of_stated_shape},
-    {"RandomNormalLike", .infer = of_input_shape},
-    {"RandomUniform", .infer = of_stated_shape},
-    {"RandomUniformLike", .infer = of_input_shape},
+    {"Multinomial", .infer = multinomial, .since = 7, .random = true},
+    {"RandomNormal", .infer = of_stated_shape, .random = true},
+    {"RandomNormalLike", .infer = of_input_shape, .random = true},
+    {"RandomUniform", .infer = of_stated_shape, .random = true},
+    {"RandomUniformLike", .infer = of_input_shape, .random = true},
 };
 
 const struct family random_family = {"Generators", rows, COUNT_OF(rows)};

@@ -1,7 +1,5 @@
 /* Reductions. */
-#include "rule/operands.h"
-#include "rule/real.h"
-#include "rule/values.h"
+#include "rule/pointwise.h"
 
 /* The axes that onnxruntime reduces if the input is empty: it then overlooks the negative ones,
  * and noop_with_empty_axes. */
@@ -14,7 +12,8 @@ static uint64_t reduced_if_empty(const sd_ctx *cx, struct list axes)
     return set;
 }
 
-static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
+/* Returns the axes that are reduced, unless the input is empty. */
+static uint64_t reduce_shape(sd_node *n, struct list axes, bool all_if_none)
 {
     sd_ctx *cx = n->cx;
     bool keep = attr_int(n, "keepdims", 1);
@@ -24,7 +23,7 @@ static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
     if (!x.rank && axes.count && !failed(cx)) { /* onnxruntime does not look at them */
         disputed(n, &cond_true);
         output_shape(n, 0, SCALAR);
-        return;
+        return 0;
     }
     for (int i = 0; keep && i < axes.count; i++)
         if (!expr_is_constant(cx, axes.at[i])) {
@@ -51,33 +50,97 @@ static void reduce_shape(sd_node *n, struct list axes, bool all_if_none)
                       choose(cx, filled, usual, otherwise >> axis & 1 ? ONE : x.dims[axis]));
     }
     output_shape(n, 0, shape_of(&dims));
+    return reduced;
+}
+
+static uint64_t reduce_listed_axes(sd_node *n)
+{
+    return reduce_shape(n, list_argument(n, "axes", 1), !attr_int(n, "noop_with_empty_axes", 0));
 }
 
 static void reduce(sd_node *n)
 {
-    reduce_shape(n, list_argument(n, "axes", 1), !attr_int(n, "noop_with_empty_axes", 0));
+    reduce_listed_axes(n);
 }
 
-typedef element fold_op(sd_ctx *cx, element x, element y);
-
-/* Also folds the tracked elements into one. `on_reals` is NULL where the order of rounding, which
- * is the runtime's, would matter. */
-static void reduce_with(sd_node *n, fold_op *on_integers, fold_op *on_reals)
+static element plus(sd_node *n, element x, element y)
 {
-    reduce(n);
+    return on_reals(n) ? real_add_in_any_order(n->cx, x, y, input_type(n, 0)) : sd_add(n->cx, x, y);
+}
+
+static element times(sd_node *n, element x, element y)
+{
+    sd_ctx *cx = n->cx;
+    if (on_reals(n))
+        return real_multiply_in_any_order(cx, x, y, input_type(n, 0));
+    return expr_degree(cx, x) + expr_degree(cx, y) > MAX_DEGREE / 4 ? 0 : sd_mul(cx, x, y);
+}
+
+static element greatest(sd_node *n, element x, element y)
+{
+    return (on_reals(n) ? real_max : sd_max)(n->cx, x, y);
+}
+
+static element least(sd_node *n, element x, element y)
+{
+    return (on_reals(n) ? real_min : sd_min)(n->cx, x, y);
+}
+
+/* Also folds the tracked elements. */
+static void reduce_with(sd_node *n, binary_op *op)
+{
+    sd_ctx *cx = n->cx;
+    uint64_t reduced = reduce_listed_axes(n);
     sd_tensor x = input(n, 0);
-    bool integers = dtype_is_integer(x->dtype);
-    fold_op *op = integers ? on_integers : on_reals;
-    if (failed(n->cx) || !n->output_count || !x->elements.values || !op ||
-        trackable_count(n->cx, n->drafts[0].shape) != 1 || x->elements.count > MAX_DEGREE / 4)
-        return;
-    sd_expr total = x->elements.values[0];
-    for (uint32_t i = 1; total && i < x->elements.count; i++)
-        total = x->elements.values[i] ? op(n->cx, total, x->elements.values[i]) : SD_POISON;
-    int count;
-    element *out = output_values(n, 0, &count);
-    if (out)
-        *out = integers ? fitted(n, total, x->dtype) : total;
+    int count = 0;
+    element *out = x->elements.values ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; out && i < (int)x->elements.count; i++) {
+        int place = 0, passed = 0;
+        for (int axis = 0; axis < x->shape.rank; axis++) {
+            int position = coordinate_of(cx, x->shape, i, axis);
+            if (reduced >> axis & 1)
+                passed += position;
+            else
+                place = place * (int)expr_constant(cx, x->shape.dims[axis]) + position;
+        }
+        element next = x->elements.values[i];
+        out[place] = !passed ? next : out[place] && next ? op(n, out[place], next) : 0;
+    }
+    for (int i = 0; out && i < count && !on_reals(n); i++)
+        out[i] = fit(n, out[i]);
+}
+
+/* Each element becomes the fold of those up to it along an axis. */
+static void accumulate(sd_node *n, binary_op *op, sd_expr nothing)
+{
+    sd_ctx *cx = n->cx;
+    like_input(n);
+    sd_tensor x = input(n, 0);
+    sd_expr listed = has_input(n, 1) ? sd_tensor_value(cx, n->inputs[1], 0) : SD_POISON;
+    bool tracked = x->elements.values && x->shape.rank && expr_is_small_int(listed) && !on_reals(n);
+    int axis = tracked ? axis_index(n, expr_constant(cx, listed), x->shape.rank) : 0, count = 0;
+    element *out = tracked ? output_values(n, 0, &count) : NULL;
+    bool reverse = attr_int(n, "reverse", 0), exclusive = attr_int(n, "exclusive", 0);
+    for (int k = 0; k < count; k++) {
+        int i = reverse ? count - 1 - k : k, stride = strides_of(cx, x->shape).by_axis[axis];
+        int before = reverse ? i + stride : i - stride;
+        bool starts = !coordinate_of(cx, x->shape, k, axis);
+        element total = starts ? nothing : out[before];
+        element next = !exclusive ? x->elements.values[i]
+                       : starts   ? nothing
+                                  : x->elements.values[before];
+        out[i] = total && next ? fit(n, op(n, total, next)) : 0;
+    }
+}
+
+static void cumulative_sum(sd_node *n)
+{
+    accumulate(n, plus, ZERO);
+}
+
+static void cumulative_product(sd_node *n)
+{
+    accumulate(n, times, ONE);
 }
 
 /* A reduction to one element that is known to be `extreme`, unless the input is empty. */
@@ -95,23 +158,23 @@ static void output_extreme(sd_node *n, sd_expr extreme)
 
 static void reduce_sum(sd_node *n)
 {
-    reduce_with(n, sd_add, NULL);
+    reduce_with(n, plus);
 }
 
 static void reduce_product(sd_node *n)
 {
-    reduce_with(n, sd_mul, NULL);
+    reduce_with(n, times);
 }
 
 static void reduce_max(sd_node *n)
 {
-    reduce_with(n, sd_max, real_max);
+    reduce_with(n, greatest);
     output_extreme(n, input(n, 0)->elements.most);
 }
 
 static void reduce_min(sd_node *n)
 {
-    reduce_with(n, sd_min, real_min);
+    reduce_with(n, least);
     output_extreme(n, input(n, 0)->elements.least);
 }
 
@@ -131,6 +194,8 @@ static const struct rule_row rows[] = {
     {"ReduceLogSum", .infer = reduce, .types = {LIKE(0)}},
     {"ReduceLogSumExp", .infer = reduce, .types = {LIKE(0)}},
     {"ReduceSumSquare", .infer = reduce, .types = {LIKE(0)}},
+    {"CumSum", .infer = cumulative_sum, .types = {LIKE(0)}, .since = 11},
+    {"CumProd", .infer = cumulative_product, .types = {LIKE(0)}, .since = 26},
     {"ArgMax", .infer = arg_reduce, .types = {SD_INT64}},
     {"ArgMin", .infer = arg_reduce, .types = {SD_INT64}},
 };

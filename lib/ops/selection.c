@@ -78,7 +78,13 @@ static void non_max_suppression(sd_node *n)
 {
     sd_shape scores = input_ranked(n, 1, 3, 3);
     need_shape(n, 0, SHAPE(scores.dims[0], scores.dims[2], DIM(4)));
-    output_shape(n, 0, SHAPE(unknown_up_to(n, sd_product(n->cx, scores), n->cause), DIM(3)));
+    sd_expr limit = !has_input(n, 2) ? ZERO : sd_tensor_value(n->cx, n->inputs[2], 0),
+            each = scores.dims[2];
+    if (limit &&
+        num_compare(expr_constant(n->cx, limit), INT32_MAX) < 0) /* more means "no limit" */
+        each = smaller(n, each, larger(n, limit, ZERO));
+    sd_expr most = sd_product(n->cx, with_dim(n, scores, 2, each));
+    output_shape(n, 0, SHAPE(unknown_up_to(n, most, n->cause), DIM(3)));
 }
 
 static void top_k(sd_node *n)

@@ -1,6 +1,9 @@
 /* Sequences and optionals. A sequence knows what its items share and, if it is short and of a
- * constant length, each item. */
+ * constant length, each item. If they differ in one axis, it may know how they divide that up. */
+#include "rule/cases.h"
 #include "rule/values.h"
+
+enum { MAX_CHOICES = 8 }; /* items that a formula may pick from */
 
 static sd_tensor typed(sd_ctx *cx, sd_dtype dtype)
 {
@@ -13,6 +16,15 @@ static void output_container(sd_node *n, sd_container container, sd_tensor item,
     output_tensor(n, 0,
                   &(struct sd_description){container, .shape = unknown_tensor.shape,
                                            .length = length, .item = item});
+}
+
+/* Notes how the items of output 0 divide up the one axis in which they differ. */
+static void output_extent(sd_node *n, sd_expr total, sd_expr chunk)
+{
+    if (n->output_count && !failed(n->cx) && ragged_axis(n->drafts[0].item) >= 0) {
+        n->drafts[0].elements.total = total;
+        output_progression(n, chunk, chunk);
+    }
 }
 
 static void output_items(sd_node *n, const sd_tensor *items, int count, sd_dtype dtype)
@@ -36,15 +48,42 @@ static sd_tensor sequence_input(sd_node *n)
     return input(n, 0)->container == SD_SEQUENCE ? n->inputs[0] : &any;
 }
 
-/* The position among `count` that an input names, or `fallback` if it is left out; -1 if unknown.
- */
-static int position_in(sd_node *n, int index, int count, int fallback)
+/* The position that an input names, or `fallback` if it is left out. Poison if it may count from an
+ * end that is unknown. */
+static sd_expr position_in(sd_node *n, int index, sd_expr length, sd_expr fallback)
 {
-    sd_expr position = has_input(n, index) ? input_scalar(n, index) : expr_num(n->cx, fallback);
-    num at = expr_constant(n->cx, position);
-    return expr_is_small_int(position) && at >= -count && at <= count
-               ? (int)(at < 0 ? at + count : at)
-               : -1;
+    sd_expr position = has_input(n, index) ? input_scalar(n, index) : fallback;
+    if (!position || known(n, position, SD_GE, ZERO))
+        return position;
+    return length ? either(n->cx, indicator(n, position, SD_LT, ZERO),
+                           sd_add(n->cx, position, length), position)
+                  : SD_POISON;
+}
+
+/* The same for one that must be an item's. */
+static sd_expr item_position(sd_node *n, sd_tensor sequence)
+{
+    sd_expr position = position_in(n, 1, sequence->length, DIM(-1));
+    if (position && sequence->length && !(expr_flags(n->cx, position) & HAS_HIDDEN)) {
+        need(n, position, SD_GE, ZERO);
+        need(n, position, SD_LT, sequence->length);
+    }
+    return position;
+}
+
+/* Whether each item can be told after a change at this position. */
+static bool can_place(const sd_ctx *cx, sd_tensor sequence, sd_expr position)
+{
+    return sequence->items && position && !failed(cx) &&
+           (expr_is_small_int(position) ||
+            (sequence->item_count <= MAX_CHOICES && !(expr_flags(cx, position) & HAS_HIDDEN)));
+}
+
+/* `yes` where the position is at least `place`, and `no` elsewhere. */
+static sd_tensor from_place(sd_node *n, sd_expr position, int place, sd_tensor yes, sd_tensor no)
+{
+    sd_expr test = indicator(n, position, SD_GE, DIM(place));
+    return test == ONE ? yes : test == ZERO ? no : tensor_either(n->cx, test, yes, no);
 }
 
 static void sequence_empty(sd_node *n)
@@ -65,43 +104,63 @@ static sd_expr longer_by(sd_ctx *cx, sd_tensor sequence, num change)
     return sequence->length ? expr_offset(cx, sequence->length, change) : SD_POISON;
 }
 
-static void sequence_insert(sd_node *n)
+static void insert_anywhere(sd_node *n, sd_tensor sequence, sd_tensor item)
 {
     sd_ctx *cx = n->cx;
-    sd_tensor sequence = sequence_input(n), item = tensor_plain(cx, input(n, 1));
-    int count = (int)sequence->item_count, at = position_in(n, 2, count, count);
-    if (!sequence->items || at < 0) {
-        item = sequence->length == ZERO ? item : tensor_join(cx, sequence->item, item);
-        output_container(n, SD_SEQUENCE, item, longer_by(cx, sequence, 1));
+    sd_tensor shared = sequence->length == ZERO ? item : tensor_join(cx, sequence->item, item);
+    output_container(n, SD_SEQUENCE, shared, longer_by(cx, sequence, 1));
+    int axis = ragged_axis(shared);
+    sd_expr extent = sequence_extent(cx, sequence, axis);
+    if (extent)
+        output_extent(n, sd_add(cx, extent, item->shape.dims[axis]), SD_POISON);
+}
+
+static void sequence_insert(sd_node *n)
+{
+    sd_tensor sequence = sequence_input(n), item = input(n, 1);
+    sd_expr at = position_in(n, 2, sequence->length, sequence->length);
+    if (!can_place(n->cx, sequence, at)) {
+        insert_anywhere(n, sequence, tensor_plain(n->cx, item));
         return;
     }
+    int count = (int)sequence->item_count;
     sd_tensor items[SD_MAX_VALUES + 1];
-    for (int i = 0; i <= count; i++)
-        items[i] = i == at ? input(n, 1) : sequence->items[i - (i > at)];
+    for (int i = 0; i <= count; i++) {
+        items[i] = i ? from_place(n, at, i, item, sequence->items[i - 1]) : item;
+        items[i] = i < count ? from_place(n, at, i + 1, sequence->items[i], items[i]) : items[i];
+    }
     output_items(n, items, count + 1, SD_NO_DTYPE);
 }
 
 static void sequence_erase(sd_node *n)
 {
     sd_tensor sequence = sequence_input(n);
-    int count = (int)sequence->item_count, at = position_in(n, 1, count, -1);
-    if (!sequence->items || at < 0 || at == count) {
+    sd_expr at = item_position(n, sequence);
+    if (!can_place(n->cx, sequence, at)) {
         output_container(n, SD_SEQUENCE, sequence->item, longer_by(n->cx, sequence, -1));
         return;
     }
+    int count = (int)sequence->item_count - 1;
     sd_tensor items[SD_MAX_VALUES];
-    for (int i = 0; i + 1 < count; i++)
-        items[i] = sequence->items[i + (i >= at)];
-    output_items(n, items, count - 1, sequence->item->dtype);
+    for (int i = 0; i < count; i++)
+        items[i] = from_place(n, at, i + 1, sequence->items[i], sequence->items[i + 1]);
+    output_items(n, items, count, sequence->item->dtype);
 }
 
 static void sequence_at(sd_node *n)
 {
-    sd_tensor sequence = sequence_input(n);
-    int count = (int)sequence->item_count, at = position_in(n, 1, count, 0);
+    sd_ctx *cx = n->cx;
+    sd_tensor sequence = sequence_input(n), item = sequence->item;
+    sd_expr at = item_position(n, sequence), chunk = sequence->elements.step;
     n->reason = "the items differ";
-    output_tensor(n, 0,
-                  sequence->items && at >= 0 && at < count ? sequence->items[at] : sequence->item);
+    for (int i = 0; i < (int)sequence->item_count && can_place(cx, sequence, at); i++)
+        item = i ? from_place(n, at, i, sequence->items[i], item) : sequence->items[0];
+    struct sd_description draft = *item;
+    if (chunk && at && sequence->elements.total && ragged_axis(item) >= 0) {
+        sd_expr left = sd_sub(cx, sequence->elements.total, sd_mul(cx, at, chunk));
+        draft.shape = with_dim(n, item->shape, ragged_axis(item), smaller(n, left, chunk));
+    }
+    output_tensor(n, 0, &draft);
 }
 
 static void output_scalar(sd_node *n, sd_expr value)
@@ -119,25 +178,42 @@ static void sequence_length(sd_node *n)
     output_scalar(n, length ? length : unknown(n, CAUSE_INPUT_SHAPE));
 }
 
-static sd_tensor part_of(sd_node *n, sd_shape shape)
+/* A part of input 0 that begins at `start` on an axis, with its elements if that is a vector's. */
+static sd_tensor part_of(sd_node *n, sd_shape shape, sd_expr start)
 {
-    return tensor_intern(n->cx, &(struct sd_description){.dtype = input_type(n, 0),
-                                                         .shape = shape,
-                                                         .elements.cause = n->cause});
+    sd_tensor x = input(n, 0);
+    struct sd_description draft = {.dtype = x->dtype, .shape = shape, .elements.cause = n->cause};
+    num count = trackable_count(n->cx, shape), from = expr_constant(n->cx, start);
+    if (x->shape.rank == 1 && count > 0 && expr_is_small_int(start) && from >= 0 &&
+        from + count <= x->elements.count) {
+        draft.elements.values = x->elements.values + from;
+        draft.elements.count = (uint32_t)count;
+    }
+    return tensor_intern(n->cx, &draft);
 }
 
 static void split_by_sizes(sd_node *n, sd_shape x, int axis)
 {
+    sd_expr length = element_count(n->cx, input(n, 1));
+    if (length && known(n, length, SD_GE, ONE)) { /* in case the sizes cannot be listed */
+        output_container(n, SD_SEQUENCE, part_of(n, with_dim(n, x, axis, SD_POISON), SD_POISON),
+                         length);
+        output_extent(n, x.dims[axis], SD_POISON);
+    }
     struct list sizes = input_list(n, 1);
-    sd_tensor items[SD_MAX_VALUES];
+    sd_tensor *items = scratch(n, (size_t)sizes.count, sizeof(sd_tensor));
     sd_expr total = ZERO;
-    for (int i = 0; i < sizes.count; i++) {
+    for (int i = 0; items && i < sizes.count; i++) {
         need(n, sizes.at[i], SD_GE, ZERO);
+        items[i] = part_of(n, with_dim(n, x, axis, sizes.at[i]), total);
         total = sd_add(n->cx, total, sizes.at[i]);
-        items[i] = part_of(n, with_dim(n, x, axis, sizes.at[i]));
     }
     need(n, total, SD_EQ, x.dims[axis]);
+    if (!items || failed(n->cx))
+        return;
     output_items(n, items, sizes.count, input_type(n, 0));
+    if (sizes.count > SD_MAX_VALUES)
+        output_extent(n, x.dims[axis], SD_POISON);
 }
 
 /* Parts of one size, but for a smaller last one. */
@@ -148,18 +224,33 @@ static void split_evenly(sd_node *n, sd_shape x, int axis, sd_expr size, bool dr
     sd_expr dim = x.dims[axis],
             length = expr_negate(cx, expr_divide_nonzero(cx, expr_negate(cx, dim), size));
     sd_expr last = sd_sub(cx, dim, sd_mul(cx, size, expr_offset(cx, length, -1)));
-    sd_tensor full = part_of(
-        n, drop_axis ? joined(n, axes_between(x, 0, axis), axes_between(x, axis + 1, x.rank))
-                     : with_dim(n, x, axis, size));
-    sd_tensor tail = known(n, last, SD_EQ, size) ? full : part_of(n, with_dim(n, x, axis, last));
+    sd_shape full = drop_axis
+                        ? joined(n, axes_between(x, 0, axis), axes_between(x, axis + 1, x.rank))
+                        : with_dim(n, x, axis, size);
+    sd_shape tail = known(n, last, SD_EQ, size) ? full : with_dim(n, x, axis, last);
     int count = trackable_count(cx, SHAPE(length));
     sd_tensor items[SD_MAX_VALUES];
     for (int i = 0; i < count; i++)
-        items[i] = i + 1 < count ? full : tail;
-    if (count >= 0)
+        items[i] = part_of(n, i + 1 < count ? full : tail, expr_scale(cx, i, size));
+    if (count >= 0) {
         output_items(n, items, count, input_type(n, 0));
-    else
-        output_container(n, SD_SEQUENCE, tensor_join(cx, full, tail), length);
+        return;
+    }
+    output_container(n, SD_SEQUENCE,
+                     tensor_join(cx, part_of(n, full, SD_POISON), part_of(n, tail, SD_POISON)),
+                     length);
+    output_extent(n, dim, size);
+}
+
+/* onnxruntime heeds keepdims here too, for each part of size 1, but infers that it does not. */
+static void split_by_scalar(sd_node *n, sd_shape x, int axis, bool keep)
+{
+    sd_expr size = input_scalar(n, 1);
+    bool drops = !keep && !(known(n, size, SD_GT, ONE) &&
+                            known(n, sd_mod(n->cx, x.dims[axis], size), SD_NE, ONE));
+    disputed(n, cond_of(drops));
+    if (!drops || size == ONE)
+        split_evenly(n, x, axis, size, drops);
 }
 
 static void split_to_sequence(sd_node *n)
@@ -172,8 +263,19 @@ static void split_to_sequence(sd_node *n)
         split_evenly(n, x, axis, ONE, !keep);
     else if (input_shape(n, 1).rank)
         split_by_sizes(n, x, axis);
-    else if (keep || known(n, input_scalar(n, 1), SD_NE, ONE)) /* else runtimes disagree */
-        split_evenly(n, x, axis, input_scalar(n, 1), false);
+    else
+        split_by_scalar(n, x, axis, keep);
+}
+
+/* Items whose elements are tracked, one after the other. */
+static void stack_values(sd_node *n, sd_tensor sequence)
+{
+    int count = 0, items = (int)sequence->item_count;
+    element *out = items ? output_values(n, 0, &count) : NULL;
+    for (int i = 0; i < count; i++) {
+        const struct elements *item = &sequence->items[i / (count / items)]->elements;
+        out[i] = (int)item->count == count / items ? item->values[i % (count / items)] : 0;
+    }
 }
 
 static void concat_from_sequence(sd_node *n)
@@ -189,17 +291,16 @@ static void concat_from_sequence(sd_node *n)
     if (item.rank == SD_NO_RANK)
         return;
     int axis = attr_axis(n, "axis", 0, item.rank + stack);
-    sd_expr length = sequence->length;
-    n->reason = length ? "the items differ" : "the length of the sequence is unknown";
-    if (stack)
-        output_shape(n, 0,
-                     joined(n, joined(n, axes_between(item, 0, axis), SHAPE(length)),
-                            axes_between(item, axis, item.rank)));
-    else if (!failed(n->cx))
-        output_shape(n, 0,
-                     with_dim(n, item, axis,
-                              length && item.dims[axis] ? sd_mul(n->cx, length, item.dims[axis])
-                                                        : SD_POISON));
+    n->reason = sequence->length ? "the items differ" : "the length of the sequence is unknown";
+    if (!stack) {
+        output_shape(n, 0, with_dim(n, item, axis, sequence_extent(n->cx, sequence, axis)));
+        return;
+    }
+    output_shape(n, 0,
+                 joined(n, joined(n, axes_between(item, 0, axis), SHAPE(sequence->length)),
+                        axes_between(item, axis, item.rank)));
+    if (!axis)
+        stack_values(n, sequence);
 }
 
 static void optional(sd_node *n)

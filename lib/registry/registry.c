@@ -4,10 +4,10 @@
 
 // clang-format off
 #define FAMILIES(X) \
-    X(attention) X(cast) X(concat) X(convolution) X(einsum) X(elementwise) X(fused_attention) \
-    X(generator) X(image) X(indexing) X(layout) X(matrix) X(ml) X(normalization) X(pooling) \
-    X(quantization) X(random) X(recurrent) X(reduce) X(resize) X(selection) X(sequence) \
-    X(signal) X(strings) X(training) X(transformer)
+    X(attention) X(bits) X(cast) X(concat) X(convolution) X(einsum) X(elementwise) \
+    X(fused_attention) X(generator) X(image) X(indexing) X(layout) X(matrix) X(ml) \
+    X(normalization) X(pooling) X(quantization) X(random) X(recurrent) X(reduce) X(resize) \
+    X(scatter) X(selection) X(sequence) X(signal) X(strings) X(training) X(transformer)
 // clang-format on
 #define DECLARE(name) extern const struct family name##_family;
 #define LIST(name) &name##_family,
@@ -20,7 +20,9 @@ const char *const domain_names[] = {[ONNX] = "",
                                     [ONNX_PREVIEW] = "ai.onnx.preview",
                                     [ONNX_TRAINING] = "ai.onnx.preview.training",
                                     [MICROSOFT] = "com.microsoft",
-                                    [NCHWC] = "com.microsoft.nchwc"};
+                                    [NCHWC] = "com.microsoft.nchwc",
+                                    [NHWC] = "com.ms.internal.nhwc",
+                                    [TENSORRT] = "TRT"};
 
 struct slice short_domain(struct slice domain)
 {

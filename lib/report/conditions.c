@@ -145,15 +145,23 @@ sd_notes shown_notes(struct inference *inf, sd_topic topic)
 {
     if (topic == SD_REQUIRES || topic == SD_ASSUMES)
         tidy_conditions(inf);
+    if (topic == SD_UNKNOWNS)
+        bound_unknowns(inf);
     return failed(inf->cx) ? NULL : &inf->results.shown[topic];
+}
+
+void assume_conditions(struct inference *inf)
+{
+    const struct sd_note_list *raw = inf->results.raw;
+    assume_all(inf->cx, raw[SD_ASSUMES].at, raw[SD_ASSUMES].count);
+    assume_all(inf->cx, raw[SD_REQUIRES].at, raw[SD_REQUIRES].count);
 }
 
 bool assume_results(struct inference *inf)
 {
     sd_ctx *cx = inf->cx;
     const struct results *results = &inf->results;
-    assume_all(cx, results->raw[SD_ASSUMES].at, results->raw[SD_ASSUMES].count);
-    assume_all(cx, results->raw[SD_REQUIRES].at, results->raw[SD_REQUIRES].count);
+    assume_conditions(inf);
     for (size_t i = 0; i < results->labels.count; i++) {
         /* A dim in a branch that is not taken may be anything, even negative. */
         struct label label = results->labels.at[i];

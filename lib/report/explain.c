@@ -107,7 +107,10 @@ static void explain(struct trace *trace, struct place at)
         continue;
     const struct value *value = &inf->net->values.at[at.value];
     const struct sd_remark *cause = cause_of(inf, at.dim);
-    if (cause && cause->origin == maker_of(value))
+    const struct graph_node *origin = cause ? cause->origin : NULL;
+    bool of_twin = origin && value->producer && cause->dim == at.dim &&
+                   origin->operation == value->producer->operation;
+    if (of_twin || (cause && origin == maker_of(value)))
         add_step(inf, at, cause->text);
     else if (!value->producer)
         add_step(inf, at,

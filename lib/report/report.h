@@ -7,7 +7,11 @@
 
 /* conditions.c */
 sd_notes shown_notes(struct inference *inf, sd_topic topic);
+/* Adds what the model assumes and requires to the facts. The second adds what labels stand for. */
+void assume_conditions(struct inference *inf);
 bool assume_results(struct inference *inf);
+/* bounds.c: fills in the bounds of the notes on unknowns. */
+void bound_unknowns(struct inference *inf);
 /* query.c */
 sd_cond parse_claim(struct inference *inf, const char *text);
 bool mentions_unknown(struct inference *inf, sd_cond cond);

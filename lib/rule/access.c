@@ -108,11 +108,21 @@ sd_shape input_ranked(sd_node *n, int index, int lowest, int highest)
 
 static const struct list empty_list = {0, no_dims};
 
+bool all_constant(const sd_ctx *cx, struct list list)
+{
+    for (int i = 0; i < list.count; i++)
+        if (!expr_is_constant(cx, list.at[i]))
+            return false;
+    return true;
+}
+
 struct list input_list(sd_node *n, int index)
 {
     sd_ctx *cx = n->cx;
     sd_tensor tensor = input(n, index);
     sd_shape shape = input_shape(n, index);
+    if (tensor->elements.list && !failed(cx))
+        return (struct list){(int)expr_constant(cx, shape.dims[0]), tensor->elements.list};
     int count = trackable_count(cx, shape);
     if (count < 0)
         give_up(n, "the length of a list of sizes or axes is unknown or too great");

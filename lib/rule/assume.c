@@ -1,5 +1,6 @@
 /* Assumptions. They are about input dims, so that a user can check each before a run: nothing is
  * assumed of data. */
+#include "expr/extremum.h"
 #include "rule/rule.h"
 
 enum { MAX_REPLACED_UNKNOWNS = 16 };
@@ -8,6 +9,7 @@ enum { MAX_REPLACED_UNKNOWNS = 16 };
 static sd_expr at_worst(sd_ctx *cx, sd_expr e, sd_expr symbol)
 {
     sd_expr most = unknown_bound(cx, symbol);
+    most = most ? simplify(cx, most) : most;
     sd_expr bounds[] = {expr_num(cx, symbol_low(cx, symbol)), most};
     sd_cond out_of_bounds = most ? sd_compare(cx, symbol, SD_GT, most) : &cond_false;
     for (size_t i = 0; i < COUNT_OF(bounds) && bounds[i]; i++) {
@@ -21,15 +23,33 @@ static sd_expr at_worst(sd_ctx *cx, sd_expr e, sd_expr symbol)
     return SD_POISON;
 }
 
+/* A max is at least any of its arms, so those that have no bound can be left out. */
+static sd_expr lowest_of_arms(sd_ctx *cx, struct extremum largest)
+{
+    sd_expr best = SD_POISON;
+    for (uint32_t i = 0; largest.slope > 0 && i < largest.count; i++) {
+        sd_expr lowest = lowest_on_inputs(cx, extremum_arm(cx, largest, i));
+        best = best && lowest ? sd_max(cx, best, lowest) : best ? best : lowest;
+    }
+    return best;
+}
+
+sd_expr lowest_on_inputs(sd_ctx *cx, sd_expr e)
+{
+    sd_expr lowest = e;
+    for (int step = 0; expr_flags(cx, lowest) & HAS_HIDDEN; step++) {
+        if (step == MAX_REPLACED_UNKNOWNS || expr_flags(cx, lowest) & HAS_PARTIAL)
+            return SD_POISON;
+        lowest = at_worst(cx, lowest, newest_hidden_symbol(cx, lowest));
+    }
+    return lowest ? lowest : lowest_of_arms(cx, as_extremum(cx, e));
+}
+
 /* A condition with no unknown that implies e >= 0. */
 static sd_cond surely_not_negative(sd_ctx *cx, sd_expr e)
 {
-    for (int step = 0; expr_flags(cx, e) & HAS_HIDDEN; step++) {
-        if (step == MAX_REPLACED_UNKNOWNS || expr_flags(cx, e) & HAS_PARTIAL)
-            return &cond_false;
-        e = at_worst(cx, e, newest_hidden_symbol(cx, e));
-    }
-    return e ? sd_compare(cx, e, SD_GE, ZERO) : &cond_false;
+    sd_expr lowest = lowest_on_inputs(cx, e);
+    return lowest ? sd_compare(cx, lowest, SD_GE, ZERO) : &cond_false;
 }
 
 /* A condition with no unknown that implies `cond`; false if none is found. */

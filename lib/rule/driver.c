@@ -1,5 +1,6 @@
 /* Runs one rule: sets up its outputs, and sorts out how it ended. */
 #include "rule/driver.h"
+#include "rule/cases.h"
 
 enum {
     MAX_DIM_WEIGHT = 512,   /* a larger dim is of no use to a reader, and slows every later node */
@@ -136,7 +137,8 @@ static void mention_inputs(sd_node *n)
     for (int i = 0; i < n->input_count && i < MAX_MENTIONED_INPUTS; i++)
         if (n->inputs[i])
             buffer_puts(cx, &text,
-                        format(cx, "\n  input %d: %s", i, show_tensor(cx, n->inputs[i])));
+                        format(cx, "\n  input %d: %s%s", i, show_tensor(cx, n->inputs[i]),
+                               n->input_name ? format(cx, ", '%s'", n->input_name(n, i)) : ""));
     reject(n, "%.*s", (int)text.count, text.at ? text.at : "");
     vec_free(cx, &text);
 }
@@ -162,37 +164,180 @@ static void note_unknown_rank(sd_node *n, enum cause cause)
     (void)vec_push(n->cx, &n->notes[SD_UNKNOWNS], note);
 }
 
-bool run_rule(sd_node *n, const struct rule *rule, sd_tensor *outputs)
+static void finish_outputs(sd_node *n, const struct rule *rule, sd_tensor *outputs)
 {
-    sd_ctx *cx = n->cx;
-    struct arena mark = n->scratch;
-    n->gave_up.text = n->reason = NULL;
-    n->disputed = NULL;
-    n->failed_inside = false;
-    n->transient = cx->transient;
-
-    n->cause = rule ? cause_of_inputs(n) : CAUSE_NO_RULE;
-    start_drafts(n, rule ? rule->row : NULL);
-    if (rule && !failed(cx)) {
-        if (rule->row && rule->row->alike)
-            warn_of_mixed_types(n, rule->row->alike);
-        if (rule->row)
-            rule->row->infer(n);
-        else
-            rule->custom(cx, n, rule->data);
-        if (failed(cx))
-            conclude_rule(n, rule);
-    }
     bool rankless = false;
-    for (int i = 0; i < n->output_count && !failed(cx); i++) {
+    for (int i = 0; i < n->output_count && !failed(n->cx); i++) {
         outputs[i] = finish_output(n, &n->drafts[i]);
         rankless |= outputs[i]->container == SD_TENSOR && !has_rank(outputs[i]);
     }
     if (rankless)
         note_unknown_rank(n, rule ? CAUSE_INPUT_SHAPE : CAUSE_NO_RULE);
+}
+
+static void start_rule(sd_node *n, const struct rule *rule)
+{
+    n->gave_up.text = n->reason = NULL;
+    n->disputed = NULL;
+    n->split = SD_POISON;
+    n->failed_inside = false;
+    n->cause = rule ? cause_of_inputs(n) : CAUSE_NO_RULE;
+    start_drafts(n, rule ? rule->row : NULL);
+}
+
+/* Leaves the drafts unfinished. */
+static void apply_rule(sd_node *n, const struct rule *rule)
+{
+    start_rule(n, rule);
+    if (!rule || failed(n->cx))
+        return;
+    if (rule->row)
+        rule->row->infer(n);
+    else
+        rule->custom(n->cx, n, rule->data);
+    if (failed(n->cx))
+        conclude_rule(n, rule);
+}
+
+/* ---- Running a rule by cases ---- */
+
+static void run_splitting(sd_node *n, const struct rule *rule, int splits, sd_tensor *outputs);
+
+/* The rule's run in one case of a test. */
+struct outcome {
+    sd_tensor *outputs;
+    sd_cond needs, disputed;
+};
+
+/* Runs the rule on its inputs as they are under the facts, which make the test `side`. */
+static void run_case(sd_node *n, const struct rule *rule, int splits, sd_expr test, int side,
+                     sd_tensor *outputs)
+{
+    const sd_tensor *given = n->inputs;
+    sd_tensor *inputs = scratch(n, (size_t)n->input_count, sizeof(sd_tensor));
+    for (int i = 0; inputs && i < n->input_count; i++) {
+        sd_tensor x = given[i];
+        if (x)
+            inputs[i] =
+                tensor_simplify(n->cx, has_cases(x) && x->test == test ? x->cases[side] : x);
+    }
+    if (failed(n->cx))
+        return;
+    n->inputs = inputs;
+    run_splitting(n, rule, splits, outputs);
+    n->inputs = given;
+}
+
+/* The same in a scope of its own. NEVER if the rule cannot run there, and MAYBE if that may be due
+ * to something that it assumed. */
+static enum truth try_case(sd_node *n, const struct rule *rule, int splits, sd_expr test, int side,
+                           struct outcome *outcome)
+{
+    sd_ctx *cx = n->cx;
+    size_t needs = n->notes[SD_REQUIRES].count, assumptions = n->notes[SD_ASSUMES].count;
+    sd_cond entered = case_condition(cx, test, side);
+    sd_expr newest = cx->series;
+    outcome->outputs = scratch(n, (size_t)n->output_count, sizeof(sd_tensor));
+    if (failed(cx) || !sd_push(cx))
+        return MAYBE;
+    bool runs = require(cx, entered, NULL);
+    if (runs)
+        run_case(n, rule, splits, test, side, outcome->outputs);
+    runs &= !recover(cx, SD_ERR_IMPOSSIBLE);
+    outcome->needs = needs_since(n, needs, newest);
+    outcome->disputed = runs && n->disputed ? n->disputed : &cond_false;
+    sd_pop(cx);
+    n->notes[SD_REQUIRES].count = needs;
+    bool assumed = n->notes[SD_ASSUMES].count > assumptions;
+    if (runs)
+        assume_where(n, assumptions, entered);
+    else
+        n->notes[SD_ASSUMES].count = assumptions;
+    return failed(cx) ? MAYBE : runs ? ALWAYS : assumed ? MAYBE : NEVER;
+}
+
+static void join_outcomes(sd_node *n, sd_expr test, const struct outcome outcomes[2])
+{
+    sd_ctx *cx = n->cx;
+    n->reason = "it depends on the rank of an input";
+    for (int i = 0; i < n->output_count && !failed(cx); i++) {
+        sd_tensor no = outcomes[0].outputs[i], yes = outcomes[1].outputs[i];
+        sd_tensor both = tensor_either(cx, test, yes, no);
+        output_tensor(n, i,
+                      worth_keeping_apart(yes, no) ? with_cases(cx, both, test, yes, no) : both);
+    }
+    disputed(n, sd_or(cx, outcomes[0].disputed, outcomes[1].disputed));
+    need_by_cases(n, test, (sd_cond[]){outcomes[0].needs, outcomes[1].needs});
+}
+
+static void run_both_cases(sd_node *n, const struct rule *rule, int splits, sd_expr test,
+                           sd_tensor *outputs)
+{
+    struct sd_remark why = n->gave_up;
+    struct outcome outcomes[2];
+    for (int side = 2; side--;) {
+        enum truth runs = try_case(n, rule, splits, test, side, &outcomes[side]);
+        if (runs == NEVER) {
+            need_cond(n, case_condition(n->cx, test, !side));
+            run_case(n, rule, splits, test, !side, outputs);
+        } else if (runs == MAYBE) {
+            run_splitting(n, rule, 0, outputs);
+        }
+        if (runs != ALWAYS)
+            return;
+    }
+    start_rule(n, rule);
+    n->gave_up = why;
+    join_outcomes(n, test, outcomes);
+    finish_outputs(n, rule, outputs);
+}
+
+static sd_expr test_of_inputs(const sd_node *n)
+{
+    for (int i = 0; i < n->input_count; i++)
+        if (n->inputs[i] && has_cases(n->inputs[i]))
+            return n->inputs[i]->test;
+    return SD_POISON;
+}
+
+static void merge_cases_of_inputs(sd_node *n)
+{
+    sd_tensor *inputs = scratch(n, (size_t)n->input_count, sizeof(sd_tensor));
+    for (int i = 0; inputs && i < n->input_count; i++)
+        inputs[i] = n->inputs[i] ? without_cases(n->cx, n->inputs[i]) : NULL;
+    n->inputs = inputs ? inputs : n->inputs;
+}
+
+static void run_splitting(sd_node *n, const struct rule *rule, int splits, sd_tensor *outputs)
+{
+    const sd_tensor *given = n->inputs;
+    sd_expr test = test_of_inputs(n);
+    n->gave_up.text = NULL;
+    if (!test || !splits) {
+        if (test)
+            merge_cases_of_inputs(n);
+        n->splits_left = splits;
+        apply_rule(n, rule);
+        test = n->split;
+    }
+    if (test && !failed(n->cx))
+        run_both_cases(n, rule, splits - 1, test, outputs);
+    else
+        finish_outputs(n, rule, outputs);
+    n->inputs = given;
+}
+
+bool run_rule(sd_node *n, const struct rule *rule, sd_tensor *outputs)
+{
+    struct arena mark = n->scratch;
+    bool built_in = rule && rule->row;
+    n->transient = n->cx->transient;
+    if (built_in && rule->row->alike && !failed(n->cx))
+        warn_of_mixed_types(n, rule->row->alike);
+    run_splitting(n, rule, built_in ? MAX_CASE_DEPTH : 0, outputs);
     mention_inputs(n);
     n->drafts = NULL;
     if (mark.last) /* the first chunk is kept, so that most nodes allocate nothing */
-        arena_release(cx, &n->scratch, mark);
-    return !failed(cx);
+        arena_release(n->cx, &n->scratch, mark);
+    return !failed(n->cx);
 }

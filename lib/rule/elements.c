@@ -23,7 +23,7 @@ void elements_normalize(struct elements *elements)
 bool elements_equal(const struct elements *a, const struct elements *b)
 {
     return a->count == b->count && a->cause == b->cause && a->columns == b->columns &&
-           !memcmp(a->formulas, b->formulas, sizeof a->formulas) &&
+           a->list == b->list && !memcmp(a->formulas, b->formulas, sizeof a->formulas) &&
            same_words(a->values, b->values, a->count);
 }
 
@@ -34,6 +34,7 @@ uint64_t elements_hash(uint64_t hash, const struct elements *elements)
                                              (elements->total ^ elements->step << 8));
     for (size_t i = 0; i < elements->count; i++)
         hash = hash_mix(hash << 1, elements->values[i]);
+    hash += (uintptr_t)elements->list;
     return elements->columns ? hash_mix(hash, elements->columns->id) : hash;
 }
 
@@ -44,7 +45,8 @@ bool elements_complete(const struct elements *elements)
 
 bool elements_known(const struct elements *elements)
 {
-    return elements->values || elements->least || elements->first || elements->columns;
+    return elements->values || elements->least || elements->first || elements->columns ||
+           elements->list;
 }
 
 void elements_map(const struct dim_map *map, struct elements *elements, sd_dtype dtype,

@@ -11,6 +11,10 @@
  * one, and 0 where it is unknown. */
 typedef uint32_t element;
 
+enum { MAX_LONG_LIST = 1 << 14 }; /* entries in a constant list of sizes */
+
+/* A sequence uses three of the formulas, for the one axis in which its items differ: together they
+ * take `total`, and item i ends at min(first + i*step, total). */
 struct elements {
     uint32_t count;
     const element *values; /* each of them, if every dim is a constant and they are few */
@@ -22,8 +26,9 @@ struct elements {
         };
         sd_expr formulas[5];
     };
-    enum cause cause;  /* why those that are not tracked are unknown */
-    sd_tensor columns; /* the least and most at each place of the last axis, as two rows */
+    enum cause cause;    /* why those that are not tracked are unknown */
+    sd_tensor columns;   /* the least and most at each place of the last axis, as two rows */
+    const sd_expr *list; /* those of a constant vector that is too long to track; interned */
 };
 
 /* Leaves out what says nothing, so that equal knowledge is equal field by field. */

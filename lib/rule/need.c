@@ -115,6 +115,19 @@ sd_expr choose(sd_ctx *cx, sd_expr indicator, sd_expr yes, sd_expr no)
     return sd_add(cx, no, sd_mul(cx, indicator, sd_sub(cx, yes, no)));
 }
 
+sd_expr either(sd_ctx *cx, sd_expr indicator, sd_expr yes, sd_expr no)
+{
+    if (yes == no || indicator == ONE || indicator == ZERO)
+        return indicator == ONE ? yes : no;
+    /* A formula for one case may divide by zero in the other. */
+    if (!indicator || !yes || !no || (expr_flags(cx, yes) | expr_flags(cx, no)) & HAS_PARTIAL)
+        return SD_POISON;
+    sd_cond same = sd_compare(cx, yes, SD_EQ, no), taken = sd_compare(cx, indicator, SD_GE, ONE);
+    if (holds(cx, sd_or(cx, same, sd_not(cx, taken))))
+        return no;
+    return holds(cx, sd_or(cx, same, taken)) ? yes : choose(cx, indicator, yes, no);
+}
+
 sd_expr smaller(sd_node *n, sd_expr a, sd_expr b)
 {
     if (quick_compare(n->cx, b, SD_LE, a) == ALWAYS)
@@ -153,6 +166,15 @@ void give_up(sd_node *n, const char *reason)
 void give_up_for(sd_node *n, enum cause cause)
 {
     stop(n, cause, cause_text(cause));
+}
+
+void run_by_cases(sd_node *n, sd_expr indicator, const char *reason)
+{
+    if (!n->splits_left || failed(n->cx) || expr_is_constant(n->cx, indicator) ||
+        expr_flags(n->cx, indicator) & HAS_PARTIAL)
+        return;
+    n->split = indicator;
+    give_up(n, reason);
 }
 
 static void need_index_within(sd_node *n, sd_expr count, sd_expr least, sd_expr most,

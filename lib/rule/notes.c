@@ -51,6 +51,11 @@ sd_expr sd_note_dim(sd_note note)
     return or_blank(note)->dim;
 }
 
+sd_expr sd_note_bound(sd_note note)
+{
+    return or_blank(note)->bound;
+}
+
 sd_verdict sd_note_verdict(sd_note note)
 {
     return or_blank(note)->verdict;

@@ -10,7 +10,7 @@ struct sd_remark {
     const char *text; /* NULL until it is shown, if it is that of `cond` */
     const char *node, *op, *tensor;
     sd_cond cond;
-    sd_expr dim;
+    sd_expr dim, bound;
     int axis;
     sd_verdict verdict;
     enum cause cause;   /* of an unknown */

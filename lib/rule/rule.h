@@ -16,7 +16,17 @@
 
 /* ---- The table ---- */
 
-enum domain { ONNX, ONNX_ML, ONNX_PREVIEW, ONNX_TRAINING, MICROSOFT, NCHWC, DOMAIN_COUNT };
+enum domain {
+    ONNX,
+    ONNX_ML,
+    ONNX_PREVIEW,
+    ONNX_TRAINING,
+    MICROSOFT,
+    NCHWC,
+    NHWC,
+    TENSORRT,
+    DOMAIN_COUNT
+};
 
 /* In a row's `types`: the element type of an input, and one that the rule sets. */
 #define LIKE(input) (-2 - (input))
@@ -36,6 +46,7 @@ struct rule_row {
         types[4];   /* of the outputs: the last that is given repeats, and the default is BY_RULE */
     uint32_t alike; /* the inputs that must have one element type */
     int since;      /* the first version of the domain that has the operator */
+    bool random;    /* its outputs may differ for the same inputs */
 };
 
 /* The rows of one file. The registry lists them all. */
@@ -85,7 +96,10 @@ struct sd_node {
     struct built_node *built;      /* what holds the node, if the caller made it */
     bool failed_inside; /* the pending error is about a node of its subgraph or function */
     sd_cond disputed;
-    struct premises *premises; /* NULL if none can be withdrawn */
+    int splits_left; /* how often the rule may yet be run by cases, one within another */
+    sd_expr split;   /* the test that it has asked to be run by */
+    const char *(*input_name)(const sd_node *n, int index); /* for messages; may be NULL */
+    struct premises *premises;                              /* NULL if none can be withdrawn */
     enum cause cause;   /* of what the rule leaves unknown: that of its inputs, unless it says */
     const char *reason; /* for a dim that it leaves poison, in place of the cause's words */
     struct sd_remark gave_up; /* why: its cause and text */
@@ -157,6 +171,7 @@ struct list {
     const sd_expr *at;
 };
 
+bool all_constant(const sd_ctx *cx, struct list list);
 /* The elements of an integer input. Gives up if even their number is unknown. */
 struct list input_list(sd_node *n, int index);
 /* The one element of an integer input, or the value of a float one that is a whole number. */
@@ -236,6 +251,8 @@ bool known(sd_node *n, sd_expr left, sd_relation relation, sd_expr right);
 sd_expr indicator(sd_node *n, sd_expr left, sd_relation relation, sd_expr right);
 /* `yes` where the indicator is 1 and `no` where it is 0. */
 sd_expr choose(sd_ctx *cx, sd_expr indicator, sd_expr yes, sd_expr no);
+/* The same, but one of the two if that serves for both. Poison if any that is needed is. */
+sd_expr either(sd_ctx *cx, sd_expr indicator, sd_expr yes, sd_expr no);
 /* min and max, resolved by the facts where they can be. */
 sd_expr smaller(sd_node *n, sd_expr a, sd_expr b);
 sd_expr larger(sd_node *n, sd_expr a, sd_expr b);
@@ -259,6 +276,9 @@ enum cause input_cause(sd_node *n, int index);
 /* Stops the rule: outputs with no shape so far have no known rank. */
 void give_up(sd_node *n, const char *reason);
 void give_up_for(sd_node *n, enum cause cause);
+/* Stops the rule, and has it run again where an indicator is 1 and where it is 0. If it is being
+ * run by too many cases already, this does nothing. */
+void run_by_cases(sd_node *n, sd_expr indicator, const char *reason);
 /* Stops the rule: the node is invalid, or runs at no size. */
 #define reject(n, ...) record_error((n)->cx, SD_ERR_IMPOSSIBLE, __VA_ARGS__)
 

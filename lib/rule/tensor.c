@@ -127,9 +127,20 @@ sd_tensor tensor_with_cause(sd_ctx *cx, sd_tensor tensor, enum cause cause)
     return tensor_intern(cx, &draft);
 }
 
+sd_tensor without_cases(sd_ctx *cx, sd_tensor tensor)
+{
+    if (!has_cases(tensor))
+        return tensor;
+    struct sd_description draft = *tensor;
+    draft.test = SD_POISON;
+    draft.cases = NULL;
+    return tensor_intern(cx, &draft);
+}
+
 sd_tensor tensor_plain(sd_ctx *cx, sd_tensor tensor)
 {
-    if (!elements_known(&tensor->elements))
+    tensor = without_cases(cx, tensor);
+    if (tensor->container != SD_TENSOR || !elements_known(&tensor->elements))
         return tensor;
     return tensor_intern(
         cx, &(struct sd_description){
@@ -146,6 +157,7 @@ static sd_tensor map_container(const struct dim_map *map, struct sd_description 
     draft.items = draft.items ? items : NULL;
     draft.item = tensor_map_dims(map->cx, draft.item, map->change, map->data);
     draft.length = map_dim(map, draft.length, IN_VALUES);
+    elements_map(map, &draft.elements, SD_NO_DTYPE, NULL);
     return tensor_intern(map->cx, &draft);
 }
 
@@ -162,7 +174,13 @@ sd_tensor tensor_map_dims(sd_ctx *cx, sd_tensor tensor, dim_change *change, void
         dims[i] = map_dim(&map, tensor->shape.dims[i], IN_SHAPE);
     draft.shape.dims = dims;
     elements_map(&map, &draft.elements, draft.dtype, values);
-
+    sd_tensor cases[2];
+    if (draft.cases) {
+        for (int side = 0; side < 2; side++)
+            cases[side] = tensor_map_dims(cx, draft.cases[side], change, data);
+        draft.test = map_dim(&map, draft.test, IN_VALUES);
+        draft.cases = draft.test ? cases : NULL;
+    }
     return tensor_intern(cx, &draft);
 }
 
@@ -172,13 +190,22 @@ static sd_expr simplify_dim(void *cx, sd_expr dim, enum dim_place place)
     return simplify(cx, dim);
 }
 
+/* The case that the facts leave, if they leave only one. */
+static sd_tensor decided_case(sd_ctx *cx, sd_tensor tensor)
+{
+    for (int side = 0; side < 2 && has_cases(tensor); side++)
+        if (holds(cx, sd_compare(cx, tensor->test, side ? SD_GT : SD_LE, ZERO)))
+            return decided_case(cx, tensor->cases[side]);
+    return tensor;
+}
+
 sd_tensor tensor_simplify(sd_ctx *cx, sd_tensor tensor)
 {
     if (!(tensor->flags & SYMBOLIC) || !cx->fact_stamp)
         return tensor;
     if (tensor->simplified_stamp == cx->fact_stamp)
         return tensor->simplified;
-    sd_tensor simple = tensor_map_dims(cx, tensor, simplify_dim, cx);
+    sd_tensor simple = decided_case(cx, tensor_map_dims(cx, tensor, simplify_dim, cx));
     if (!failed(cx)) {
         struct sd_description *cache = (struct sd_description *)tensor; /* it is in our arena */
         cache->simplified_stamp = cx->fact_stamp;
@@ -241,4 +268,44 @@ int trackable_count(const sd_ctx *cx, sd_shape shape)
             return -1;
     }
     return (int)count;
+}
+
+int ragged_axis(sd_tensor item)
+{
+    int found = -1;
+    for (int axis = 0; axis < item->shape.rank; axis++) {
+        if (!item->shape.dims[axis] && found >= 0)
+            return -1;
+        found = item->shape.dims[axis] ? found : axis;
+    }
+    return found;
+}
+
+sd_expr sequence_extent(sd_ctx *cx, sd_tensor sequence, int axis)
+{
+    if (sequence->container != SD_SEQUENCE || axis < 0)
+        return SD_POISON;
+    if (sequence->length == ZERO)
+        return ZERO;
+    if (axis >= sequence->item->shape.rank)
+        return SD_POISON;
+    sd_expr each = sequence->item->shape.dims[axis], total = ZERO;
+    if (each)
+        return sequence->length ? sd_mul(cx, sequence->length, each) : SD_POISON;
+    if (!sequence->items)
+        return axis == ragged_axis(sequence->item) ? sequence->elements.total : SD_POISON;
+    for (uint32_t i = 0; total && i < sequence->item_count; i++) {
+        each = sequence->items[i]->shape.dims[axis];
+        total = each ? sd_add(cx, total, each) : SD_POISON;
+    }
+    return total;
+}
+
+size_t long_list_count(const sd_ctx *cx, sd_tensor tensor)
+{
+    if (tensor->dtype != SD_INT64 || tensor->shape.rank != 1 ||
+        !expr_is_small_int(tensor->shape.dims[0]))
+        return 0;
+    num count = expr_constant(cx, tensor->shape.dims[0]);
+    return count > SD_MAX_VALUES && count <= MAX_LONG_LIST ? (size_t)count : 0;
 }

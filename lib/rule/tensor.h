@@ -10,11 +10,17 @@ struct sd_description {
     sd_shape shape;
     struct elements elements; /* of a tensor */
 
-    /* Of a container. */
-    sd_expr length; /* or poison */
+    /* A container has items. A tensor may have two cases instead: see rule/cases.h. */
+    union {
+        sd_expr length; /* or poison */
+        sd_expr test;
+    };
     uint32_t item_count;
-    sd_tensor item;         /* what its items have in common */
-    const sd_tensor *items; /* those of a sequence, if each is known */
+    sd_tensor item; /* what the items have in common */
+    union {
+        const sd_tensor *items; /* those of a sequence, if each is known */
+        const sd_tensor *cases; /* what the tensor is where the test is 0, and where it is 1 */
+    };
 
     /* Filled in by interning. */
     uint32_t id;    /* nonzero and dense within the context */
@@ -36,6 +42,11 @@ extern const struct sd_description unknown_tensor;
 static inline bool has_rank(sd_tensor tensor)
 {
     return tensor->shape.rank != SD_NO_RANK;
+}
+
+static inline bool has_cases(sd_tensor tensor)
+{
+    return tensor->cases && tensor->container == SD_TENSOR;
 }
 
 static inline bool same_words(const uint32_t *a, const uint32_t *b, size_t count)
@@ -64,6 +75,8 @@ bool tensor_usable(sd_ctx *cx, sd_tensor tensor);
 sd_tensor tensor_intern(sd_ctx *cx, const struct sd_description *draft);
 /* The same but for why its elements are unknown. */
 sd_tensor tensor_with_cause(sd_ctx *cx, sd_tensor tensor, enum cause cause);
+/* Only what is true in all its cases. */
+sd_tensor without_cases(sd_ctx *cx, sd_tensor tensor);
 /* Only the type and shape. */
 sd_tensor tensor_plain(sd_ctx *cx, sd_tensor tensor);
 
@@ -82,6 +95,13 @@ sd_expr element_count(sd_ctx *cx, sd_tensor tensor);
 /* The number of elements if the shape is constant and they are few enough to track, or else -1. */
 int trackable_count(const sd_ctx *cx, sd_shape shape);
 
+/* The length of a vector of sizes that is too long to track but may be listed, or else 0. */
+size_t long_list_count(const sd_ctx *cx, sd_tensor tensor);
+/* The one axis in which the items of a sequence differ, or -1. */
+int ragged_axis(sd_tensor item);
+/* The sum of the dims of a sequence's items on one axis, or poison. */
+sd_expr sequence_extent(sd_ctx *cx, sd_tensor sequence, int axis);
+
 /* ---- unknown.c ---- */
 
 /* Why a dim, or some element of a tensor, is no formula in the input dims. */
@@ -90,6 +110,8 @@ enum cause cause_of_elements(sd_ctx *cx, sd_tensor tensor);
 /* What an unknown is known not to pass, or poison. */
 sd_expr unknown_bound(const sd_ctx *cx, sd_expr symbol);
 void set_unknown_bound(sd_ctx *cx, sd_expr symbol, sd_expr most);
+/* A dim with no unknown that `e` is shown never to be below, or poison. */
+sd_expr lowest_on_inputs(sd_ctx *cx, sd_expr e);
 
 /* ---- dtype.c ---- */
 

@@ -98,7 +98,11 @@ sd_expr unknown_because(sd_node *n, const char *reason)
 
 sd_expr unknown_element(sd_node *n, sd_dtype dtype, enum cause cause)
 {
-    return new_unknown(n, dtype_range(n->cx, dtype).low, cause, cause_text(cause));
+    struct range type = dtype_range(n->cx, dtype);
+    sd_expr symbol = new_unknown(n, type.low, cause, cause_text(cause));
+    if (symbol && dtype == SD_INT32) /* so that 24 - max(it, 0) is seen not to wrap around */
+        facts_add(n->cx, sd_compare(n->cx, symbol, SD_LE, expr_num(n->cx, type.high)));
+    return symbol;
 }
 
 void set_unknown_bound(sd_ctx *cx, sd_expr symbol, sd_expr most)
@@ -114,7 +118,8 @@ sd_expr unknown_up_to(sd_node *n, sd_expr most, enum cause cause)
     sd_cond bound = sd_compare(n->cx, size, SD_LE, most);
     if (!bound)
         return SD_POISON;
-    set_unknown_bound(n->cx, size, most);
+    /* Outside a branch that is not taken, `most` may be negative. */
+    set_unknown_bound(n->cx, size, sd_max(n->cx, most, ZERO));
     /* A new symbol's bound needs no checking. One that is not linear would slow every later proof
      * about its symbols, so it is only noted. */
     if (expr_degree(n->cx, most) < 2 && !(expr_flags(n->cx, most) & HAS_MAX))

@@ -14,6 +14,47 @@ struct strides strides_of(const sd_ctx *cx, sd_shape shape)
     return view;
 }
 
+int coordinate_of(const sd_ctx *cx, sd_shape shape, int index, int axis)
+{
+    int inner = trackable_count(cx, axes_between(shape, axis + 1, shape.rank));
+    int size = (int)expr_constant(cx, shape.dims[axis]);
+    return inner > 0 && size > 0 ? index / inner % size : 0;
+}
+
+int tracked_position(const sd_ctx *cx, sd_tensor indices, int which, int size)
+{
+    if (!indices->elements.values || !dtype_is_integer(indices->dtype) ||
+        !expr_is_small_int(indices->elements.values[which]))
+        return -1;
+    num index = expr_constant(cx, indices->elements.values[which]);
+    return index < -size || index >= size ? -1 : (int)(index < 0 ? index + size : index);
+}
+
+int tuple_offset(const sd_ctx *cx, sd_shape data, sd_tensor indices, int which)
+{
+    int depth = (int)expr_constant(cx, indices->shape.dims[indices->shape.rank - 1]), offset = 0;
+    for (int axis = 0; axis < data.rank; axis++) {
+        int size = (int)expr_constant(cx, data.dims[axis]);
+        int position = axis < depth ? tracked_position(cx, indices, which * depth + axis, size) : 0;
+        if (position < 0)
+            return -1;
+        offset = offset * size + position;
+    }
+    return depth <= data.rank ? offset : -1;
+}
+
+int element_offset(const sd_ctx *cx, sd_shape data, sd_tensor indices, int which, int axis)
+{
+    int offset = data.rank == indices->shape.rank ? 0 : -1;
+    for (int k = 0; k < data.rank && offset >= 0; k++) {
+        int size = (int)expr_constant(cx, data.dims[k]);
+        int position = k == axis ? tracked_position(cx, indices, which, size)
+                                 : coordinate_of(cx, indices->shape, which, k);
+        offset = position < 0 || position >= size ? -1 : offset * size + position;
+    }
+    return offset;
+}
+
 element *output_values(sd_node *n, int index, int *count)
 {
     *count = 0;
@@ -88,13 +129,19 @@ bool extremes_of(sd_node *n, sd_tensor tensor, sd_expr *least, sd_expr *most)
     return *least && *most;
 }
 
-void output_same_extremes(sd_node *n, sd_tensor source)
+void output_extremes(sd_node *n, sd_expr least, sd_expr most)
 {
-    sd_expr least, most;
-    if (n->output_count && !n->drafts[0].elements.values && extremes_of(n, source, &least, &most)) {
+    if (n->output_count && !failed(n->cx)) {
         n->drafts[0].elements.least = least;
         n->drafts[0].elements.most = most;
     }
+}
+
+void output_same_extremes(sd_node *n, sd_tensor source)
+{
+    sd_expr least, most;
+    if (n->output_count && !n->drafts[0].elements.values && extremes_of(n, source, &least, &most))
+        output_extremes(n, least, most);
 }
 
 void output_reshaped(sd_node *n, sd_shape shape)
@@ -126,7 +173,8 @@ sd_expr fitted(sd_node *n, sd_expr e, sd_dtype dtype)
         return e;
     struct range range = known_range(cx, e), type = dtype_range(cx, dtype);
     bool low_fits = num_compare(range.low, type.low) >= 0;
-    if (low_fits && num_compare(range.high, type.high) <= 0)
+    if (low_fits &&
+        (num_compare(range.high, type.high) <= 0 || (dtype == SD_UINT64 && is_plausible(cx, e))))
         return e;
     if (!is_plausible(cx, e) || type.high < INT32_MAX)
         return SD_POISON;

@@ -13,6 +13,16 @@ struct strides {
 /* The plain row-major view of a tensor whose elements are tracked. */
 struct strides strides_of(const sd_ctx *cx, sd_shape shape);
 
+/* The place along one axis of element `index` of such a tensor. */
+int coordinate_of(const sd_ctx *cx, sd_shape shape, int index, int axis);
+/* Element `which` of `indices` as a position in [0, size), or -1. */
+int tracked_position(const sd_ctx *cx, sd_tensor indices, int which, int size);
+/* Where, among the elements of `data`, tuple `which` of `indices` starts, or -1. */
+int tuple_offset(const sd_ctx *cx, sd_shape data, sd_tensor indices, int which);
+/* The same for element `which` of `indices`, which gives the position on one axis, and on the
+ * others is at the position itself. */
+int element_offset(const sd_ctx *cx, sd_shape data, sd_tensor indices, int which, int axis);
+
 /* Room for the elements of an output whose shape is set, all unknown, with their number in *count.
  * NULL, with a count of 0, if they are not tracked. */
 element *output_values(sd_node *n, int index, int *count);
@@ -25,6 +35,8 @@ const element *broadcast_values(sd_node *n, sd_tensor source);
 void output_reshaped(sd_node *n, sd_shape shape);
 /* Notes that output 0, unless it is empty, holds every element of `source` and no others. */
 void output_same_extremes(sd_node *n, sd_tensor source);
+/* Notes the least and greatest elements of output 0, unless it is empty. */
+void output_extremes(sd_node *n, sd_expr least, sd_expr most);
 /* Stores the least and greatest element of an integer tensor, if they are known. */
 bool extremes_of(sd_node *n, sd_tensor tensor, sd_expr *least, sd_expr *most);
 

@@ -239,7 +239,8 @@ class Reasons(ModelTest):
         self.assertEqual(self.reason(source), "depends on external data that could not be read")
 
     def test_a_loop_that_ends_by_its_counter(self):
-        body = graph([node("Less", "i size", "more")], COUNTERS, "more i")
+        steps = [node("Mul", "i i", "square"), node("Less", "square size", "more")]
+        body = graph(steps, COUNTERS, "more i")
         nodes = [node("Size", "x", "size"), node("Loop", ["", "yes"], "y", body=body)]
         source = model(graph(nodes, [value("x", ["n"])], "y", [tensor("yes", 1, BOOL)]))
         self.assertEqual(self.reason(source), "it changes from one iteration to the next")

@@ -35,7 +35,7 @@ class Values(ModelTest):
                     {"condition": "n % 2 == 0", "node": "/Reshape", "operator": "Reshape"}
                 ],
                 "assumes": ["n >= 1"],
-                "unknown": [{"name": "unk__0", **reason}],
+                "unknown": [{"name": "unk__0", "at_most": "n", **reason}],
                 "warnings": [],
                 "tensors": {
                     "pairs": {"type": "int64", "shape": [2], "value": [-1, 2]},
@@ -126,7 +126,8 @@ class Unknowns(ModelTest):
     def test_the_summary_lists_root_causes(self):
         nodes = [node("Mystery", "x", "t0", name="first", domain="local")]
         nodes += [node("Relu", f"t{i}", f"t{i + 1}") for i in range(50)]
-        nodes += [node("NonZero", "x", f"z{i}") for i in range(3)] + [node("Neg", "x", "y")]
+        nodes += [node("NonZero", source, f"z{i}") for i, source in enumerate(["x", "y", "z0"])]
+        nodes += [node("Neg", "x", "y")]
         self.assertEqual(
             self.output("infer", self.save(simple(nodes, x=["n"]))).splitlines()[-4:],
             [

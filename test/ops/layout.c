@@ -79,7 +79,7 @@ static const struct node_case cases[] = {
     {"Resize", "[n, h]; -; [2] = [1, 2]", "[n, 2*h]; assumes h <= 8388608"},
     {"Resize", "[h]; -; [1] = [0.7]", "[7*h//10]; assumes h <= 599186"},
     {"Resize", "[10]; -; [1] = [0.7]", "[7]"},
-    {"Resize", "[h]; -; [1] = [0.65]", "[?]"}, /* 180*0.65 is just below 117 in float32 */
+    {"Resize", "[h]; -; [1] = [0.65]", "[?]; assumes h <= 322638"}, /* 180*0.65 is below 117 */
     {"Resize axes=1", "[n, h]; -; -; int64 [1] = [h//2]", "[n, h//2]; requires h >= 2"},
     {"SplitToSequence axis=1", "[b, 10]; int64 [] = [4]", "sequence of float32 [b, ?]"},
 };

@@ -11,7 +11,7 @@ static const struct node_case cases[] = {
     {"ai.onnx.ml:LabelEncoder values_tensor=int16[2]", "string [n]", "int16 [n]"},
     {"ai.onnx.ml:CastMap cast_to=TO_INT64 map_form=SPARSE max_map=9", "float32 ?", "int64 [1, 9]"},
     {"ai.onnx.ml:ZipMap classlabels_int64s=0,1", "[b, 2]",
-     "sequence of map from int64 to float32 ?"},
+     "sequence of map from int64 to float32 []"},
     {"ai.onnx.ml:LinearClassifier classlabels_ints=0,1 coefficients=1.,1. intercepts=0. outputs=2",
      "[b, 2]", "int64 [b]; [b, 2]"},
     {"ai.onnx.ml:LinearRegressor targets=2 coefficients=1.,1.", "[1]", "[1, 2]"},

@@ -12,15 +12,15 @@ struct step {
     float constant;
 };
 
-static float step_in_c(float x, struct step step)
+static float step_in_c(float x, float n, struct step step)
 {
     float c = step.constant;
-    float results[] = {x + c, x - c,     x * c,    x * c,       x / c, x / c,
-                       c / x, floorf(x), ceilf(x), fmaxf(x, c), -x};
+    float results[] = {x + c,    x - c,       x * c, x * c,         x / c, x / c, c / x, floorf(x),
+                       ceilf(x), fmaxf(x, c), -x,    nearbyintf(x), x * n, x / n, x + n};
     return results[step.kind];
 }
 
-static element step_in_reals(element x, struct step step)
+static element step_in_reals(element x, element n, struct step step)
 {
     element c = real_constant(cx, step.constant, SD_FLOAT32);
     element sum = real_add(cx, x, step.kind ? real_negate(cx, c) : c, SD_FLOAT32);
@@ -36,7 +36,11 @@ static element step_in_reals(element x, struct step step)
                          real_round(cx, x, DOWN),
                          real_round(cx, x, UP),
                          real_max(cx, x, c),
-                         real_negate(cx, x)};
+                         real_negate(cx, x),
+                         real_round(cx, x, TO_EVEN),
+                         real_multiply(cx, x, n, SD_FLOAT32),
+                         real_divide(cx, x, n, SD_FLOAT32),
+                         real_add(cx, x, n, SD_FLOAT32)};
     return results[step.kind];
 }
 
@@ -48,7 +52,7 @@ static bool all_hold(sd_notes notes, sd_expr symbol, int64_t size)
     return truth;
 }
 
-/* Returns at how many sizes the chain had a formula to compare. */
+/* Returns at how many sizes the chain had a formula, or a bound, to compare. */
 static int check_chain(struct random *random)
 {
     struct step steps[STEPS];
@@ -57,15 +61,17 @@ static int check_chain(struct random *random)
     element x = real_from_dim(cx, n, SD_FLOAT32);
     for (int i = 0; i < count; i++) {
         static const float bottoms[] = {1, 1, 1, 2, 3, 8, 10, 100};
-        steps[i].kind = (int)random_between(random, 0, 10);
+        steps[i].kind = (int)random_between(random, 0, 14);
         steps[i].constant =
             (float)random_between(random, 1, 40) / bottoms[random_between(random, 0, 7)];
-        x = step_in_reals(x, steps[i]);
+        x = step_in_reals(x, real_from_dim(cx, n, SD_FLOAT32), steps[i]);
     }
     struct sd_note_list notes[TOPIC_COUNT] = {{0}};
     sd_push(cx);
     sd_expr whole = real_to_dim(&(sd_node){cx, .notes = notes}, x, TOWARD_ZERO);
     sd_pop(cx);
+    bool is_bound = expr_flags(cx, whole) & HAS_HIDDEN;
+    whole = is_bound ? unknown_bound(cx, whole) : whole;
     for (int64_t i = 1, got; whole && i <= SIZES; i++) {
         int64_t size =
             i % 2 ? i / 2 + 1 : random_between(random, 1, 1LL << random_between(random, 8, 26));
@@ -73,8 +79,9 @@ static int check_chain(struct random *random)
             continue;
         float want = (float)size;
         for (int k = 0; k < count; k++)
-            want = step_in_c(want, steps[k]);
-        if (!sd_evaluate(cx, whole, 1, &n, &size, &got) || got != (int64_t)want)
+            want = step_in_c(want, (float)size, steps[k]);
+        if (!sd_evaluate(cx, whole, 1, &n, &size, &got) ||
+            (is_bound ? got < (int64_t)want || want < 0 : got != (int64_t)want))
             ck_abort_msg("%s at %lld is not %g", sd_text(cx, whole), (long long)size, want);
         compared++;
     }

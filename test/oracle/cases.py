@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass, replace
 
 import control  # noqa: F401 (adds recipes)
+import induction  # noqa: F401
 import numpy as np
 import onnx
 from builder import Builder, all_nodes, bodies, called, declaration, free_names, kind_of, make_model
@@ -171,6 +172,8 @@ def with_declared_ports(case, seen):
     nodes = [*model.graph.node, *(node for function in model.functions for node in function.node)]
     for body in (body for node in all_nodes(nodes) for body in bodies(node)):
         for port in [*body.input, *body.output]:
+            if port.type.HasField("sequence_type"):
+                continue
             shapes = seen.get(port.name) or [(case.sizes[0], case.built_shapes[port.name])]
             shape = true_shape(case.random(port.name), shapes)
             if shape is not None:

@@ -83,12 +83,22 @@ def mismatches(answer, sizes, values):
             yield "wrong value", f"{name} holds {array.ravel().tolist()}, not {elements}"
 
 
+def exceeded(answer, sizes):
+    """The bounds of the unknowns that are among `sizes`."""
+    for entry in answer["unknown"]:
+        name, bound = entry["name"], entry.get("at_most")
+        if name in sizes and bound is not None and sizes[name] > evaluate(bound, sizes):
+            yield "false bound", f"{name} is {sizes[name]}, not at most {bound}"
+
+
 def disproved(answer, run):
     """The first claim that a run disproves, as the later ones mostly follow from it, or None."""
     sizes = dict(run.sizes)
     faults = list(mismatches(answer, sizes, run.values))
     faults += [("false condition", text) for text in broken(required(answer), sizes)]
+    faults += exceeded(answer, sizes)
     for scope in run.trace.scopes:  # a body's own unknowns may differ from trip to trip
-        inner = mismatches(answer, dict(sizes), scope)
+        own = dict(sizes)
+        inner = [*mismatches(answer, own, scope), *exceeded(answer, own)]
         faults += [(f"{kind} in a body", text) for kind, text in inner]
     return faults[0] if faults else None

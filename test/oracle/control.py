@@ -15,11 +15,17 @@ def sequence(g, x):
     elif g.chance():
         items = g.node("SplitToSequence", x, axis=g.axis(x), keepdims=g.pick(0, 1))
     else:
-        items = g.node("SplitToSequence", x, scalar(g, either(g, 1, 3)), axis=g.axis(x))
+        items = g.node(
+            "SplitToSequence",
+            x,
+            scalar(g, either(g, 1, 3)),
+            axis=g.axis(x),
+            keepdims=g.pick(0, 1, 1),
+        )
     if g.chance(0.3):
         items = g.node("SequenceInsert", items, partner(g, x), g.pick(None, 0, -1))
     if g.chance(0.2):
-        items = g.node("SequenceErase", items, g.pick(None, 0, -1))
+        items = g.node("SequenceErase", items, g.pick(None, 0, -1, scalar(g, size(g))))
     g.sizes.append(g.node("Reshape", g.node("SequenceLength", items), [1]))
     if g.chance():
         return g.node("SequenceAt", items, scalar(g, either(g, -2, 1)))

@@ -289,3 +289,17 @@ def by_value(g, x):
             return g.node("Compress", x, flags, axis=g.pick(None, g.axis(x)))
     k = vector(g, [either(g, 0, 3)]) if g.opset >= 10 else g.pick(1, 2)
     return g.pick(*g.versioned("TopK", x, 10, outputs=2, k=k, axis=g.axis(x)))
+
+
+@recipe(2)
+def positions(g, x):
+    """Rows picked by a Range, after TensorFlow's wrap of negative indices."""
+    length = scalar(g, dim(g, x, 0))
+    indices = g.node("Range", g.pick(0, 0, -1, 1), scalar(g, size(g)), 1)
+    wrapped = g.node("Add", indices, length)
+    if g.chance():
+        return g.node("Gather", x, g.node("Where", g.node("Less", indices, 0), wrapped, indices))
+    negative = g.node("Less", as_float(g, indices), g.constant(g.pick(0, 0, 1), np.float32))
+    flags = [g.node("Cast", y, to=TensorProto.INT64) for y in (negative, g.node("Not", negative))]
+    parts = g.node("Mul", flags[0], wrapped), g.node("Mul", indices, flags[1])
+    return g.node("Gather", x, g.node("Add", *parts))

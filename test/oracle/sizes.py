@@ -81,7 +81,14 @@ def real(g, depth, kind=TensorProto.FLOAT):
 def through_floats(g, depth):
     x = real(g, depth, g.pick(*[TensorProto.FLOAT] * 4, TensorProto.DOUBLE, TensorProto.FLOAT16))
     if g.chance(0.1):
-        x = g.node("Sqrt", g.node("Abs", x))
+        x = g.node("Sqrt", g.node("Mul", x, x) if g.chance() else g.node("Abs", x))
+    elif g.chance(0.1):
+        x = g.node("Add", g.node("Abs", x), g.constant([1], x.array.dtype))
+        power = g.constant([g.pick(0.5, 1.5, -1, 3)], x.array.dtype)
+        x = g.node("Pow", x, power) if g.chance() else g.node(g.pick("Log", "Reciprocal"), x)
+    elif g.chance(0.2):
+        factor = g.constant([g.pick(3, 7, 37)], x.array.dtype)
+        x = g.node("Mul", g.node("Div", x, factor), factor)
     if g.chance(0.6):
         x = g.node(g.pick("Floor", "Ceil"), x)
     g.expect(np.isfinite(x.array).all())
@@ -107,7 +114,63 @@ def reduction(g, _depth):
     return g.node(g.pick("ReduceProd", "ReduceSum", "ReduceMax", "ReduceMin"), shape)
 
 
-STEPS = [arithmetic] * 4 + [division] * 3 + [through_floats] * 2 + [unary, selection, reduction]
+def bits(g, depth):
+    a = size(g, depth)
+    if g.chance(0.3):
+        a, places = g.node("Cast", g.node("Abs", a), to=TensorProto.UINT64), g.pick(0, 1, 3)
+        way = g.pick("LEFT", "RIGHT")
+        shifted = g.node("BitShift", a, g.constant([places], np.uint64), direction=way)
+        return g.node("Cast", shifted, to=TensorProto.INT64)
+    if g.chance(0.2):
+        return g.node("BitwiseNot", a)
+    mask = [g.pick(-8, -2, -1, 0, 1, 3, 5, 6, 7, -6)]
+    return g.node(g.pick("BitwiseAnd", "BitwiseOr", "BitwiseXor"), a, mask)
+
+
+def flagged(g, depth):
+    flag = condition(g)
+    yes, no = (g.node("Cast", y, to=TensorProto.INT64) for y in (flag, g.node("Not", flag)))
+    return g.node("Add", g.node("Mul", yes, size(g, depth)), g.node("Mul", operand(g, depth), no))
+
+
+def table(g, depth):
+    """An entry of a small matrix of sizes that has been worked on."""
+    x = g.node(
+        "Reshape", vector(g, [size(g, depth), *[either(g, -2, 5) for _ in range(5)]]), [2, 3]
+    )
+    axis, row, column = g.pick(0, 1, -1), g.pick(0, 1, -1), g.pick(0, 1, -2)
+    match g.pick("sum", "reduce", "tuples", "elements", "hot", "tile", "pad", "items"):
+        case "sum":
+            x = g.node("CumSum", x, axis, exclusive=g.pick(0, 1), reverse=g.pick(0, 1))
+        case "reduce":
+            op = g.pick("ReduceProd", "ReduceMax", "ReduceMin")
+            x = g.versioned(op, x, 18, axes=[axis], keepdims=g.pick(0, 1))
+        case "tuples":
+            x = g.node("ScatterND", x, [[row, column]], size(g, 0))
+            x = g.node("GatherND", x, g.pick([[row]], [[0, column], [row, 2]]))
+        case "elements":
+            updates = g.node("Reshape", vector(g, [size(g, 0), 7]), [1, 2])
+            x = g.node("ScatterElements", x, [[row, column]], updates, axis=axis)
+            x = g.node("GatherElements", x, [[column, 0], [1, row]], axis=axis)
+        case "hot":
+            x = g.node("OneHot", [row, column], 3, vector(g, [1, size(g, 0)]), axis=axis)
+        case "tile":
+            x = g.node("Tile", x, [g.pick(1, 2), 2])
+        case "pad":
+            x = g.node("Pad", g.node("Reshape", x, [-1]), g.integers(2, -1, 2), g.pick(None, 4))
+        case "items":
+            items = g.node("SplitToSequence", g.node("Reshape", x, [-1]), keepdims=g.pick(0, 1))
+            x = g.node("ConcatFromSequence", items, axis=0, new_axis=1)
+    x = g.node("Reshape", x, [-1])
+    count = len(x.array)
+    place = (
+        g.node("Mod", size(g, 0), [count]) if g.chance(0.3) else g.integers(1, -count, count - 1)
+    )
+    return g.node("Gather", x, place)
+
+
+STEPS = [arithmetic] * 4 + [division] * 3 + [through_floats] * 3 + [table] * 2
+STEPS += [unary, selection, reduction, bits, flagged]
 
 
 def size(g, depth=None):

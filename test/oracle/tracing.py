@@ -89,17 +89,18 @@ class Tracer:
         return [values[name] for name in function.output]
 
     def loop(self, body, inputs, values, depth):
-        trips, going, state = inputs
+        trips, going, *states = inputs
         going, results = np.array(True) if going is None else going, []
         while going.item() and (trips is None or len(results) < trips.item()):
-            arguments = [np.array(len(results)), going, state]
-            going, state, *each = self.body(body, arguments, values, depth)
-            results.append(each)
+            arguments = [np.array(len(results)), going, *states]
+            going, *outputs = self.body(body, arguments, values, depth)
+            results.append(outputs[len(states) :])
+            states = outputs[: len(states)]
         if not results:
             self.trace.events.add(f"{'an inner' if depth > 1 else 'a'} loop of no trips")
-        if len(body.output) == 2:
-            return [state]
-        return [state, self.stack([each for (each,) in results], body, 0)]
+        if len(body.output) == 1 + len(states):
+            return states
+        return [*states, self.stack([each for (each,) in results], body, 0)]
 
     def stack(self, arrays, body, axis):
         """The scan output, which is a body's last."""
@@ -114,7 +115,8 @@ class Tracer:
     def body(self, graph, inputs, outer, depth):
         own = {port.name: array for port, array in zip(graph.input, inputs, strict=True)}
         self.execute(graph.node, ChainMap(own, outer), depth)
-        self.trace.ports += [(x.name, own[x.name].shape) for x in [*graph.input, *graph.output]]
+        ports = [x for x in [*graph.input, *graph.output] if isinstance(own[x.name], np.ndarray)]
+        self.trace.ports += [(x.name, own[x.name].shape) for x in ports]
         if self.faithful:
             self.trace.scopes.append(own)
         return [own[port.name] for port in graph.output]
