@@ -33,6 +33,8 @@ struct sd_ctx {
     struct table node_table, cond_table;
     struct map quotients;
     uint32_t hidden_count;
+    uint32_t searches; /* for spellings, under way within one another */
+    bool searched_too_deep;
     uint32_t series; /* the latest member of the series of hidden symbols under way, or poison */
     /* Names the current facts, for caches; 0 is none. Facts that come again get the same one. */
     uint32_t fact_stamp;

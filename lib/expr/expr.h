@@ -21,6 +21,7 @@ enum {
     MAX_DEGREE = 64,     /* of a monomial */
     MAX_TERMS = 1 << 14, /* of a polynomial */
     MAX_EXPANSION = 256, /* terms in a product of sums; a larger product becomes an atom */
+    MAX_WIDENING = 16,   /* of a coefficient, when terms are moved into a dividend */
     MAX_TEXT = 1 << 20   /* bytes, read or printed */
 };
 
@@ -328,6 +329,8 @@ static inline num expr_leading(const sd_ctx *cx, sd_expr e)
     return poly.count ? poly.terms[0].coefficient : poly.constant;
 }
 
+/* The coefficient of a monomial, or the constant term for ONE. */
+num expr_coefficient(const sd_ctx *cx, sd_expr e, sd_expr monomial);
 /* The gcd of `seed` and every coefficient but the constant term. */
 num expr_content(sd_ctx *cx, sd_expr e, num seed);
 /* Every coefficient, and the constant term, floor-divided by `divisor`. */
@@ -398,6 +401,13 @@ static inline bool range_excludes_zero(struct range range)
     return range.low > 0 || range.high < 0;
 }
 
+/* Whether the declared bounds give `e` a least and a greatest value, as they do a remainder. */
+static inline bool is_bounded(sd_ctx *cx, sd_expr e)
+{
+    struct range range = expr_range(cx, e, DECLARED_BOUNDS);
+    return num_is_finite(range.low) && num_is_finite(range.high);
+}
+
 /* The range of x, given that of scale*x + offset. */
 struct range range_solve(sd_ctx *cx, struct range range, num scale, num offset);
 
@@ -419,6 +429,13 @@ sd_expr expr_deepest_atom(const sd_ctx *cx, sd_expr e);
 sd_expr expr_map_atoms(sd_ctx *cx, sd_expr e, sd_expr (*change)(void *, sd_expr), void *data);
 /* What an atom other than a symbol becomes with each operand replaced by change(operand). */
 sd_expr atom_map_operands(sd_ctx *cx, sd_expr atom, sd_expr (*change)(void *, sd_expr), void *data);
+struct solved_atom {
+    sd_expr atom, image;
+};
+/* Solves e == 0 for an atom that is in no other of its own terms. Poison if there is none. */
+struct solved_atom solve_for_atom(sd_ctx *cx, sd_expr e);
+/* Replaces the atom in e's own terms, and not within other atoms. */
+sd_expr expr_replace_atom(sd_ctx *cx, sd_expr e, struct solved_atom replacement);
 /* Substitutes by `images`, which maps atoms to dims and is filled in with those met on the way. */
 sd_expr expr_substitute(sd_ctx *cx, sd_expr e, struct map *images);
 /* Fails unless `symbol` is one, and a value of at most `highest` can respect its lower bound. */

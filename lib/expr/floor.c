@@ -3,7 +3,7 @@
  * Each rewrite returns poison, with no error, where it does not apply; otherwise it hands a smaller
  * pair back to sd_floordiv. An atom is made only from a pair that no rewrite changes, so dividing
  * an atom's own operands gives that atom again. */
-#include "expr/expr.h"
+#include "expr/numeral.h"
 
 static bool is_positive(sd_ctx *cx, sd_expr e)
 {
@@ -71,7 +71,8 @@ static num unit_modulo(sd_ctx *cx, num coefficient, sd_expr b)
     return num_mod(cx, num_add(cx, coefficient, sign), expr_constant(cx, b)) ? 0 : -sign;
 }
 
-/* (S + P//Q) // b = (S*Q + P) // (Q*b), for Q > 0 and b > 0. */
+/* (S + P//Q) // b = (S*Q + P) // (Q*b), for Q > 0 and b > 0. It is not done where S*Q would be
+ * far larger than anything that was written. */
 static sd_expr merge_floors(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     struct poly poly = expr_poly(cx, a);
@@ -82,27 +83,55 @@ static sd_expr merge_floors(sd_ctx *cx, sd_expr a, sd_expr b)
         if (!sign || !is_positive(cx, atom_operand(cx, floor, 1)))
             continue;
         sd_expr inner = atom_operand(cx, floor, 1);
-        sd_expr top = floor_absorb(cx, floor, sign, expr_combine(cx, 1, a, -coefficient, floor));
+        sd_expr rest = expr_combine(cx, 1, a, -coefficient, floor);
+        if (!expr_is_constant(cx, rest) && expr_is_constant(cx, inner) &&
+            num_compare(expr_constant(cx, inner), MAX_WIDENING) > 0)
+            continue;
+        if (uneven_digits(cx, a, b) != ZERO)
+            break;
+        sd_expr top = floor_absorb(cx, floor, sign, rest);
         num whole = num_floordiv(cx, num_sub(cx, coefficient, sign), expr_leading(cx, b));
         return expr_combine(cx, whole, floor, 1, sd_floordiv(cx, top, sd_mul(cx, inner, b)));
     }
     return SD_POISON;
 }
 
-/* a = b*quotient + remainder. A constant b > 0 leaves coefficients in (-b/2, b/2] and a constant
- * term in [0, b). */
+/* The quotient that leaves coefficients in (-b/2, b/2] and a constant term in [0, b). */
+static sd_expr nearest_quotient(sd_ctx *cx, sd_expr a, num b)
+{
+    struct poly poly = expr_poly(cx, a);
+    num shift = num_floordiv(cx, num_sub(cx, b, 1), 2);
+    struct sum sum = sum_start(cx);
+    FOR_TERMS (term, poly)
+        sum_add(&sum, num_floordiv(cx, num_add(cx, term->coefficient, shift), b), term->monomial);
+    sum.constant = num_floordiv(cx, poly.constant, b);
+    return sum_finish(&sum);
+}
+
+static num size_of_coefficients(sd_ctx *cx, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    num total = 0;
+    FOR_TERMS (term, poly)
+        total = num_add(cx, total, num_abs(term->coefficient));
+    return total;
+}
+
+/* a = b*quotient + remainder. A constant b > 0 reduces all but the uneven digits. With those, it
+ * changes terms only if their coefficients shrink, so that doing it again and again ends. */
 static struct division split_off_quotient(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!expr_is_constant(cx, b))
         return poly_divide(cx, a, b);
-    struct poly poly = expr_poly(cx, a);
-    num divisor = expr_constant(cx, b), shift = num_floordiv(cx, num_sub(cx, divisor, 1), 2);
-    struct sum sum = sum_start(cx);
-    FOR_TERMS (term, poly)
-        sum_add(&sum, num_floordiv(cx, num_add(cx, term->coefficient, shift), divisor),
-                term->monomial);
-    sum.constant = num_floordiv(cx, poly.constant, divisor);
-    sd_expr quotient = sum_finish(&sum);
+    num divisor = expr_constant(cx, b);
+    sd_expr digits = uneven_digits(cx, a, b);
+    digits = expr_offset(cx, digits, -expr_constant(cx, digits));
+    sd_expr quotient = nearest_quotient(cx, digits == ZERO ? a : sd_sub(cx, a, digits), divisor);
+    sd_expr remainder = expr_combine(cx, 1, a, -divisor, quotient);
+    if (digits == ZERO ||
+        num_compare(size_of_coefficients(cx, remainder), size_of_coefficients(cx, a)) < 0)
+        return (struct division){quotient, remainder};
+    quotient = expr_num(cx, expr_constant(cx, quotient));
     return (struct division){quotient, expr_combine(cx, 1, a, -divisor, quotient)};
 }
 

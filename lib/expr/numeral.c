@@ -2,6 +2,8 @@
  */
 #include "expr/numeral.h"
 
+enum { MAX_DIVIDEND_TERMS = 32 }; /* with more, its digits are not looked for */
+
 static sd_expr divisor_of(const sd_ctx *cx, sd_expr floor)
 {
     return atom_operand(cx, floor, 1);
@@ -48,7 +50,9 @@ static void take_digit(sd_ctx *cx, struct numeral *numeral, sd_expr source, sd_e
 static sd_expr index_of(sd_ctx *cx, sd_expr floor)
 {
     sd_expr top = atom_operand(cx, floor, 0), atom = expr_deepest_atom(cx, top);
-    bool down = atom && expr_leading(cx, poly_divide(cx, top, atom).quotient) < 0;
+    num slope = atom ? expr_leading(cx, poly_divide(cx, top, atom).quotient) : 0;
+    /* A remainder counts up though it subtracts a multiple of its floor. */
+    bool down = expr_kind(cx, atom) == NODE_DIV ? slope == -1 : slope < 0;
     return down ? sd_sub(cx, expr_offset(cx, divisor_of(cx, floor), -1), top) : top;
 }
 
@@ -95,4 +99,70 @@ bool numeral_of(sd_ctx *cx, sd_expr e, sd_expr floor, struct numeral *numeral)
     }
     return !(expr_flags(cx, numeral->rest) & HAS_PRODUCT) &&
            !expr_contains(cx, numeral->rest, floor);
+}
+
+bool has_scaled_floor(const sd_ctx *cx, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly)
+        if (expr_kind(cx, term->monomial) == NODE_DIV && num_abs(term->coefficient) > 1)
+            return true;
+    return false;
+}
+
+/* ---- Digits in a dividend ---- */
+
+/* `e` without the multiples of b that nest more deeply than `floor`, and so may hide its digits. */
+static sd_expr without_deeper_multiples(sd_ctx *cx, sd_expr e, sd_expr floor, num b)
+{
+    struct poly poly = expr_poly(cx, e);
+    struct sum sum = sum_start(cx);
+    FOR_TERMS (term, poly)
+        if (expr_depth(cx, term->monomial) <= expr_depth(cx, floor) ||
+            num_mod(cx, term->coefficient, b))
+            sum_add(&sum, term->coefficient, term->monomial);
+    return sum_finish(&sum);
+}
+
+/* The digits of the index that `floor` divides, but for those whose weight is a multiple of b.
+ * ZERO unless their terms cancel, and several of those are no multiple of b. */
+__attribute__((noinline)) /* a large frame */
+static sd_expr
+uneven_digits_at(sd_ctx *cx, sd_expr a, sd_expr floor, num b)
+{
+    struct numeral numeral;
+    if (!numeral_of(cx, without_deeper_multiples(cx, a, floor, b), floor, &numeral))
+        return ZERO;
+    sd_expr digits = ZERO;
+    bool rises = false, falls = false;
+    unsigned uneven = 0;
+    for (uint32_t i = 0; i < numeral.count; i++) {
+        struct digit digit = numeral.digits[i];
+        if (!expr_is_constant(cx, digit.weight) || !expr_is_constant(cx, digit.radix))
+            return ZERO;
+        rises |= expr_constant(cx, digit.slope) > 0;
+        falls |= expr_constant(cx, digit.slope) < 0;
+        uneven += num_mod(cx, expr_constant(cx, digit.slope), b) != 0;
+        if (num_mod(cx, expr_constant(cx, digit.weight), b))
+            digits = sd_add(cx, digits, sd_mul(cx, digit.weight, digit.value));
+    }
+    return rises && falls && uneven > 1 ? digits : ZERO;
+}
+
+sd_expr uneven_digits(sd_ctx *cx, sd_expr a, sd_expr b)
+{
+    struct poly poly = expr_poly(cx, a);
+    num divisor = expr_constant(cx, b);
+    if (!(expr_flags(cx, a) & HAS_DIV) || !expr_is_constant(cx, b) ||
+        poly.count > MAX_DIVIDEND_TERMS || poly.count < 2)
+        return ZERO;
+    sd_expr digits = ZERO;
+    for (uint32_t i = poly.count; i--;) {
+        sd_expr floor = poly.terms[i].monomial;
+        if (expr_kind(cx, floor) == NODE_DIV && num_abs(poly.terms[i].coefficient) > 1 &&
+            !expr_coefficient(cx, digits, floor))
+            digits =
+                sd_add(cx, digits, uneven_digits_at(cx, sd_sub(cx, a, digits), floor, divisor));
+    }
+    return digits;
 }

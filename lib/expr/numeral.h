@@ -24,4 +24,12 @@ struct numeral {
  * divide the same index as `floor`, which is one of them. Says whether `e` is linear in those. */
 bool numeral_of(sd_ctx *cx, sd_expr e, sd_expr floor, struct numeral *numeral);
 
+/* Whether a term is a floor times more than 1 or less than -1, as one is in every remainder. */
+bool has_scaled_floor(const sd_ctx *cx, sd_expr e);
+
+/* The part of `a` that is made of digits which a constant b does not divide evenly, or ZERO. It
+ * stays in a floor as it is: reduced modulo 3, the small x % 25 would become x - x//25, which is
+ * not small and no longer shows what it came from. */
+sd_expr uneven_digits(sd_ctx *cx, sd_expr a, sd_expr b);
+
 #endif

@@ -259,3 +259,12 @@ struct primitive expr_primitive(sd_ctx *cx, sd_expr e)
         scale = -scale;
     return (struct primitive){scale, offset, expr_shrink(cx, expr_offset(cx, e, -offset), scale)};
 }
+
+num expr_coefficient(const sd_ctx *cx, sd_expr e, sd_expr monomial)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly)
+        if (term->monomial == monomial)
+            return term->coefficient;
+    return monomial == ONE ? poly.constant : 0;
+}

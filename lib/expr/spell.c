@@ -7,7 +7,10 @@
 #include "expr/spell.h"
 
 /* Larger dims are only factored, since the search doubles with each nested atom. */
-enum { MAX_SEARCHED_WEIGHT = 64 };
+enum { MAX_SEARCHED_WEIGHT = 64, MAX_UNCROWDED = 3 };
+/* Past this many searches within one another, all that are left of them try only terms and factors.
+ */
+enum { MAX_SEARCHES = 160 };
 
 static const struct spelling invalid = {.kind = SD_INVALID};
 /* Loses to any other spelling. */
@@ -149,10 +152,19 @@ static bool is_subtracted(sd_ctx *cx, sd_expr e)
     return root.negative || root.subtracted;
 }
 
-static uint32_t term_count(const sd_ctx *cx, sd_expr e)
+uint32_t term_count(const sd_ctx *cx, sd_expr e)
 {
     struct poly poly = expr_poly(cx, e);
     return poly.count + (poly.constant != 0);
+}
+
+bool is_crowded(const sd_ctx *cx, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    unsigned operators = 0;
+    FOR_TERMS (term, poly)
+        operators += expr_depth(cx, term->monomial) > 0;
+    return operators > MAX_UNCROWDED;
 }
 
 void spelling_keep_sum(struct search *search, const sd_expr *parts, size_t count)
@@ -199,9 +211,13 @@ static void spell_factors(struct search *search)
     sd_ctx *cx = search->cx;
     const struct factors *factors = expr_factors(cx, search->e);
     /* 2*(y - x) reads better than -2*(x - y). */
-    if (factors->scale < -1 && factors->count == 1 && term_count(cx, search->e) > 1)
-        spelling_offer(search, SD_MUL, expr_num(cx, -factors->scale),
-                       expr_negate(cx, factors->parts[0]));
+    sd_expr last = factors->count ? factors->parts[factors->count - 1] : ZERO;
+    if (factors->scale < 0 && term_count(cx, last) > 1 &&
+        (factors->scale != -1 || factors->count > 1)) {
+        sd_expr turned = expr_negate(cx, last), weight = poly_quotient(cx, search->e, turned);
+        if (weight)
+            spelling_offer_product(search, weight, turned);
+    }
     offer_factors(search, search->e, SD_POISON);
 }
 
@@ -267,6 +283,8 @@ static void search_further(struct search *search, sd_expr atom)
     sd_expr e = search->e;
     struct division split = poly_divide(cx, e, atom);
     spell_quotients(search);
+    if (is_crowded(cx, e))
+        return;
     spell_groups(search, atom, split.quotient, split.remainder);
     if (expr_constant(cx, e))
         split_off(search, expr_offset(cx, e, -expr_constant(cx, e)));
@@ -285,6 +303,12 @@ static void spell_polynomial(struct search *search)
         spell_call(search);
         return;
     }
+    if (cx->searched_too_deep) {
+        if (!spell_extrema(search, false) && several)
+            spell_terms(search);
+        spell_factors(search);
+        return;
+    }
     if (expr_flags(cx, e) & HAS_TRUNC && spell_truncations(search, small))
         return;
     if (several && small && spell_remainders(search)) {
@@ -299,7 +323,11 @@ static void spell_polynomial(struct search *search)
     }
     if (remainder.kind)
         spelling_keep(search, remainder.kind, remainder.operands, remainder.count);
-    if (!spell_extrema(search, small) && several)
+    if (spell_beside_digits(search)) {
+        spell_quotients(search);
+        return;
+    }
+    if (!spell_extrema(search, small && !is_crowded(cx, e)) && several)
         spell_terms(search);
     spell_factors(search);
     if (several && small)
@@ -386,7 +414,9 @@ struct spelling expr_spelling(sd_ctx *cx, sd_expr e)
     struct memo *memo = expr_memo(cx, e);
     if (memo && !memo->spelling) {
         memo->spelling = &under_way;
+        cx->searched_too_deep |= ++cx->searches > MAX_SEARCHES;
         memo->spelling = search_for_spelling(cx, e);
+        cx->searched_too_deep &= --cx->searches > 0;
     }
     return failed(cx) || !memo || !memo->spelling ? invalid : *memo->spelling;
 }

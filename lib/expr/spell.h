@@ -30,6 +30,12 @@ struct search {
     struct spelling best;
 };
 
+/* The constant counts as one. */
+uint32_t term_count(const sd_ctx *cx, sd_expr e);
+/* Whether so many terms hold operators that only candidates which plainly shorten the dim are
+ * tried. The ways to group them grow exponentially. */
+bool is_crowded(const sd_ctx *cx, sd_expr e);
+
 /* Keeps a spelling that is known to be right, if it is the shortest so far. */
 void spelling_keep(struct search *search, sd_kind kind, const sd_expr *operands, size_t count);
 /* The same for a sum, flattened, with what is added first and a constant last. */
@@ -43,6 +49,8 @@ void spelling_offer_product(struct search *search, sd_expr weight, sd_expr e);
 
 /* Offers the dim as the digits of an index. Returns true if it should be written no other way. */
 bool spell_digits(struct search *search);
+/* The same for digits beside a floor of some of them, as a reshape that cuts across them leaves. */
+bool spell_beside_digits(struct search *search);
 
 /* ---- spell_floors.c ---- */
 

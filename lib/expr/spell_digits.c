@@ -67,7 +67,11 @@ static void spell_nested(struct search *search, const struct digit *digits, uint
     for (uint32_t i = 0; count > 2 && i < count; i++) {
         sd_expr low = sd_mul(cx, digits[i].weight, digits[i].value);
         sd_expr high = sd_sub(cx, search->e, low);
-        if (expr_is_constant(cx, digits[i].weight) && expr_factors(cx, high)->count > 1)
+        const struct factors *factors = expr_factors(cx, high);
+        bool shared =
+            factors->count > 1 || (num_abs(factors->scale) > 1 && expr_degree(cx, high) > 1);
+        if (expr_is_constant(cx, digits[i].weight) && shared &&
+            expr_poly(cx, high).count < expr_poly(cx, search->e).count)
             spelling_keep_sum(search, (sd_expr[]){high, low}, 2);
     }
 }
@@ -121,4 +125,30 @@ bool spell_digits(struct search *search)
         spell_nested(search, numeral.digits, count);
     }
     return search->best.kind && outgrow && count > 1;
+}
+
+bool spell_beside_digits(struct search *search)
+{
+    sd_ctx *cx = search->cx;
+    sd_expr e = search->e, floor = expr_deepest_atom(cx, e);
+    if (expr_kind(cx, floor) != NODE_DIV || expr_degree(cx, e) > 1 ||
+        expr_flags(cx, e) != HAS_DIV || expr_poly(cx, e).count > MAX_NUMERAL_TERMS)
+        return false;
+    sd_expr top = atom_operand(cx, floor, 0), bottom = atom_operand(cx, floor, 1);
+    num slope = expr_coefficient(cx, e, floor), radix = expr_constant(cx, bottom);
+    if (!expr_is_constant(cx, bottom) || !has_scaled_floor(cx, top) ||
+        !has_scaled_floor(cx, expr_combine(cx, 1, e, -slope, floor)))
+        return false;
+    /* A large negative slope is the trace of a remainder. */
+    num weight = num_compare(-slope, radix) >= 0 ? num_ceildiv(cx, -slope, radix) : 0;
+    sd_expr parts[] = {expr_scale(cx, weight, sd_mod(cx, top, bottom)),
+                       expr_scale(cx, num_add(cx, slope, num_mul(cx, weight, radix)), floor), e};
+    parts[2] = sd_sub(cx, e, sd_add(cx, parts[0], parts[1]));
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i] != ZERO)
+            parts[count++] = parts[i];
+    if (count > 1)
+        spelling_keep_sum(search, parts, count);
+    return count > 1;
 }

@@ -8,16 +8,6 @@
 /* A call with more arms is halved, so that its tree is shallow. */
 enum { MAX_GROUPED_ARMS = 8 };
 
-/* The coefficient of a monomial, or the constant term for ONE. */
-static num coefficient_of(const sd_ctx *cx, sd_expr e, sd_expr monomial)
-{
-    struct poly poly = expr_poly(cx, e);
-    FOR_TERMS (term, poly)
-        if (term->monomial == monomial)
-            return term->coefficient;
-    return monomial == ONE ? poly.constant : 0;
-}
-
 /* The coefficient that saves the most terms when it is moved out of all the arms, at the cost of
  * one outside. It must be in more than half of them, so one vote finds it. */
 static num common_coefficient(const sd_ctx *cx, expr_list arms, sd_expr monomial)
@@ -25,12 +15,12 @@ static num common_coefficient(const sd_ctx *cx, expr_list arms, sd_expr monomial
     num leader = 0;
     size_t lead = 0, votes = 0, zeros = 0;
     for (size_t i = 0; i < arms.count; i++) {
-        num coefficient = coefficient_of(cx, arms.at[i], monomial);
+        num coefficient = expr_coefficient(cx, arms.at[i], monomial);
         leader = lead ? leader : coefficient;
         lead = num_equal(coefficient, leader) ? lead + 1 : lead - 1;
     }
     for (size_t i = 0; i < arms.count; i++) {
-        num coefficient = coefficient_of(cx, arms.at[i], monomial);
+        num coefficient = expr_coefficient(cx, arms.at[i], monomial);
         votes += num_equal(coefficient, leader);
         zeros += !coefficient;
     }
@@ -78,7 +68,7 @@ static void offer_sharing(struct search *search, struct extremum call, expr_list
     sd_expr sorted[MAX_GROUPED_ARMS];
     size_t sharing = 0, others = arms.count;
     for (size_t i = 0; i < arms.count; i++) {
-        bool shares = num_equal(coefficient_of(cx, arms.at[i], term.monomial), term.coefficient);
+        bool shares = num_equal(expr_coefficient(cx, arms.at[i], term.monomial), term.coefficient);
         sorted[shares ? sharing++ : --others] = arms.at[i];
     }
     if (sharing > 1 && sharing < arms.count)
@@ -189,7 +179,7 @@ static sd_expr terms_of_sign(sd_ctx *cx, sd_expr e, num sign)
 static void spell_cancelled(struct search *search, sd_expr atom)
 {
     sd_ctx *cx = search->cx;
-    num slope = coefficient_of(cx, search->e, atom);
+    num slope = expr_coefficient(cx, search->e, atom);
     sd_expr difference = sd_sub(cx, atom_operand(cx, atom, 0), atom_operand(cx, atom, 1));
     if (atom_arity(cx, atom) > 2 || plain_part(cx, difference) != difference)
         return;

@@ -2,11 +2,7 @@
 #include "expr/numeral.h"
 #include "expr/spell.h"
 
-enum {
-    MAX_ROOTS = 3,
-    MAX_VIEWS = 5,
-    MAX_WIDENING = 16 /* of a dividend's coefficients, when the rest of the dim is moved into it */
-};
+enum { MAX_ROOTS = 3, MAX_VIEWS = 5 };
 
 /* top // bottom, which is an atom or its negation, give or take shallower terms. */
 struct view {
@@ -165,8 +161,13 @@ static bool spell_remainder(struct search *search, sd_expr floor, sd_expr slope,
             spelling_offer_product(search, scales[i], remainder);
         return true;
     }
+    uint32_t most = UINT32_MAX; /* terms that may be left */
+    if (is_crowded(cx, search->e))
+        most = (uint32_t)num_min(term_count(cx, search->e) - 1,
+                                 num_min(term_count(cx, parts[0][1]), term_count(cx, parts[1][1])));
     for (int i = 0; i < 2; i++)
-        if (!expr_contains(cx, parts[i][1], floor) && !(expr_flags(cx, parts[i][0]) & HAS_PRODUCT))
+        if (term_count(cx, parts[i][1]) <= most && !expr_contains(cx, parts[i][1], floor) &&
+            !(expr_flags(cx, parts[i][0]) & HAS_PRODUCT))
             spelling_keep_sum(search, parts[i], 2);
     return false;
 }
@@ -188,26 +189,33 @@ bool spell_remainders(struct search *search)
 
 /* ---- Quotients ---- */
 
-/* The largest coefficient outside floors, and at least 1. */
-static num plain_scale(const sd_ctx *cx, sd_expr e)
+/* The largest coefficient, unless the terms cancel as in a remainder, and at least 1. */
+static num widest_coefficient(sd_ctx *cx, sd_expr e)
 {
-    struct poly poly = expr_poly(cx, e);
+    struct poly poly = expr_poly(cx, is_bounded(cx, e) ? ZERO : e);
     num scale = 1;
     FOR_TERMS (term, poly)
-        if (!(expr_flags(cx, term->monomial) & HAS_DIV))
-            scale = num_max(scale, num_abs(term->coefficient));
+        scale = num_max(scale, num_abs(term->coefficient));
     return scale;
 }
 
-/* Moves the rest inside a floor: n - n//2 is (n + 1)//2. But n + n//1024 stays as it is. */
+/* Moves the rest inside a floor: n - n//2 is (n + 1)//2. A dividend may grow only to save an
+ * operation, so n + n//4 stays as it is. */
 static void spell_absorbed(struct search *search, struct view view, num sign)
 {
     sd_ctx *cx = search->cx;
     sd_expr rest = expr_combine(cx, 1, search->e, -sign, sd_floordiv(cx, view.top, view.bottom));
     sd_expr top = sign > 0 ? view.top : expr_offset(cx, sd_sub(cx, view.bottom, view.top), -1);
     top = sd_add(cx, top, sd_mul(cx, rest, view.bottom));
-    num scale = num_max(plain_scale(cx, view.top), plain_scale(cx, search->e));
-    if (num_compare(plain_scale(cx, top), num_mul(cx, MAX_WIDENING, scale)) <= 0)
+    num scale = num_max(widest_coefficient(cx, view.top), widest_coefficient(cx, search->e));
+    if (is_crowded(cx, search->e) &&
+        term_count(cx, top) >= term_count(cx, view.top) + term_count(cx, rest))
+        return;
+    num wider = widest_coefficient(cx, top);
+    bool may_grow = !has_scaled_floor(cx, view.top) &&
+                    num_compare(wider, num_mul(cx, MAX_WIDENING, scale)) <= 0;
+    if (num_compare(wider, scale) <= 0 ||
+        (may_grow && (uint64_t)expr_spelling(cx, top).operations + 1 < search->best.operations))
         spelling_offer(search, SD_FLOORDIV, top, view.bottom);
 }
 

@@ -135,6 +135,28 @@ sd_expr atom_map_operands(sd_ctx *cx, sd_expr atom, sd_expr (*change)(void *, sd
     return image;
 }
 
+static sd_expr replace_atom(void *data, sd_expr atom)
+{
+    const struct solved_atom *replacement = data;
+    return atom == replacement->atom ? replacement->image : atom;
+}
+
+sd_expr expr_replace_atom(sd_ctx *cx, sd_expr e, struct solved_atom replacement)
+{
+    return expr_map_atoms(cx, e, replace_atom, &replacement);
+}
+
+struct solved_atom solve_for_atom(sd_ctx *cx, sd_expr e)
+{
+    struct poly poly = expr_poly(cx, e);
+    FOR_TERMS (term, poly)
+        if (num_abs(term->coefficient) == 1 && expr_degree(cx, term->monomial) == 1 &&
+            expr_is_constant(cx, poly_divide(cx, e, term->monomial).quotient))
+            return (struct solved_atom){term->monomial,
+                                        expr_combine(cx, 1, term->monomial, -term->coefficient, e)};
+    return (struct solved_atom){0};
+}
+
 struct substitution {
     sd_ctx *cx;
     struct map *images;

@@ -87,7 +87,7 @@ sd_expr as_one_floor(sd_ctx *cx, sd_expr e)
     num p = num_floordiv(cx, rise, common), q = period / common;
     struct map point = {0};
     struct range window = {NUM_INFINITY, -NUM_INFINITY};
-    bool fits = true;
+    bool fits = num_abs(p) == 1;
     for (num offset = 0; fits && offset < period; offset++) {
         num size = num_add(cx, low, offset);
         fits = value_at_residue(cx, e, symbol, size, &point, &value);
