@@ -53,6 +53,14 @@ sd_expr merge_extrema(sd_ctx *cx, sd_expr e);
 sd_expr read_digits(sd_ctx *cx, sd_expr e, int64_t *steps);
 /* Whether that shows the facts to imply `claim`, wherever it is defined. */
 bool holds_by_digits(sd_ctx *cx, sd_cond claim, int64_t *steps);
+/* Appends, for each digit of an equality's sides, their difference: dims that are 0 where it holds.
+ */
+void list_digit_differences(sd_ctx *cx, sd_cond equality, expr_list *zeros, int64_t *steps);
+
+/* ---- equations.c ---- */
+
+/* Like holds_by_digits, for a claim that follows from an equality of indices. */
+bool holds_by_equal_digits(sd_ctx *cx, sd_cond claim, int64_t *steps);
 
 /* ---- prove.c ---- */
 

@@ -433,3 +433,23 @@ bool holds_by_digits(sd_ctx *cx, sd_cond claim, int64_t *steps)
     reader_finish(&reader, steps);
     return !recover(cx, SD_ERR_LIMIT) && !failed(cx) && implied;
 }
+
+void list_digit_differences(sd_ctx *cx, sd_cond equality, expr_list *zeros, int64_t *steps)
+{
+    struct reader reader = {cx, .steps = *steps};
+    sd_expr a = read_dim(&reader, with_factors_shown(cx, equality->left));
+    sd_expr b = read_dim(&reader, with_factors_shown(cx, equality->right));
+    for (int i = 0; i < MAX_DIGITS && expr_flags(cx, a) & HAS_DIV && expr_poly(cx, a).count > 1;
+         i++) {
+        struct shift shift = lowest_digit(&reader, a, ZERO);
+        if (!shift.radix)
+            break;
+        sd_expr other = divide(&reader, b, shift.radix);
+        sd_expr higher = sd_mul(cx, shift.radix, sd_sub(cx, shift.quotient, other));
+        (void)vec_push(cx, zeros, sd_sub(cx, sd_sub(cx, a, b), higher));
+        a = shift.quotient;
+        b = other;
+    }
+    (void)vec_push(cx, zeros, sd_sub(cx, a, b));
+    reader_finish(&reader, steps);
+}

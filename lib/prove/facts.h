@@ -10,6 +10,9 @@
 
 #include <symdim/prove.h>
 
+/* What arithmetic on dims costs for each term, in the steps that budgets count. */
+enum { DIM_STEPS = 24 };
+
 /* ---- store.c ---- */
 
 /* multiplier*atom == image, where the image does not hold the atom. */

@@ -154,7 +154,9 @@ static bool is_false_by_digits(sd_ctx *cx, struct query *query)
 {
     int64_t share = query->steps / DIGITS_SHARE;
     query->steps -= share;
-    bool shown = holds_by_digits(cx, sd_not(cx, query->goal), &share);
+    sd_cond claim = sd_not(cx, query->goal);
+    bool shown =
+        claim && (holds_by_digits(cx, claim, &share) || holds_by_equal_digits(cx, claim, &share));
     query->steps += share;
     return shown;
 }

@@ -35,11 +35,19 @@ static const struct {
     {"i < a*b*c", "(i//c%b*a + i//(b*c))*c + i%c < a*b*c + 7", SD_PROVED},
     {"i < a*b*c", "(i//c%b*(a + 2) + i//(b*c))*(c + 1) + i%c < (a + 2)*b*(c + 1)", SD_PROVED},
     {"i < a*b", "(i%b*a + i//b) % b*a + (i%b*a + i//b)//b < a*b", SD_PROVED},
+    {"i < 864*a*b", "(i%96*9 + i//(96*b) % 9)*a*b + i//96 % b*a + i//(864*b) < 864*a*b - 1",
+     SD_REFUTED},
+    {"i < a*b and j < a*b", "i == j or i%b*a + i//b != j%b*a + j//b", SD_PROVED},
+    {"i < a*b*c and j < a*b*c and (i//c%b*a + i//(b*c))*c + i%c == (j//c%b*a + j//(b*c))*c + j%c",
+     "i <= j", SD_PROVED},
+    {"i <= a*b and j < a*b", "i == j or i%b*a + i//b != j%b*a + j//b", SD_REFUTED},
+    {"i < a*b*c and j < a*b*c", "i == j or i%c*a + i//(b*c) != j%c*a + j//(b*c)", SD_REFUTED},
 };
 
 START_TEST(claims_about_digits)
 {
     sd_symbol_at_least(cx, "i", 0);
+    sd_symbol_at_least(cx, "j", 0);
     ck_assert(sd_assume(cx, cond(claims[_i].facts)));
     ck_assert_int_eq(sd_prove(cx, cond(claims[_i].claim)), claims[_i].verdict);
 }
@@ -256,8 +264,49 @@ START_TEST(random_dims_keep_their_values_and_signs)
 }
 END_TEST
 
+static bool is_one_to_one(sd_expr e, sd_expr end, int64_t *point)
+{
+    sd_expr symbols[] = {dim("a"), dim("b"), dim("c"), dim("z")};
+    int64_t count = 0, value = 0;
+    sd_evaluate(cx, end, TREE_SYMBOLS, symbols, point, &count);
+    struct map seen = {0};
+    for (point[3] = 0; point[3] < count && sd_evaluate(cx, e, TREE_SYMBOLS, symbols, point, &value);
+         point[3]++)
+        map_put(cx, &seen, (uint64_t)value * 2 + 1, true);
+    bool distinct = (int64_t)seen.count == count;
+    map_free(cx, &seen);
+    return distinct;
+}
+
+/* Two in three are spoiled, by halving the index or by letting it pass the end. */
+START_TEST(what_is_shown_one_to_one_is_so)
+{
+    struct random *random = random_start(cx, _i);
+    int shown = 0;
+    for (int round = 0; round < 30; round++) {
+        struct chain chain = random_chain(random, 1, false);
+        sd_expr e = sd_floordiv(cx, chain.moved, sd_int(cx, 1 + (round % 3 == 1)));
+        sd_expr end = expr_offset(cx, chain.size, round % 3 == 2),
+                y = sd_symbol_at_least(cx, "y", 0);
+        sd_cond differ = sd_compare(cx, e, SD_NE, sd_substitute(cx, e, 1, &chain.index, &y));
+        sd_push(cx);
+        sd_assume(
+            cx, sd_and(cx, sd_compare(cx, chain.index, SD_LT, end), sd_compare(cx, y, SD_LT, end)));
+        int64_t steps = STEPS, point[TREE_SYMBOLS] = {1 + round % 2, 2, 3};
+        if (holds_by_equal_digits(cx, sd_or(cx, sd_compare(cx, chain.index, SD_EQ, y), differ),
+                                  &steps)) {
+            ck_assert_msg(is_one_to_one(e, end, point), "%s", sd_text(cx, e));
+            shown++;
+        }
+        sd_pop(cx);
+    }
+    ck_assert_int_ge(shown, 5);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, what_is_shown_one_to_one_is_so, 0, 6);
     add_table_test(tests, digits_are_read_back, simplified);
     add_table_test(tests, claims_about_digits, claims);
     tcase_add_test(tests, a_division_by_zero_is_not_hidden);

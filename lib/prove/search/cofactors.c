@@ -53,28 +53,6 @@ static void find_relations(struct problem *p, struct relations *relations)
     }
 }
 
-struct replacement {
-    sd_expr atom, image;
-};
-
-static sd_expr replace_atom(void *data, sd_expr atom)
-{
-    const struct replacement *replacement = data;
-    return atom == replacement->atom ? replacement->image : atom;
-}
-
-/* Solves e == 0 for an atom that is in no other term, if there is one. */
-static struct replacement solve_for_atom(sd_ctx *cx, sd_expr e)
-{
-    struct poly poly = expr_poly(cx, e);
-    FOR_TERMS (term, poly)
-        if (num_abs(term->coefficient) == 1 && expr_degree(cx, term->monomial) == 1 &&
-            expr_is_constant(cx, poly_divide(cx, e, term->monomial).quotient))
-            return (struct replacement){term->monomial,
-                                        expr_combine(cx, 1, term->monomial, -term->coefficient, e)};
-    return (struct replacement){0};
-}
-
 static void take_cofactor(sd_ctx *cx, struct cofactors *found, sd_expr e, sd_expr factor)
 {
     sd_expr quotient = poly_divide(cx, e, factor).quotient;
@@ -107,9 +85,9 @@ static void find_cofactors(struct problem *p, struct cofactors *found)
     struct relations relations = {0};
     find_relations(p, &relations);
     for (size_t i = 0; i < relations.count && !exhausted(&p->work); i++) {
-        struct replacement replacement = solve_for_atom(cx, relations.at[i]);
+        struct solved_atom replacement = solve_for_atom(cx, relations.at[i]);
         for (size_t j = i + 1; replacement.atom && j < relations.count; j++) {
-            sd_expr next = expr_map_atoms(cx, relations.at[j], replace_atom, &replacement);
+            sd_expr next = expr_replace_atom(cx, relations.at[j], replacement);
             spend(&p->work, (size_t)DIM_STEPS * expr_poly(cx, next).count);
             if (expr_poly(cx, next).count <= MAX_RELATION_CELLS)
                 relations.at[j] = next;

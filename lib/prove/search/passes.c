@@ -12,7 +12,7 @@ enum {
 
 /* Guesses and then a search; a pass that tries small points only guesses. */
 struct pass {
-    size_t random_points, small_points;
+    size_t random_points, small_points, edge_points;
     struct tactics tactics;
     bool for_point; /* it is unlikely to end in a proof */
 };
@@ -21,7 +21,7 @@ static const struct pass passes[] = {
     /* These settle nearly all that the ONNX pass asks. */
     {.tactics = {NO_PRODUCTS, .persistent = true}},
     {.random_points = 4, .tactics = {.branchings = 1, .values = 1}},
-    {.random_points = 64, .small_points = 256, .for_point = true},
+    {.random_points = 64, .small_points = 256, .edge_points = 8, .for_point = true},
     {.tactics = {NEAR_MONOMIALS}},
     /* Each of these is quick where it works. */
     {.tactics = {KNOWN_MONOMIALS, .branchings = 1, .values = 1}},
@@ -30,7 +30,7 @@ static const struct pass passes[] = {
     {.tactics = {.branchings = 2, .values = 2, .persistent = true}, .for_point = true},
     /* The same again, wider. */
     {.tactics = {HIGHER_DEGREE, .branchings = 2, .values = 1, .as_written = true}},
-    {.random_points = 2048, .small_points = 8192, .for_point = true},
+    {.random_points = 2048, .small_points = 8192, .edge_points = 256, .for_point = true},
     {.tactics = {.branchings = 2, .values = 16, .persistent = true}, .for_point = true},
     {.tactics = {.branchings = 3, .values = 1024, .persistent = true}, .for_point = true},
     {.tactics = {KNOWN_MONOMIALS, .cofactors = 2}},
@@ -78,7 +78,8 @@ static void problem_free(struct problem *p)
 
 static enum outcome run_pass(struct problem *p, const struct pass *pass)
 {
-    if ((pass->small_points && try_small_points(p, pass->small_points)) ||
+    if (try_edge_points(p, pass->edge_points) ||
+        (pass->small_points && try_small_points(p, pass->small_points)) ||
         (pass->random_points && try_random_points(p, pass->random_points)))
         return FEASIBLE;
     if (pass->small_points)

@@ -47,7 +47,8 @@ bool has_value_at_point(struct problem *p, sd_expr e, num value)
     return !recover(cx, SD_ERR_LIMIT) && defined && num_equal(found, value);
 }
 
-bool is_witness(struct problem *p)
+/* Makes the variables' values the point, and says whether they are allowed. */
+static bool load_point(struct problem *p)
 {
     sd_ctx *cx = p->work.cx;
     bool allowed =
@@ -61,7 +62,12 @@ bool is_witness(struct problem *p)
         size_t words = num_words(variable->value);
         p->point_cost += words * words;
     }
-    allowed = allowed && true_at_point(p, p->goal, false);
+    return allowed;
+}
+
+bool is_witness(struct problem *p)
+{
+    bool allowed = load_point(p) && true_at_point(p, p->goal, false);
     for (size_t i = 0; allowed && i < p->facts.count; i++)
         allowed = true_at_point(p, p->facts.at[i], false);
     return allowed;
@@ -191,6 +197,59 @@ bool try_random_points(struct problem *p, size_t count)
             bool down = p->variables.at[i].range.low < 0 && random_below(p, 2);
             place(cx, &p->variables.at[i], down ? -distance : distance);
         }
+        if (ends_in_witness(p))
+            return true;
+    }
+    return false;
+}
+
+/* A variable that is a term of its own in the comparison, with its sign in left - right. */
+static struct variable *random_lone_variable(struct problem *p, sd_cond fact, num *sign)
+{
+    sd_ctx *cx = p->work.cx;
+    struct variable *chosen = NULL;
+    uint64_t seen = 0;
+    for (size_t i = 0; i < p->variables.count && spend(&p->work, 1); i++) {
+        sd_expr symbol = p->variables.at[i].symbol;
+        num slope = num_sub(cx, expr_coefficient(cx, fact->left, symbol),
+                            expr_coefficient(cx, fact->right, symbol));
+        if (num_abs(slope) == 1 && !random_below(p, ++seen)) {
+            chosen = &p->variables.at[i];
+            *sign = slope;
+        }
+    }
+    return chosen;
+}
+
+/* Moves one variable to where the fact only just holds, as i < a*b does at i = a*b - 1. */
+static void move_to_edge(struct problem *p, sd_cond fact)
+{
+    sd_ctx *cx = p->work.cx;
+    while (fact->relation == SD_AND)
+        fact = random_below(p, 2) ? fact->first : fact->second;
+    num sign = 0, left, right;
+    struct variable *variable =
+        cond_is_comparison(fact) ? random_lone_variable(p, fact, &sign) : NULL;
+    if (!variable || !load_point(p) ||
+        !spend(&p->work, p->point_cost * steps_to_evaluate(cx, fact)) ||
+        !expr_evaluate(cx, fact->left, &p->point, &left) ||
+        !expr_evaluate(cx, fact->right, &p->point, &right))
+        return;
+    num gap = num_add(cx, num_sub(cx, left, right),
+                      (fact->relation == SD_LT) - (fact->relation == SD_GT));
+    num value = num_sub(cx, variable->value, sign * gap);
+    variable->value = num_max(variable->range.low, num_min(variable->range.high, value));
+}
+
+bool try_edge_points(struct problem *p, size_t count)
+{
+    for (size_t round = 0; p->facts.count && round < count && !exhausted(&p->work); round++) {
+        trial_start(p->work.cx);
+        for (size_t i = 0; i < p->variables.count; i++)
+            place(p->work.cx, &p->variables.at[i], random_bits(p, TINY_BITS));
+        for (size_t i = 0; i < p->facts.count; i++)
+            if (!round || random_below(p, 4))
+                move_to_edge(p, p->facts.at[i]);
         if (ends_in_witness(p))
             return true;
     }

@@ -9,9 +9,6 @@
 #include "prove/facts.h"
 #include "prove/linear/linear.h"
 
-/* What arithmetic on dims costs for each term. */
-enum { DIM_STEPS = 24 };
-
 /* Something that holds but is not yet among the rows. */
 struct choice {
     enum { CHOICE_FACT, CHOICE_OPERAND, CHOICE_ROWS, CHOICE_ARMS, CHOICE_SELECT } kind;
@@ -168,6 +165,7 @@ bool has_value_at_point(struct problem *p, sd_expr e, num value);
 bool is_witness(struct problem *p);
 /* Each tries up to `count` points, and stops at a witness. */
 bool try_random_points(struct problem *p, size_t count);
+bool try_edge_points(struct problem *p, size_t count);
 bool try_small_points(struct problem *p, size_t count);
 /* Moves a witness toward 0. */
 void shrink_witness(struct problem *p);
