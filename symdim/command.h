@@ -20,7 +20,7 @@ struct setting {
 };
 
 struct arguments {
-    sd_ctx *cx; /* with the ranges declared and the facts assumed */
+    sd_ctx *cx; /* with the ranges declared and the facts assumed, unless they wait for a model */
     bool json;
     size_t operand_count, setting_count;
     const char **operands;
@@ -44,8 +44,15 @@ extern const struct command simplify_command, prove_command, reshape_command, in
 /* Sorts `argv`, which starts at the subcommand, into options and operands. Returns false after
  * recording an error. The caller frees the two lists. */
 bool parse_arguments(const struct command *command, int argc, char **argv, struct arguments *out);
-/* Applies --range and --assume. */
-bool apply_facts(const struct arguments *arguments);
+/* Applies each value of one option. The model is NULL if the command has none. */
+typedef void applier(sd_ctx *cx, sd_model *model, const char *text);
+bool apply_each(const struct arguments *arguments, sd_model *model, const char *flag,
+                applier *apply);
+/* Ranges go first, since a name's lower bound is fixed when it is first used. */
+bool apply_ranges(const struct arguments *arguments, sd_model *model);
+bool apply_assumptions(const struct arguments *arguments, sd_model *model);
+/* If so, infer_model applies those two. */
+bool reads_model(const struct command *command, const struct arguments *arguments);
 void print_help(const struct command *command);
 /* The option's last value, "" for one that takes none, or NULL if it was not given. */
 const char *option(const struct arguments *arguments, const char *name);
@@ -98,12 +105,26 @@ bool save_model(const struct arguments *arguments, sd_model *model, unsigned fla
     {                                                                               \
         "trust-declared", NULL, "assume declared shapes where inference knows less" \
     }
-#define SET_FLAG                                                                      \
-    {                                                                                 \
-        "set", "NAME=VALUE", "give an input dim, or INPUT[AXIS], a size or a formula" \
+#define SET_FLAG                                                                                 \
+    {                                                                                            \
+        "set", "NAME=VALUE",                                                                     \
+            "give an input dim, or INPUT[AXIS], a size or a\nformula; or give an input a shape " \
+            "or a value"                                                                         \
     }
 
-/* Opens a model, applies --set and infers it. Close it even if that failed. */
+/* In set.c: applies --set, and first declares as at least 0 the names that it sets to 0. */
+void apply_set(sd_ctx *cx, sd_model *model, const char *text);
+void allow_zeros(sd_ctx *cx, sd_model *model, const char *text);
+
+/* If the pending error is that the model cannot run: infers it as far as it does, calls `report`,
+ * and puts the error back. */
+void report_up_to_failure(const struct arguments *arguments, sd_model *model,
+                          void (*report)(const struct arguments *, sd_model *));
+/* A formula for the text report, with short names for the input dims; "?" if it is NULL. */
+const char *readable(sd_model *model, const char *text);
+/* Says which dims those names stand for, if there are any. */
+void print_short_names(sd_ctx *cx, sd_model *model);
+/* Opens a model, applies the facts and --set and infers it. Close it even if that failed. */
 sd_model *infer_model(const struct arguments *arguments, const char *path);
 /* Prints the model's warnings, and frees it. */
 void close_model(sd_model *model);

@@ -1,16 +1,16 @@
 #include "command.h"
 
-static const char *dim_text(sd_ctx *cx, sd_expr dim)
+static const char *dim_text(sd_ctx *cx, sd_model *model, sd_expr dim)
 {
-    return dim ? or_unknown(sd_text(cx, dim)) : "?";
+    return dim ? readable(model, sd_text(cx, dim)) : "?";
 }
 
-static void print_steps(sd_ctx *cx, sd_notes steps, bool of_rank)
+static void print_steps(sd_ctx *cx, sd_model *model, sd_notes steps, bool of_rank)
 {
     for (size_t i = 0; i < sd_notes_count(steps); i++) {
         sd_note step = sd_notes_at(steps, i);
-        int column =
-            printf("  %s", of_rank ? "the rank is unknown" : dim_text(cx, sd_note_dim(step)));
+        int column = printf("  %s", of_rank ? "the rank is unknown"
+                                            : dim_text(cx, model, sd_note_dim(step)));
         if (of_rank && sd_note_tensor(step))
             printf(": %s  at %s", sd_note_text(step), sd_printable(cx, sd_note_tensor(step)));
         else if (!sd_note_node(step) && sd_note_axis(step) >= 0)
@@ -64,20 +64,28 @@ static void print_explanation(sd_ctx *cx, sd_model *model, size_t index)
 {
     sd_tensor tensor = sd_model_tensor(model, index);
     printf("%s  %s\n", sd_printable(cx, sd_model_tensor_name(model, index)),
-           or_unknown(sd_tensor_text(cx, tensor)));
-    print_steps(cx, sd_model_explain(model, index, -1), true);
+           readable(model, sd_tensor_text(cx, tensor)));
+    print_steps(cx, model, sd_model_explain(model, index, -1), true);
     for (int axis = 0; axis < sd_tensor_shape(tensor).rank; axis++) {
         printf("axis %d\n", axis);
-        print_steps(cx, sd_model_explain(model, index, axis), false);
+        print_steps(cx, model, sd_model_explain(model, index, axis), false);
     }
+    print_short_names(cx, model);
+}
+
+static void explain(const struct arguments *arguments, sd_model *model)
+{
+    size_t index;
+    if (sd_model_find(model, arguments->operands[1], &index))
+        (arguments->json ? write_json : print_explanation)(arguments->cx, model, index);
 }
 
 static enum exit_status run(const struct arguments *arguments)
 {
     sd_model *model = infer_model(arguments, arguments->operands[0]);
-    size_t index;
-    if (sd_model_find(model, arguments->operands[1], &index))
-        (arguments->json ? write_json : print_explanation)(arguments->cx, model, index);
+    if (!arguments->json)
+        report_up_to_failure(arguments, model, explain);
+    explain(arguments, model);
     close_model(model);
     return EXIT_DONE;
 }

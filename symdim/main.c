@@ -29,7 +29,8 @@ static enum exit_status run(sd_ctx *cx, const struct command *command, int argc,
     if (parse_arguments(command, argc, argv, &arguments)) {
         if (option(&arguments, "help"))
             print_help(command);
-        else if (apply_facts(&arguments))
+        else if (reads_model(command, &arguments) ||
+                 (apply_ranges(&arguments, NULL) && apply_assumptions(&arguments, NULL)))
             status = command->run(&arguments);
     }
     free((void *)arguments.operands);

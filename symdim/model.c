@@ -4,49 +4,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void apply_set(sd_ctx *cx, sd_model *model, const char *text)
+/* Whether a name in --range or --assume is that of a dim, as declared or as set. */
+static bool is_in_use(sd_ctx *cx, sd_model *model, sd_expr symbol, const sd_expr *dims,
+                      size_t count)
 {
-    const char *equals = strrchr(text, '=');
-    char *name = equals ? strndup(text, (size_t)(equals - text)) : NULL;
-    if (name)
-        sd_model_set(model, name, sd_parse(cx, equals + 1));
-    else
-        complain(cx, "expected NAME=VALUE, as in batch=1");
-    free(name);
-}
-
-static int compare_handles(const void *a, const void *b)
-{
-    sd_expr left = *(const sd_expr *)a, right = *(const sd_expr *)b;
-    return (left > right) - (left < right);
-}
-
-static bool is_set(const struct arguments *arguments, const char *name)
-{
-    size_t length = strlen(name);
-    for (size_t i = 0; i < arguments->setting_count; i++)
-        if (!strcmp(arguments->settings[i].name, "set") &&
-            !strncmp(arguments->settings[i].value, name, length) &&
-            arguments->settings[i].value[length] == '=')
+    for (size_t i = 0; i < count; i++)
+        if (dims[i] == symbol)
             return true;
-    return false;
+    const char *name = sd_symbol_name(cx, symbol);
+    return sd_model_dim_name(model, name) != name;
 }
 
 /* A misspelt name in --range or --assume would otherwise do nothing, unnoticed. */
-static void warn_of_idle_names(const struct arguments *arguments, sd_model *model, size_t count)
+static void warn_of_idle_names(sd_ctx *cx, sd_model *model, size_t first, size_t count)
 {
-    sd_ctx *cx = arguments->cx;
     size_t dim_count = sd_model_symbols(model, NULL, 0);
-    sd_expr *symbols = count ? calloc(count + dim_count, sizeof *symbols) : NULL;
+    sd_expr *symbols = count > first ? calloc(count + dim_count, sizeof *symbols) : NULL;
     if (!symbols)
         return;
     sd_expr *dims = symbols + count;
     sd_ctx_symbols(cx, symbols, count);
     sd_model_symbols(model, dims, dim_count);
-    qsort(dims, dim_count, sizeof *dims, compare_handles);
-    for (size_t i = 0; i < count && !sd_status(cx); i++)
-        if (!bsearch(&symbols[i], dims, dim_count, sizeof *dims, compare_handles) &&
-            !is_set(arguments, sd_symbol_name(cx, symbols[i])))
+    for (size_t i = first; i < count && !sd_status(cx); i++)
+        if (!is_in_use(cx, model, symbols[i], dims, dim_count))
             fprintf(stderr, "symdim: warning: the model has no dim %s\n",
                     or_unknown(sd_text(cx, symbols[i])));
     free(symbols);
@@ -55,18 +35,58 @@ static void warn_of_idle_names(const struct arguments *arguments, sd_model *mode
 sd_model *infer_model(const struct arguments *arguments, const char *path)
 {
     sd_ctx *cx = arguments->cx;
-    size_t names_in_facts = sd_ctx_symbols(cx, NULL, 0);
     sd_model *model = open_model(cx, path);
-    for (size_t i = 0; i < arguments->setting_count && !sd_status(cx); i++) {
-        if (!strcmp(arguments->settings[i].name, "set")) {
-            apply_set(cx, model, arguments->settings[i].value);
-            blame(cx, "--set");
-        }
-    }
+    apply_ranges(arguments, model);
+    size_t ranged = sd_ctx_symbols(cx, NULL, 0);
+    apply_each(arguments, model, "--set", allow_zeros);
+    apply_each(arguments, model, "--set", apply_set);
+    size_t set = sd_ctx_symbols(cx, NULL, 0);
+    apply_assumptions(arguments, model);
+    size_t assumed = sd_ctx_symbols(cx, NULL, 0);
     sd_model_trust_declared(model, option(arguments, "trust-declared"));
-    if (sd_model_infer(model))
-        warn_of_idle_names(arguments, model, names_in_facts);
+    if (sd_model_infer(model)) {
+        warn_of_idle_names(cx, model, 0, ranged);
+        warn_of_idle_names(cx, model, set, assumed);
+    }
     return model;
+}
+
+void report_up_to_failure(const struct arguments *arguments, sd_model *model,
+                          void (*report)(const struct arguments *, sd_model *))
+{
+    sd_ctx *cx = arguments->cx;
+    char *message = sd_status(cx) == SD_ERR_IMPOSSIBLE ? strdup(sd_message(cx)) : NULL;
+    if (!message)
+        return;
+    sd_clear_error(cx);
+    if (sd_model_infer_partly(model))
+        report(arguments, model);
+    sd_clear_error(cx);
+    sd_fail(cx, SD_ERR_IMPOSSIBLE, message);
+    free(message);
+}
+
+const char *readable(sd_model *model, const char *text)
+{
+    const char *shorter = sd_model_readable(model, text);
+    return shorter ? shorter : or_unknown(text);
+}
+
+void print_short_names(sd_ctx *cx, sd_model *model)
+{
+    size_t count = sd_model_symbols(model, NULL, 0);
+    sd_expr *symbols = calloc(count + 1, sizeof *symbols);
+    const char *title = "where\n";
+    count = symbols ? sd_model_symbols(model, symbols, count) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *text = or_unknown(sd_text(cx, symbols[i])), *shorter = readable(model, text);
+        if (!strcmp(text, shorter))
+            continue;
+        printf("%s  %s is the file's %s\n", title, shorter,
+               sd_printable(cx, sd_symbol_name(cx, symbols[i])));
+        title = "";
+    }
+    free(symbols);
 }
 
 void close_model(sd_model *model)

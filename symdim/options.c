@@ -124,14 +124,15 @@ static bool is_word(const char *text, const char *word)
 }
 
 /* Cuts up NAME=LOW:HIGH in place, declares the name, and returns its bounds as a fact. */
-static sd_cond parse_range(sd_ctx *cx, char *name)
+static sd_cond parse_range(sd_ctx *cx, sd_model *model, char *text)
 {
-    char *low_text = strrchr(name, '='), *high_text = low_text ? strchr(low_text, ':') : NULL;
+    char *low_text = strrchr(text, '='), *high_text = low_text ? strchr(low_text, ':') : NULL;
     if (!high_text) {
         complain(cx, "expected NAME=LOW:HIGH, as in past=0:");
         return NULL;
     }
     *low_text++ = *high_text++ = '\0';
+    const char *name = model ? sd_model_dim_name(model, text) : text;
     sd_expr low = SD_POISON, high = SD_POISON;
     int64_t lowest = 1;
     bool is_signed = is_word(low_text, "-inf");
@@ -144,51 +145,46 @@ static sd_cond parse_range(sd_ctx *cx, char *name)
     return sd_compare(cx, symbol, SD_LE, high ? high : symbol);
 }
 
-static void apply_range(sd_ctx *cx, const char *text)
+static void apply_range(sd_ctx *cx, sd_model *model, const char *text)
 {
     char *copy = strdup(text);
     if (!copy)
         complain(cx, "out of memory");
     else
-        sd_assume(cx, parse_range(cx, copy));
+        sd_assume(cx, parse_range(cx, model, copy));
     free(copy);
 }
 
-static void apply_assumption(sd_ctx *cx, const char *text)
+static void apply_assumption(sd_ctx *cx, sd_model *model, const char *text)
 {
-    sd_assume(cx, sd_parse_cond(cx, text));
+    sd_assume(cx, model ? sd_model_parse_fact(model, text) : sd_parse_cond(cx, text));
 }
 
-/* --set past=0 lets `past` be 0 wherever else it is written. */
-static void allow_zero(sd_ctx *cx, const char *text)
-{
-    const char *equals = strrchr(text, '=');
-    char *name = equals && !strcmp(equals, "=0") && equals > text && equals[-1] != ']'
-                     ? strndup(text, (size_t)(equals - text))
-                     : NULL;
-    if (name && !sd_symbol_at_least(cx, name, 0) && sd_status(cx) == SD_ERR_ARGUMENT)
-        sd_clear_error(cx); /* --range has declared it */
-    free(name);
-}
-
-static bool apply_each(const struct arguments *arguments, const char *flag,
-                       void (*apply)(sd_ctx *, const char *))
+bool apply_each(const struct arguments *arguments, sd_model *model, const char *flag,
+                applier *apply)
 {
     for (size_t i = 0; i < arguments->setting_count && !sd_status(arguments->cx); i++) {
         if (!strcmp(arguments->settings[i].name, flag + 2)) {
-            apply(arguments->cx, arguments->settings[i].value);
+            apply(arguments->cx, model, arguments->settings[i].value);
             blame(arguments->cx, flag);
         }
     }
     return sd_status(arguments->cx) == SD_OK;
 }
 
-bool apply_facts(const struct arguments *arguments)
+bool apply_ranges(const struct arguments *arguments, sd_model *model)
 {
-    /* Ranges go first, since a name's lower bound is fixed when it is first used. */
-    return apply_each(arguments, "--range", apply_range) &&
-           apply_each(arguments, "--set", allow_zero) &&
-           apply_each(arguments, "--assume", apply_assumption);
+    return apply_each(arguments, model, "--range", apply_range);
+}
+
+bool apply_assumptions(const struct arguments *arguments, sd_model *model)
+{
+    return apply_each(arguments, model, "--assume", apply_assumption);
+}
+
+bool reads_model(const struct command *command, const struct arguments *arguments)
+{
+    return !strncmp(command->operands, "MODEL", strlen("MODEL")) || option(arguments, "model");
 }
 
 static void print_flags(const struct flag *flag)

@@ -22,8 +22,26 @@ SD_API sd_model *sd_model_from_bytes(sd_ctx *cx, const void *bytes, size_t size)
 SD_API void sd_model_free(sd_model *model);
 
 /* Gives an input dim a value for later inferences. `dim` is a name from the inputs' declarations,
- * or INPUT[AXIS]. The value may use other dims, even ones that are set too, and new symbols. */
+ * or INPUT[AXIS]. The value may use other dims, even ones that are set too, and new symbols.
+ *
+ * `dim` may also name an input that is one number, which is then assumed to be `value`. */
 SD_API bool sd_model_set(sd_model *model, const char *dim, sd_expr value);
+
+/* Gives a whole input a shape, even one that declares no rank. A named dim is set for every input
+ * that has it, unless it is already set otherwise: then only this axis is.
+ *
+ * If the input is declared to have as many numbers as the list, and is an integer vector or not of
+ * that rank, the list gives its elements instead. */
+SD_API bool sd_model_set_list(sd_model *model, const char *input, sd_shape list);
+
+/* The declared name of the input dim that INPUT[AXIS] or a short name (see sd_model_readable)
+ * stands for, by which to declare its symbol. For any other text it is `dim` itself. Fails for a
+ * fixed axis. */
+SD_API const char *sd_model_dim_name(sd_model *model, const char *dim);
+
+/* Like sd_parse_cond, for a fact to infer the model under: it may hold INPUT[AXIS] and short names.
+ * It needs no inference. */
+SD_API sd_cond sd_model_parse_fact(sd_model *model, const char *text);
 
 /* Whether later inferences take the shapes that the file declares as assumptions wherever they know
  * less. Without that, a declaration stands in only for an operator that has no rule. One that the
@@ -36,6 +54,10 @@ SD_API bool sd_model_trust_declared(sd_model *model, bool trust);
  *
  * The functions below call this first if no inference is current. */
 SD_API bool sd_model_infer(sd_model *model);
+
+/* The same, but a model that cannot run is inferred as far as the node that fails, with no error.
+ * The values from there on are SD_SHAPE_UNVISITED. */
+SD_API bool sd_model_infer_partly(sd_model *model);
 
 /* ---- Results ---- */
 
@@ -86,9 +108,14 @@ SD_API unsigned sd_model_tensor_role(sd_model *model, size_t index);
  * how many there are. */
 SD_API size_t sd_model_symbols(sd_model *model, sd_expr *symbols, size_t capacity);
 
-/* The notes on one topic. Conditions are solved, and those that others imply are left out. Warnings
+/* The notes on one topic. Conditions are solved, and those that others imply are left out. One that
+ * pins a dim to a constant is listed for each node that does so. Warnings
  * need no inference, and are there even while an error is pending, which they may explain. */
 SD_API sd_notes sd_model_notes(sd_model *model, sd_topic topic);
+
+/* A formula's text with a short name, INPUT_AXIS, for each input dim whose own name was made up by
+ * a tool, such as unk__1528. Functions that take a dim's name take these too. NULL on failure. */
+SD_API const char *sd_model_readable(sd_model *model, const char *text);
 
 /* An evaluator, for the caller to free, over the symbols of sd_model_symbols. Its conditions are
  * the SD_REQUIRES notes and then the SD_ASSUMES ones, of which those that are the caller's own

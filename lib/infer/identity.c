@@ -36,6 +36,12 @@ sd_expr series_of(struct inference *inf)
         hash = hash_mix(hash << 1, cx->facts->given.at[i]->id);
     if (inf->settings)
         hash = hash_bytes(hash, inf->settings, inf->input_dims.count * sizeof(struct setting));
+    for (size_t i = 0; inf->settings && i < inf->feeds.count; i++) {
+        struct feed feed = inf->feeds.at[i];
+        hash = hash_mix(hash, feed.value);
+        for (int k = 0; k < feed.elements.rank; k++)
+            hash = hash_mix(hash << 1, feed.elements.dims[k]);
+    }
     return token_of(cx, hash);
 }
 

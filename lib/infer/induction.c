@@ -17,22 +17,31 @@ sd_expr at_trip(const struct induction *induction, sd_expr e, sd_expr trips)
     return replaced(induction->n->cx, e, induction->trip, trips);
 }
 
-static bool is_unsolved(const struct induction *induction, const struct variable *variable)
+/* Whether the body was given an unknown of its own for the variable. */
+static bool has_symbol(const struct induction *induction, const struct variable *variable)
 {
     const sd_ctx *cx = induction->n->cx;
-    return !variable->form && variable->initial && expr_kind(cx, variable->in) == NODE_SYMBOL &&
+    return expr_kind(cx, variable->in) == NODE_SYMBOL &&
            expr_flags(cx, variable->in) & HAS_HIDDEN &&
            symbol_is_newer(variable->in, induction->trip);
 }
 
-sd_expr at_first_trip(const struct induction *induction, sd_expr e)
+static bool is_unsolved(const struct induction *induction, const struct variable *variable)
+{
+    return !variable->form && has_symbol(induction, variable);
+}
+
+sd_expr on_trip(const struct induction *induction, sd_expr e, sd_expr trip)
 {
     sd_ctx *cx = induction->n->cx;
     struct map images = {0};
-    map_put(cx, &images, induction->trip, ZERO);
-    for (int i = 0; i < induction->count; i++)
-        if (is_unsolved(induction, &induction->variables[i]))
-            map_put(cx, &images, induction->variables[i].in, induction->variables[i].initial);
+    map_put(cx, &images, induction->trip, trip);
+    for (int i = 0; i < induction->count && expr_flags(cx, e) & HAS_HIDDEN; i++) {
+        const struct variable *variable = &induction->variables[i];
+        if (has_symbol(induction, variable) && (variable->form || trip == ZERO))
+            map_put(cx, &images, variable->in,
+                    trip == ZERO ? variable->initial : value_after(induction, variable, trip));
+    }
     e = expr_substitute(cx, e, &images);
     map_free(cx, &images);
     return e;
@@ -91,7 +100,7 @@ static bool try_form(const struct induction *induction, struct variable *variabl
 {
     sd_ctx *cx = induction->n->cx;
     if (!is_closed(induction, form) || !known(induction->n, at_trip(induction, form, ONE), SD_EQ,
-                                              at_first_trip(induction, variable->out)))
+                                              on_trip(induction, variable->out, ZERO)))
         return false;
     sd_cond steps = sd_compare(cx, replaced(cx, variable->out, variable->in, form), SD_EQ,
                                sd_add(cx, form, rise_of(induction, form)));
@@ -164,7 +173,7 @@ static bool guess_alternation(struct induction *induction)
     for (int i = 0; i < induction->count; i++) {
         const struct variable *variable = &induction->variables[i];
         if (is_unsolved(induction, variable) && variable->out)
-            map_put(cx, &images, variable->in, at_first_trip(induction, variable->out));
+            map_put(cx, &images, variable->in, on_trip(induction, variable->out, ZERO));
     }
     bool found = false;
     for (int i = 0; i < induction->count && !failed(cx); i++) {
@@ -219,11 +228,13 @@ static sd_expr trips_while(const struct induction *induction, sd_cond cond)
 {
     if (!cond)
         return SD_POISON;
-    if (cond->relation != SD_AND)
+    if (cond->relation != SD_AND && cond->relation != SD_OR)
         return trips_until(induction, cond);
     sd_expr first = trips_while(induction, cond->first);
     sd_expr second = trips_while(induction, cond->second);
-    return first && second ? smaller(induction->n, first, second) : first ? first : second;
+    if (!first || !second)
+        return first ? first : second;
+    return (cond->relation == SD_AND ? smaller : larger)(induction->n, first, second);
 }
 
 sd_expr guess_trips(const struct induction *induction, sd_expr goes_on)

@@ -24,8 +24,8 @@ struct induction {
 
 /* `e` with `trips` in place of the symbol `trip`. */
 sd_expr at_trip(const struct induction *induction, sd_expr e, sd_expr trips);
-/* `e`, a dim of the body's, as it is on the first trip. */
-sd_expr at_first_trip(const struct induction *induction, sd_expr e);
+/* The same for a dim of the body's, with the variables at their values too as far as is known. */
+sd_expr on_trip(const struct induction *induction, sd_expr e, sd_expr trip);
 /* A variable's value after any number of trips, or poison if it has no form. */
 sd_expr value_after(const struct induction *induction, const struct variable *variable,
                     sd_expr trips);

@@ -41,6 +41,8 @@ void inference_free(struct inference *inf)
     leave_seat(inf);
     vec_free(inf->cx, &inf->input_dims);
     table_free(inf->cx, &inf->input_dim_table);
+    table_free(inf->cx, &inf->alias_table);
+    vec_free(inf->cx, &inf->feeds);
 }
 
 static const struct rule *rule_for(sd_ctx *cx, const struct operation *operation)
@@ -103,15 +105,17 @@ static void explain_unnamed(sd_ctx *cx)
                  message);
 }
 
-bool run_inference(struct inference *inf)
+/* Walks the main graph as `pass` asks, and concludes the results unless it is a trial. */
+static bool run_pass(struct pass *pass, bool concludes)
 {
+    struct inference *inf = pass->inf;
     sd_ctx *cx = inf->cx;
+    inf->reached = 0;
     if (!start_results(inf) || !sd_push(cx))
         return false;
-    struct pass pass = {
-        inf, .visits_left = SPARE_VISITS + VISITS_PER_NODE * (size_t)inf->net->node_count,
-        .premises = {cx, SIZE_MAX}};
-    sd_node outside = {cx, .notes = inf->results.raw, .premises = &pass.premises};
+    pass->visits_left = SPARE_VISITS + VISITS_PER_NODE * (size_t)inf->net->node_count;
+    pass->premises = (struct premises){cx, SIZE_MAX};
+    sd_node outside = {cx, .notes = inf->results.raw, .premises = &pass->premises};
     inf->running = true;
     sd_expr outer_series = cx->series;
     cx->series = inf->results.series = series_of(inf);
@@ -119,17 +123,60 @@ bool run_inference(struct inference *inf)
     bind_inputs(inf, &outside);
     facts_add(cx, &cond_true); /* with no facts at all, nothing would be simplified */
     for (size_t i = 0; i < cx->facts->given.count; i++)
-        premises_add_fact(&pass.premises, cx->facts->given.at[i]);
-    infer_graph(&pass, main_graph(inf->net));
-    pass_over_dead_branches(&pass, &outside);
-    conclude(inf, &pass.premises);
+        premises_add_fact(&pass->premises, cx->facts->given.at[i]);
+    infer_graph(pass, main_graph(inf->net));
+    if (concludes) {
+        pass_over_dead_branches(pass, &outside);
+        conclude(inf, &pass->premises);
+    }
     cx->series = outer_series;
     inf->running = false;
     sd_pop(cx);
-    premises_free(&pass.premises);
-    table_free(cx, &pass.stand_in_table);
-    vec_free(cx, &pass.stand_ins);
-    map_free(cx, &pass.twins);
-    explain_unnamed(cx);
-    return inf->results.current = !failed(cx);
+    premises_free(&pass->premises);
+    table_free(cx, &pass->stand_in_table);
+    vec_free(cx, &pass->stand_ins);
+    map_free(cx, &pass->twins);
+    return !failed(cx);
+}
+
+bool run_inference_until(struct inference *inf, uint32_t steps)
+{
+    run_pass(&(struct pass){inf, .steps = steps}, true);
+    explain_unnamed(inf->cx);
+    return inf->results.current = !failed(inf->cx);
+}
+
+bool run_inference(struct inference *inf)
+{
+    return run_inference_until(inf, UINT32_MAX);
+}
+
+/* Returns whether the model was found unable to run, which is no error here. */
+static bool fails_in_trial(struct inference *inf, struct pass pass)
+{
+    struct inference trial = *inf;
+    trial.results = (struct results){0};
+    trial.seat = 0;
+    take_seat(&trial);
+    pass.inf = &trial;
+    pass.steps = UINT32_MAX;
+    inf->running = true;
+    run_pass(&pass, false);
+    inf->running = false;
+    free_results(&trial);
+    leave_seat(&trial);
+    recover(inf->cx, SD_ERR_CONTRADICTION);
+    recover(inf->cx, SD_ERR_LIMIT);
+    return recover(inf->cx, SD_ERR_IMPOSSIBLE);
+}
+
+bool never_runs(struct inference *inf)
+{
+    return !failed(inf->cx) && fails_in_trial(inf, (struct pass){0});
+}
+
+void find_pins(struct inference *inf, sd_cond pin, struct sd_note_list *nodes)
+{
+    if (!failed(inf->cx))
+        fails_in_trial(inf, (struct pass){.pin = pin, .pins = nodes});
 }

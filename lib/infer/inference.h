@@ -55,8 +55,10 @@ struct inference {
     size_t seat; /* 1 + its index in cx->seats, or 0 */
 
     VEC(struct input_dim) input_dims;
-    struct table input_dim_table; /* by name */
-    struct setting *settings;     /* one for each input dim; NULL if none is set */
+    struct table input_dim_table, alias_table; /* by name */
+    struct setting *settings;                  /* one for each input dim; NULL if nothing is set */
+    VEC(struct feed) feeds;
+    uint32_t reached; /* how many of the main graph's nodes the latest walk got through */
     bool trusts_declared, running;
 
     struct results results;
@@ -91,6 +93,16 @@ bool inference_start(struct inference *inf, struct network *net);
 void inference_free(struct inference *inf);
 /* Replaces the results. A failure is not diagnosed. */
 bool run_inference(struct inference *inf);
+/* The same, but only for the first `steps` nodes in the main graph's order. */
+bool run_inference_until(struct inference *inf, uint32_t steps);
+
+/* These two infer the model aside, under the facts in force, and leave the results as they are. */
+
+/* Whether it is shown that no run succeeds. */
+bool never_runs(struct inference *inf);
+/* Appends a note for each node that needs `pin`, which equates a symbol with a constant. A node
+ * counts as such if it would, were those before it mended to pass the symbol on. */
+void find_pins(struct inference *inf, sd_cond pin, struct sd_note_list *nodes);
 
 /* ---- identity.c ---- */
 

@@ -1,9 +1,9 @@
-/* The dims of a model's inputs: how exporters spell them, and the values that callers set. */
+/* The dims of a model's inputs: how exporters spell them, and how callers name them. */
 #include "infer/inference.h"
 
 #include <stdlib.h>
 
-enum { MAX_LISTED_NAMES = 24 };
+enum { MAX_LISTED_NAMES = 24, MAX_ALIAS = 20 };
 
 struct input_dim *find_input_dim(const struct inference *inf, struct slice name)
 {
@@ -12,6 +12,47 @@ struct input_dim *find_input_dim(const struct inference *inf, struct slice name)
         if (slice_is(name, inf->input_dims.at[id - 1].name))
             return &inf->input_dims.at[id - 1];
     return NULL;
+}
+
+struct input_dim *find_dim_or_alias(const struct inference *inf, struct slice name)
+{
+    struct input_dim *found = find_input_dim(inf, name);
+    struct probe probe = table_probe(&inf->alias_table, hash_bytes(0, name.at, name.size));
+    for (uint32_t id; !found && (id = probe_next(&probe));)
+        if (slice_is(name, inf->input_dims.at[id - 1].alias))
+            found = &inf->input_dims.at[id - 1];
+    return found;
+}
+
+struct feed *feed_of(const struct inference *inf, value_id input)
+{
+    for (size_t i = 0; i < inf->feeds.count; i++)
+        if (inf->feeds.at[i].value == input)
+            return &inf->feeds.at[i];
+    return NULL;
+}
+
+const struct declaration *input_declaration(const struct inference *inf, value_id input)
+{
+    const struct feed *feed = feed_of(inf, input);
+    return feed && feed->declared ? feed->declared : inf->net->values.at[input].declared;
+}
+
+bool is_made_up(struct slice name)
+{
+    /* Paddle's, then PyTorch's for an input and for an output. */
+    static const char *const stems[] = {"DynamicDimension.", "_dynamic_axes_", "_dim_"};
+    size_t end = name.size;
+    while (end && name.at[end - 1] >= '0' && name.at[end - 1] <= '9')
+        end--;
+    for (size_t i = 0; i < COUNT_OF(stems) && end < name.size; i++) {
+        size_t size = strlen(stems[i]);
+        /* The last starts with an operator's name, which tells it from an author's hidden_dim_1. */
+        if (end >= size && !memcmp(name.at + end - size, stems[i], size) &&
+            (i + 1 < COUNT_OF(stems) || (*name.at >= 'A' && *name.at <= 'Z')))
+            return true;
+    }
+    return is_placeholder(name);
 }
 
 static void give_name(struct inference *inf, uint32_t index, const char *name)
@@ -24,16 +65,28 @@ static void give_name(struct inference *inf, uint32_t index, const char *name)
 }
 
 /* INPUT_AXIS, as an identifier that no other input dim has. */
-static const char *made_up_name(struct inference *inf, const struct input_dim *dim)
+static const char *made_up_name(struct inference *inf, const struct input_dim *dim, size_t longest)
 {
     sd_ctx *cx = inf->cx;
     struct slice input = inf->net->values.at[dim->value].name;
     const char *name = format(cx, "%s_%d", name_text(inf->net, input), dim->axis);
-    if (!name_is_plain(slice_of(name)) || is_placeholder(slice_of(name)))
+    if (!name_is_plain(slice_of(name)) || is_placeholder(slice_of(name)) || strlen(name) > longest)
         name = format(cx, "input%u_%d", dim->value - 1, dim->axis);
-    for (const char *stem = name; !failed(cx) && find_input_dim(inf, slice_of(name));)
+    for (const char *stem = name; !failed(cx) && find_dim_or_alias(inf, slice_of(name));)
         stem = name = format(cx, "%s_", stem);
     return name;
+}
+
+static void give_aliases(struct inference *inf)
+{
+    for (uint32_t i = 0; i < inf->input_dims.count && !failed(inf->cx); i++) {
+        struct input_dim *dim = &inf->input_dims.at[i];
+        if (!dim->name || dim->first != i || !is_made_up(dim->declared->name))
+            continue;
+        dim->alias = made_up_name(inf, dim, MAX_ALIAS);
+        table_insert(inf->cx, &inf->alias_table, hash_bytes(0, dim->alias, strlen(dim->alias)),
+                     i + 1);
+    }
 }
 
 static void warn_of_spelling(struct inference *inf, const struct input_dim *dim)
@@ -55,7 +108,7 @@ static void warn_of_spelling(struct inference *inf, const struct input_dim *dim)
 
 static void list_dims_of(struct inference *inf, struct port port)
 {
-    const struct declaration *declared = innermost(port.declared);
+    const struct declaration *declared = innermost(input_declaration(inf, port.value));
     for (int axis = 0; declared && axis < declared->rank; axis++) {
         struct input_dim dim = {port.value, axis, &declared->dims[axis]};
         if (vec_push(inf->cx, &inf->input_dims, dim) && !is_anonymous(dim.declared->name))
@@ -67,44 +120,59 @@ static void list_dims_of(struct inference *inf, struct port port)
 bool list_input_dims(struct inference *inf)
 {
     const port_list *inputs = &main_graph(inf->net)->inputs;
+    inf->input_dims.count = 0;
+    table_free(inf->cx, &inf->input_dim_table);
+    table_free(inf->cx, &inf->alias_table);
     for (size_t i = 0; i < inputs->count; i++)
         if (inf->net->values.at[inputs->at[i].value].role & SD_INPUT)
             list_dims_of(inf, inputs->at[i]);
     for (uint32_t i = 0; i < inf->input_dims.count && !failed(inf->cx); i++) {
         struct input_dim *dim = &inf->input_dims.at[i];
         /* The items of a container may differ in an anonymous dim, so it can have no name. */
-        bool in_tensor = inf->net->values.at[dim->value].declared->container == SD_TENSOR;
+        bool in_tensor = input_declaration(inf, dim->value)->container == SD_TENSOR;
         if (dim->name || !in_tensor)
             continue;
         if (dim->declared->name.size || dim->declared->size < 0)
-            give_name(inf, i, made_up_name(inf, dim));
+            give_name(inf, i, made_up_name(inf, dim, SIZE_MAX));
         if (dim->declared->name.size || !dim->declared->size)
             warn_of_spelling(inf, dim);
     }
+    give_aliases(inf);
     return !failed(inf->cx);
 }
 
-/* The dim that INPUT[AXIS] names, or NULL. */
-static struct input_dim *find_by_axis(struct inference *inf, const char *text)
+value_id find_input(const struct inference *inf, struct slice name)
 {
-    const char *bracket = strrchr(text, '[');
-    char *end;
-    long axis = bracket ? strtol(bracket + 1, &end, 10) : 0;
-    if (!bracket || end == bracket + 1 || strcmp(end, "]") != 0)
-        return NULL;
-    struct slice name = {text, (size_t)(bracket - text)};
-    value_id value = find_own_value(inf->net, main_graph(inf->net), name);
-    if (!value && name.size > 2 && (*text == '\'' || *text == '"') && bracket[-1] == *text)
-        value =
-            find_own_value(inf->net, main_graph(inf->net), (struct slice){text + 1, name.size - 2});
-    for (size_t i = 0; value && i < inf->input_dims.count; i++) {
+    const struct graph *graph = main_graph(inf->net);
+    value_id value = find_own_value(inf->net, graph, name);
+    if (!value && name.size > 2 && (*name.at == '\'' || *name.at == '"') &&
+        name.at[name.size - 1] == *name.at)
+        value = find_own_value(inf->net, graph, (struct slice){name.at + 1, name.size - 2});
+    return inf->net->values.at[value].role & SD_INPUT ? value : 0;
+}
+
+struct input_dim *find_input_axis(const struct inference *inf, value_id input, int64_t axis)
+{
+    const struct declaration *declared = input ? innermost(input_declaration(inf, input)) : NULL;
+    for (size_t i = 0; declared && i < inf->input_dims.count; i++) {
         struct input_dim *dim = &inf->input_dims.at[i];
-        if (dim->value == value &&
-            dim->axis ==
-                (axis < 0 ? axis + innermost(inf->net->values.at[value].declared)->rank : axis))
+        if (dim->value == input && dim->axis == (axis < 0 ? axis + declared->rank : axis))
             return dim;
     }
     return NULL;
+}
+
+struct input_dim *find_dim_by_text(const struct inference *inf, const char *text, bool *by_axis)
+{
+    struct input_dim *named = find_dim_or_alias(inf, slice_of(text));
+    const char *bracket = strrchr(text, '[');
+    char *end;
+    long axis = bracket ? strtol(bracket + 1, &end, 10) : 0;
+    *by_axis = !named;
+    if (named || !bracket || end == bracket + 1 || strcmp(end, "]") != 0)
+        return named;
+    return find_input_axis(inf, find_input(inf, (struct slice){text, (size_t)(bracket - text)}),
+                           axis);
 }
 
 void reject_dim_name(struct inference *inf, struct slice name)
@@ -122,29 +190,4 @@ void reject_dim_name(struct inference *inf, struct slice name)
     const char *known = buffer_finish(cx, &names);
     record_error(cx, SD_ERR_ARGUMENT, "the model has no dim '%s'; %s", printable(cx, name),
                  known && *known ? known : "its inputs have no named dims");
-}
-
-bool set_input_dim(struct inference *inf, const char *dim, sd_expr value)
-{
-    sd_ctx *cx = inf->cx;
-
-    int64_t size;
-    if (expr_range(cx, value, DECLARED_BOUNDS).high < 0 ||
-        (expr_is_constant(cx, value) && !sd_to_int(cx, value, &size)))
-        return fail(cx, SD_ERR_ARGUMENT, "a dim cannot be %s", show(cx, value));
-    struct input_dim *named = find_input_dim(inf, slice_of(dim));
-    struct input_dim *placed = named ? NULL : find_by_axis(inf, dim);
-    if (!named && !placed) {
-        reject_dim_name(inf, slice_of(dim));
-        return false;
-    }
-    if (!inf->settings)
-        inf->settings =
-            arena_zeroed(cx, &inf->net->arena, inf->input_dims.count * sizeof *inf->settings);
-    if (!inf->settings)
-        return false;
-    struct setting *setting = &inf->settings[(named ? named : placed) - inf->input_dims.at];
-    *(named ? &setting->by_name : &setting->by_axis) = value;
-    inf->results.current = false;
-    return true;
 }

@@ -108,21 +108,43 @@ sd_expr most_trips(const struct loop *loop)
 
 static void suppose_small(sd_ctx *cx, sd_expr symbol)
 {
-    facts_add(cx, sd_and(cx, sd_compare(cx, symbol, SD_GE, expr_num(cx, -SMALL)),
+    facts_add(cx, sd_and(cx, sd_compare(cx, symbol, SD_GE, sd_int(cx, -SMALL)),
                          sd_compare(cx, symbol, SD_LE, DIM(SMALL))));
+}
+
+static sd_expr symbol_for(struct loop *loop, const struct variable *variable)
+{
+    sd_tensor pattern = loop->carried[variable->carried].pattern;
+    return variable->kind == AN_ELEMENT
+               ? unknown_element(loop->n, pattern->dtype, pattern->elements.cause)
+               : unknown(loop->n, CAUSE_LOOP);
+}
+
+/* One formula for the first trip and the others has a product in it, which proofs find hard. */
+static sd_expr value_in_two_cases(struct loop *loop, const struct variable *variable)
+{
+    sd_ctx *cx = loop->n->cx;
+    sd_expr symbol = symbol_for(loop, variable);
+    sd_cond first = sd_compare(cx, loop->induction.trip, SD_LE, ZERO);
+    facts_add(cx, sd_or(cx, sd_not(cx, first), sd_compare(cx, symbol, SD_EQ, variable->initial)));
+    facts_add(cx, sd_or(cx, first, sd_compare(cx, symbol, SD_EQ, variable->form)));
+    if (variable->kind != AN_ELEMENT)
+        set_unknown_bound(cx, symbol, sd_max(cx, variable->initial, variable->form));
+    return symbol;
 }
 
 static sd_expr value_at_start(struct loop *loop, const struct variable *variable, bool probing)
 {
-    sd_node *n = loop->n;
-    if (variable->form)
-        return value_after(&loop->induction, variable, loop->induction.trip);
-    sd_tensor pattern = loop->carried[variable->carried].pattern;
-    sd_expr symbol = variable->kind == AN_ELEMENT
-                         ? unknown_element(n, pattern->dtype, pattern->elements.cause)
-                         : unknown(n, CAUSE_LOOP);
+    sd_ctx *cx = loop->n->cx;
+    sd_expr value = value_after(&loop->induction, variable, loop->induction.trip);
+    if (value && (probing || expr_degree(cx, value) <= expr_degree(cx, variable->form) ||
+                  expr_degree(cx, value) < 2))
+        return value;
+    if (value)
+        return value_in_two_cases(loop, variable);
+    sd_expr symbol = symbol_for(loop, variable);
     if (probing)
-        suppose_small(n->cx, symbol);
+        suppose_small(cx, symbol);
     return symbol;
 }
 

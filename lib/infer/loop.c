@@ -90,13 +90,13 @@ static sd_expr follow(struct loop *loop, num most, sd_tensor *outputs)
 static sd_expr on_first_trip(void *loop, sd_expr dim)
 {
     const struct induction *induction = &((struct loop *)loop)->induction;
-    return expr_flags(induction->n->cx, dim) & HAS_PARTIAL ? dim : at_first_trip(induction, dim);
+    return expr_flags(induction->n->cx, dim) & HAS_PARTIAL ? dim : on_trip(induction, dim, ZERO);
 }
 
 static sd_expr on_last_trip(void *data, sd_expr dim)
 {
     const struct loop *loop = data;
-    return at_trip(&loop->induction, dim, unknown_bound(loop->n->cx, loop->induction.trip));
+    return on_trip(&loop->induction, dim, unknown_bound(loop->n->cx, loop->induction.trip));
 }
 
 static sd_expr dim_on_first_trip(void *loop, sd_expr dim, enum dim_place place)

@@ -161,6 +161,8 @@ bool walk_until(struct walk *walk, uint32_t end)
         infer_node(walk, current_node(walk));
         if (premises->made.count > start.premises)
             walk->checkpoints.at[walk->checkpoints.count++] = start;
+        else if (walk->pass->pin && unpin(walk, start.mark))
+            sd_pop(cx);
         else
             facts_commit(cx);
         if (failed(cx))
@@ -181,8 +183,13 @@ void infer_graph(struct pass *pass, const struct graph *graph)
     struct walk walk = {
         pass, graph, .first_premise = premises->made.count, .given = premises->current,
         .n = {cx, .notes = inf->results.raw, .premises = premises, .input_name = input_name}};
-    while (!walk_until(&walk, graph->node_count) && withdraw_culprit(&walk))
+    uint32_t end = graph != main_graph(inf->net) || graph->node_count < pass->steps
+                       ? graph->node_count
+                       : pass->steps;
+    while (!walk_until(&walk, end) && withdraw_culprit(&walk))
         continue;
+    if (graph == main_graph(inf->net))
+        inf->reached = walk.step;
     if (failed(cx) && walk.step < graph->node_count) {
         const struct graph_node *node = current_node(&walk);
         blame_node(inf, node, node->has_subgraph || node->operation->function);

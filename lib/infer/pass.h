@@ -22,6 +22,9 @@ struct pass {
     struct inference *inf;
     const struct call *call; /* the innermost, or NULL */
     int depth;
+    uint32_t steps; /* the most nodes of the main graph to infer */
+    sd_cond pin;    /* these two are find_pins', or NULL */
+    struct sd_note_list *pins;
     size_t visits_left; /* loops and functions visit nodes more than once */
     struct premises premises;
     bool misjudged; /* onnxruntime may infer false sizes for what the current node has read */
@@ -74,6 +77,9 @@ bool walk_until(struct walk *walk, uint32_t end);
 /* In withdraw.c. If the pending error is a contradiction for which a premise of this walk is at
  * fault, clears it, withdraws that premise and takes the walk back to its node. */
 bool withdraw_culprit(struct walk *walk);
+/* In pins.c. If the node just inferred needs the pass's pin, lists it and mends its outputs.
+ * Returns whether its facts are then to be forgotten. */
+bool unpin(struct walk *walk, struct mark start);
 /* In twins.c. A value that is made before a node's output `id`, and always equals it; or 0. */
 value_id earlier_twin(struct pass *pass, const struct graph *graph, value_id id);
 /* In stand_in.c. Fills in what is unknown of a node's outputs from their declarations. */

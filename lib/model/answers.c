@@ -102,6 +102,11 @@ sd_notes sd_model_notes(sd_model *model, sd_topic topic)
                                                                : NULL;
 }
 
+const char *sd_model_readable(sd_model *model, const char *text)
+{
+    return model_idle(model) && text ? with_aliases(&model->inf, text) : NULL;
+}
+
 sd_evaluator *sd_model_compile(sd_model *model, size_t *first_dims)
 {
     return model_ready(model) ? compile_results(&model->inf, first_dims) : NULL;

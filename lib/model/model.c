@@ -67,6 +67,31 @@ bool sd_model_set(sd_model *model, const char *dim, sd_expr value)
            set_input_dim(&model->inf, dim ? dim : "", value);
 }
 
+bool sd_model_set_list(sd_model *model, const char *input, sd_shape list)
+{
+    return model_idle(model) && shape_usable(model->cx, list) &&
+           set_input_list(&model->inf, input ? input : "", list);
+}
+
+const char *sd_model_dim_name(sd_model *model, const char *dim)
+{
+    bool by_axis;
+    if (!model_idle(model))
+        return NULL;
+    dim = dim ? dim : "";
+    const struct input_dim *found = find_dim_by_text(&model->inf, dim, &by_axis);
+    if (found && !found->name)
+        record_error(model->cx, SD_ERR_ARGUMENT,
+                     "%s is fixed, or differs among a container's items",
+                     sd_printable(model->cx, dim));
+    return found ? found->name : dim;
+}
+
+sd_cond sd_model_parse_fact(sd_model *model, const char *text)
+{
+    return model_idle(model) ? parse_fact(&model->inf, text ? text : "") : NULL;
+}
+
 bool sd_model_trust_declared(sd_model *model, bool trust)
 {
     if (!model_idle(model))
@@ -84,6 +109,14 @@ bool sd_model_infer(sd_model *model)
         sd_status(model->cx) == SD_ERR_IMPOSSIBLE)
         diagnose_sets(&model->inf);
     return model->inf.results.current;
+}
+
+bool sd_model_infer_partly(sd_model *model)
+{
+    if (!model_idle(model))
+        return false;
+    return run_inference(&model->inf) || (recover(model->cx, SD_ERR_IMPOSSIBLE) &&
+                                          run_inference_until(&model->inf, model->inf.reached));
 }
 
 bool sd_model_save(sd_model *model, const char *path, unsigned flags)

@@ -421,6 +421,7 @@ static const struct rule_row rows[] = {
     {"ParametricSoftplus", .infer = like_input, .types = {LIKE(0)}},
     {"Scale", .infer = like_input, .types = {LIKE(0)}},
     {"ScaledTanh", .infer = like_input, .types = {LIKE(0)}},
+    {"SampleOp", MICROSOFT, .infer = like_input, .types = {LIKE(0)}},
     {"Trilu", MICROSOFT, .infer = like_input, .types = {LIKE(0)}},
 };
 

@@ -93,7 +93,30 @@ static void gather_block_quantized(sd_node *n)
     output_shape(n, 0, joined(n, front, axes_between(data, axis + 1, data.rank)));
 }
 
+/* Packed bytes, and then the input's shape and strides. */
+static void quantize_blocks(sd_node *n)
+{
+    n->reason = "it depends on the hardware's format";
+    output_shape(n, 0, SHAPE(SD_POISON));
+    sd_shape x = input_shape(n, 0);
+    output_shape(n, 1, SHAPE(DIM(x.rank)));
+    output_shape(n, 2, SHAPE(DIM(x.rank)));
+    int count;
+    element *out = output_values(n, 1, &count);
+    for (int i = 0; i < count; i++)
+        out[i] = x.dims[i];
+}
+
+static void dequantize_blocks(sd_node *n)
+{
+    output_type(n, 0, attr_dtype(n, "dtype", SD_NO_DTYPE));
+    output_shape(n, 0, input_sizes(n, 1, 0, SD_MAX_RANK));
+}
+
 static const struct rule_row rows[] = {
+    {"DequantizeBFP", MICROSOFT, .infer = dequantize_blocks},
+    {"QuantizeBFP", MICROSOFT, .infer = quantize_blocks, .types = {SD_UINT8, SD_INT64}},
+    {"QuantizeWithOrder", MICROSOFT, .infer = like_input, .types = {SD_INT8}},
     {"DequantizeLinear", .infer = dequantize_linear, .alike = INPUT(0) | INPUT(2), .since = 10},
     {"DynamicQuantizeLinear", .infer = dynamic_quantize_linear,
      .types = {SD_UINT8, SD_FLOAT32, SD_UINT8}, .since = 11},

@@ -183,7 +183,13 @@ static void arg_reduce(sd_node *n)
     reduce_shape(n, (struct list){1, (sd_expr[]){sd_int(n->cx, attr_int(n, "axis", 0))}}, false);
 }
 
+static void one_flag(sd_node *n)
+{
+    output_shape(n, 0, SCALAR);
+}
+
 static const struct rule_row rows[] = {
+    {"IsAllFinite", MICROSOFT, .infer = one_flag, .types = {SD_BOOL}},
     {"ReduceSum", .infer = reduce_sum, .types = {LIKE(0)}},
     {"ReduceProd", .infer = reduce_product, .types = {LIKE(0)}},
     {"ReduceMax", .infer = reduce_max, .types = {LIKE(0)}},

@@ -61,6 +61,44 @@ static void ngram_repeat_block(sd_node *n)
     output_like(n, 0, 1);
 }
 
+/* The mask has a bit for each element, in words of 32. */
+static void bitmask_dropout(sd_node *n)
+{
+    like_input(n);
+    output_shape(n, 1, SHAPE(sd_ceildiv(n->cx, sd_product(n->cx, input_shape(n, 0)), DIM(32))));
+}
+
+/* Packed tokens have their batch and length in input 6. */
+static void gated_position_bias(sd_node *n)
+{
+    sd_shape tokens = has_input(n, 6) ? input_ranked(n, 6, 2, 2) : input_ranked(n, 0, 3, 3);
+    output_shape(n, 0,
+                 SHAPE(tokens.dims[0], attr_size(n, "num_heads"), tokens.dims[1], tokens.dims[1]));
+}
+
+/* The query is [length, batch, hidden]. Flags among the inputs choose what the caches hold. */
+static void decoder_attention(sd_node *n)
+{
+    sd_shape query = input_ranked(n, 0, 3, 3);
+    output_shape(n, 0, query);
+    sd_expr heads = attr_size(n, "num_heads"), size = divide_evenly(n, query.dims[2], heads);
+    sd_expr cached = n->output_count > 1 ? unknown(n, n->cause) : SD_POISON;
+    for (int i = 1; i <= 2; i++)
+        output_shape(n, i, SHAPE(query.dims[1], heads, cached, size));
+}
+
+static void ordered_attention(sd_node *n)
+{
+    sd_shape x = input_ranked(n, 0, 3, 3);
+    output_shape(n, 0, with_dim(n, x, 2, input_ranked(n, 7, 2, 2).dims[1]));
+}
+
+static void bifurcation_detector(sd_node *n)
+{
+    output_shape(n, 0, has_input(n, 3) ? SHAPE(SD_POISON) : input_shape(n, 1));
+    output_shape(n, 1, input_shape(n, 2));
+}
+
 /* ---- Costs: each token goes through the two or three matrices of k experts ---- */
 
 /* The matrices are every `stride` inputs from input 2 on, with `packed` weights in an element. */
@@ -89,6 +127,19 @@ static sd_expr quantized_moe_cost(sd_node *n)
 }
 
 static const struct rule_row rows[] = {
+    {"BifurcationDetector", MICROSOFT, .infer = bifurcation_detector, .types = {SD_INT64}},
+    {"BitmaskBiasDropout", MICROSOFT, .infer = bitmask_dropout, .random = true,
+     .types = {LIKE(0), SD_UINT32}},
+    {"BitmaskDropout", MICROSOFT, .infer = bitmask_dropout, .random = true,
+     .types = {LIKE(0), SD_UINT32}},
+    {"DecoderAttention", MICROSOFT, .infer = decoder_attention, .cost = no_formula,
+     .types = {LIKE(0)}},
+    {"GatedRelativePositionBias", MICROSOFT, .infer = gated_position_bias, .cost = no_formula,
+     .types = {LIKE(0)}},
+    {"QOrderedAttention", MICROSOFT, .infer = ordered_attention, .cost = no_formula,
+     .types = {LIKE(0)}},
+    {"QOrderedLongformerAttention", MICROSOFT, .infer = like_input, .cost = no_formula,
+     .types = {LIKE(0)}},
     {"BeamSearch", MICROSOFT, .infer = beam_search, .cost = no_formula,
      .types = {SD_INT32, LIKE(5), LIKE(5), BY_RULE},
      .alike = INPUT(1) | INPUT(2) | INPUT(3) | INPUT(4) | INPUT(9) | INPUT(10) | INPUT(11)},

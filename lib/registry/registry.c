@@ -6,8 +6,9 @@
 #define FAMILIES(X) \
     X(attention) X(bits) X(cast) X(concat) X(convolution) X(einsum) X(elementwise) \
     X(fused_attention) X(generator) X(image) X(indexing) X(layout) X(matrix) X(ml) \
-    X(normalization) X(pooling) X(quantization) X(random) X(recurrent) X(reduce) X(resize) \
-    X(scatter) X(selection) X(sequence) X(signal) X(strings) X(training) X(transformer)
+    X(normalization) X(plugin) X(pooling) X(quantization) X(random) X(recurrent) X(reduce) \
+    X(resize) X(scatter) X(selection) X(sequence) X(signal) X(strings) X(training) \
+    X(transformer) X(variant)
 // clang-format on
 #define DECLARE(name) extern const struct family name##_family;
 #define LIST(name) &name##_family,

@@ -155,6 +155,8 @@ static bool keeps_name(struct auditor *auditor, struct port port, int axis)
     if (!name.size || !says_something(inf, port.declared->dims[axis]))
         return false;
     sd_expr dim = inf->results.findings[port.value].tensor->shape.dims[axis];
+    if (is_made_up(name) && !find_input_dim(inf, name) && !(expr_flags(inf->cx, dim) & HAS_HIDDEN))
+        return false;
     if (inf->settings &&
         (expr_is_constant(inf->cx, dim) || find_input_dim(inf, name) || !name_is_plain(name)))
         return false;

@@ -1,5 +1,8 @@
 /* What a model requires and assumes, cut down to what a reader needs. */
+#include "prove/decide.h"
 #include "report/report.h"
+
+enum { MAX_TRIED_SIZES = 64, MAX_TRIALS = 160, MAX_PINS = 4, THOROUGH_BUDGET = 16 * BRIEF_BUDGET };
 
 static void assume_all(sd_ctx *cx, const struct sd_remark *notes, size_t count)
 {
@@ -15,7 +18,10 @@ static void reduce(sd_ctx *cx, struct sd_remark *notes, size_t count)
     if (!count)
         return;
     if (count == 1) {
-        sd_cond solved = holds(cx, notes->cond) ? &cond_true : solve(cx, notes->cond);
+        bool idle = holds(cx, notes->cond) ||
+                    (notes->cond->flags & HAS_MAX && !(notes->cond->flags & HAS_PARTIAL) &&
+                     entails(cx, notes->cond, THOROUGH_BUDGET));
+        sd_cond solved = idle ? &cond_true : solve(cx, notes->cond);
         if (solved && solved != &cond_false &&
             solved->weight < notes->cond->weight + (solved == &cond_true))
             notes->cond = solved;
@@ -30,21 +36,82 @@ static void reduce(sd_ctx *cx, struct sd_remark *notes, size_t count)
     }
 }
 
-/* (h + 7)//8 == 4*((h + 31)//32) is better put as (h + 7)//8 % 4 == 0. */
-static sd_cond as_divisibility(sd_ctx *cx, sd_cond cond)
+/* Opens a scope with the facts that the caller gave the inference, and one more. */
+static bool suppose(struct inference *inf, sd_cond fact)
 {
-    if (cond->relation != SD_EQ || !(cond->flags & HAS_DIV) || expr_is_constant(cx, cond->right))
-        return cond;
-    sd_expr difference = sd_sub(cx, cond->left, cond->right),
-            atom = expr_deepest_atom(cx, difference);
-    struct division split = poly_divide(cx, difference, atom);
-    if (!expr_is_inline(split.quotient) || num_abs(expr_constant(cx, split.quotient)) < 2)
-        return cond;
-    sd_expr modulus = expr_num(cx, num_abs(expr_constant(cx, split.quotient)));
-    sd_expr multiple =
-        expr_leading(cx, split.remainder) < 0 ? expr_negate(cx, split.remainder) : split.remainder;
-    sd_cond divisible = sd_compare(cx, sd_mod(cx, multiple, modulus), SD_EQ, ZERO);
-    return holds(cx, sd_or(cx, cond, sd_not(cx, divisible))) ? divisible : cond;
+    const struct sd_note_list *assumed = &inf->results.raw[SD_ASSUMES];
+    if (!sd_push(inf->cx))
+        return false;
+    for (size_t i = 0; i < assumed->count; i++)
+        if (assumed->at[i].given)
+            facts_add(inf->cx, assumed->at[i].cond);
+    facts_add(inf->cx, fact);
+    return true;
+}
+
+/* Whether the model is shown not to run where `fact` holds: for all such sizes at once, or else one
+ * by one if they are few. */
+static bool is_ruled_out(struct inference *inf, sd_cond fact, int *trials)
+{
+    sd_ctx *cx = inf->cx;
+    if (--*trials < 0 || !suppose(inf, fact))
+        return false;
+    sd_expr symbol = SD_POISON;
+    struct range range = {0, NUM_INFINITY};
+    if (sd_cond_symbols(cx, fact, &symbol, 1) == 1)
+        range = known_range(cx, symbol);
+    bool impossible = never_runs(inf);
+    sd_pop(cx);
+    if (impossible || !num_is_small(range.low) || !num_is_small(range.high) ||
+        range.high <= range.low || range.high - range.low >= MAX_TRIED_SIZES)
+        return impossible;
+    for (num size = range.low; size <= range.high; size++)
+        if (!is_ruled_out(inf, sd_compare(cx, symbol, SD_EQ, expr_num(cx, size)), trials))
+            return false;
+    return true;
+}
+
+/* The conditions may rest on an assumption that they imply. It is left out only if no run can break
+ * it, for they would not hold of such a run. */
+static void drop_implied_assumptions(struct inference *inf, struct sd_note_list *assumed)
+{
+    sd_ctx *cx = inf->cx;
+    const struct sd_note_list *required = &inf->results.shown[SD_REQUIRES];
+    int trials = MAX_TRIALS;
+    for (size_t i = 0; i < assumed->count && required->count && sd_push(cx); i++) {
+        sd_cond cond = assumed->at[i].cond;
+        assume_all(cx, required->at, required->count);
+        bool implied = cond != &cond_true && holds(cx, cond);
+        sd_pop(cx);
+        if (implied && is_ruled_out(inf, sd_not(cx, cond), &trials))
+            assumed->at[i].cond = &cond_true;
+    }
+}
+
+/* Adds the other nodes that pin a dim as `first` does. */
+static void show_other_pins(struct inference *inf, struct sd_remark first)
+{
+    struct sd_note_list pins = {0};
+    struct map listed = {0};
+    if (suppose(inf, &cond_true)) {
+        find_pins(inf, first.cond, &pins);
+        sd_pop(inf->cx);
+    }
+    for (size_t i = 0; i < pins.count; i++) {
+        struct sd_remark note = with_node(inf, pins.at[i]);
+        note.text = first.text;
+        if (note.origin != first.origin && !map_find(&listed, (uintptr_t)note.origin) &&
+            map_put(inf->cx, &listed, (uintptr_t)note.origin, true))
+            (void)vec_push(inf->cx, &inf->results.shown[SD_REQUIRES], note);
+    }
+    vec_free(inf->cx, &pins);
+    map_free(inf->cx, &listed);
+}
+
+static bool is_pin(const sd_ctx *cx, sd_cond cond)
+{
+    return cond->relation == SD_EQ && expr_kind(cx, cond->left) == NODE_SYMBOL &&
+           expr_is_constant(cx, cond->right);
 }
 
 /* Appends the conditions of a topic that rules gave, reduced. One about unknowns is no condition
@@ -60,13 +127,17 @@ static void show_conditions(struct inference *inf, sd_topic topic)
             (void)vec_push(cx, &kept, *note);
     }
     reduce(cx, kept.at, kept.count);
-    for (size_t i = 0; i < kept.count && !failed(cx); i++) {
+    if (topic == SD_ASSUMES)
+        drop_implied_assumptions(inf, &kept);
+    for (size_t i = 0, pins = 0; i < kept.count && !failed(cx); i++) {
         struct sd_remark note = with_node(inf, kept.at[i]);
         if (note.cond == &cond_true)
             continue;
-        note.cond = as_divisibility(cx, note.cond);
+        note.cond = worded(cx, note.cond);
         note.text = show_cond(cx, note.cond);
-        (void)vec_push(cx, shown, note);
+        if (!failed(cx) && vec_push(cx, shown, note) && topic == SD_REQUIRES &&
+            is_pin(cx, note.cond) && pins++ < MAX_PINS)
+            show_other_pins(inf, note);
     }
     vec_free(cx, &kept);
 }

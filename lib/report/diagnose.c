@@ -144,7 +144,8 @@ static void describe_broken_conditions(struct diagnosis *diagnosis, const sd_exp
             if (inf->results.shown[topic].at[i].cond)
                 facts_add(cx, inf->results.shown[topic].at[i].cond);
     for (size_t i = 0, reported = 0; i < conditions->count && reported < MAX_REPORTED; i++)
-        reported += report(diagnosis, &conditions->at[i]);
+        if (!i || conditions->at[i].cond != conditions->at[i - 1].cond)
+            reported += report(diagnosis, &conditions->at[i]);
     sd_pop(cx);
 }
 

@@ -39,8 +39,12 @@ static bool carries(const struct inference *inf, struct place from, struct place
         return from.dim == to.dim;
     sd_shape source = inf->results.findings[from.value].tensor->shape,
              target = inf->results.findings[to.value].tensor->shape;
-    if (from.axis != to.axis || source.rank != target.rank)
+    if (from.axis != to.axis)
         return false;
+    if (source.rank != target.rank) /* a reshape may leave the first axes alone */
+        return !input && to.axis != IN_ELEMENTS &&
+               same_words(source.dims, target.dims, (size_t)to.axis) &&
+               sd_product(inf->cx, source) == sd_product(inf->cx, target);
     for (int axis = 0; input && axis < source.rank; axis++)
         if (source.dims[axis] != target.dims[axis] && source.dims[axis] != ONE)
             return false;
@@ -132,9 +136,11 @@ static void explain(struct trace *trace, struct place at)
 static void explain_rank(struct inference *inf, const struct value *value)
 {
     const struct sd_note_list *causes = &inf->results.raw[SD_UNKNOWNS];
-    struct sd_remark note = NOTE(.text = finding_of(inf, value)->tensor
-                                             ? cause_text(CAUSE_INPUT_SHAPE)
-                                             : "its subgraph never runs, or was given up on");
+    struct sd_remark note =
+        NOTE(.text = finding_of(inf, value)->tensor ? cause_text(CAUSE_INPUT_SHAPE)
+                     : inf->reached < main_graph(inf->net)->node_count && !(value->role & SD_NESTED)
+                         ? "the model fails before it"
+                         : "its subgraph never runs, or was given up on");
     if (finding_of(inf, value)->tensor && finding_of(inf, value)->rank_note &&
         finding_of(inf, value)->rank_note <= causes->count)
         note = causes->at[finding_of(inf, value)->rank_note - 1];

@@ -47,7 +47,9 @@ static sd_expr resolve(void *data, struct slice name, const int64_t *axis)
         value_id id = value_named(inf->net, name);
         return id ? dim_of_value(inf, id, *axis) : SD_POISON;
     }
-    sd_expr dim = dim_named(inf, name), symbol = expr_find_symbol(cx, name);
+    const struct input_dim *own = find_dim_or_alias(inf, name);
+    sd_expr dim = own ? dim_named(inf, slice_of(own->name)) : SD_POISON,
+            symbol = expr_find_symbol(cx, name);
     if (!dim && name.size)
         dim = dim_declared_as(inf, name);
     if (!dim && symbol && is_in_use(inf, symbol))

@@ -12,6 +12,10 @@ void assume_conditions(struct inference *inf);
 bool assume_results(struct inference *inf);
 /* bounds.c: fills in the bounds of the notes on unknowns. */
 void bound_unknowns(struct inference *inf);
+/* wording.c */
+/* An equivalent condition, in the form that a person would write. */
+sd_cond worded(sd_ctx *cx, sd_cond cond);
+const char *with_aliases(struct inference *inf, const char *text);
 /* query.c */
 sd_cond parse_claim(struct inference *inf, const char *text);
 bool mentions_unknown(struct inference *inf, sd_cond cond);

@@ -40,6 +40,20 @@ static void concatenate_columns(sd_node *n, const sd_tensor *parts, int count)
                                         {2 * (uint32_t)count, extremes}});
 }
 
+static bool agree_but_for(const sd_tensor *parts, int count, int64_t joint)
+{
+    sd_shape first = count ? parts[0]->shape : unknown_tensor.shape;
+    for (int k = 1; k < count; k++) {
+        if (parts[k]->shape.rank != first.rank)
+            return false;
+        for (int axis = 0; axis < first.rank; axis++)
+            if (axis != joint && axis - first.rank != joint &&
+                parts[k]->shape.dims[axis] != first.dims[axis])
+                return false;
+    }
+    return first.rank != SD_NO_RANK;
+}
+
 /* The part that gives the result its other dims, or NULL. onnxruntime takes one that is not empty,
  * or else the first. */
 static sd_tensor leading_part(sd_node *n, const sd_tensor *parts, int count)
@@ -95,7 +109,8 @@ static void refuse_ranks(sd_node *n, sd_shape a, sd_shape b)
 void concatenate(sd_node *n, const sd_tensor *parts, int count, int64_t on_axis)
 {
     sd_ctx *cx = n->cx;
-    sd_tensor lead = leading_part(n, parts, count);
+    sd_tensor lead =
+        agree_but_for(parts, count, on_axis) ? parts[0] : leading_part(n, parts, count);
     if (!lead) {
         give_up_for(n, CAUSE_INPUT_SHAPE);
         return;

@@ -4,6 +4,7 @@
 
 enum {
     MAX_DIM_WEIGHT = 512,   /* a larger dim is of no use to a reader, and slows every later node */
+    MAX_VAGUE_WEIGHT = 32,  /* the same for one that is built on such a dim */
     MAX_NAMED_ELEMENTS = 8, /* an integer tensor this small may be a shape */
     MAX_MENTIONED_INPUTS = 4
 };
@@ -61,18 +62,43 @@ static void start_drafts(sd_node *n, const struct rule_row *row)
     }
 }
 
-static sd_expr finish_dim(sd_node *n, sd_expr dim)
+/* Whether a dim is an input's, or the sum of theirs on its axis, and so is known to be a size. */
+static bool is_passed_on(sd_node *n, sd_expr dim, int axis)
+{
+    for (int i = 0; i < n->input_count; i++)
+        for (int k = 0; n->inputs[i] && k < n->inputs[i]->shape.rank; k++)
+            if (n->inputs[i]->shape.dims[k] == dim)
+                return true;
+    struct sum sum = sum_start(n->cx);
+    for (int i = 0; i < n->input_count; i++)
+        if (n->inputs[i] && axis < n->inputs[i]->shape.rank)
+            sum_add(&sum, 1, n->inputs[i]->shape.dims[axis]);
+    sd_expr total = sum_finish(&sum);
+    return !recover(n->cx, SD_ERR_LIMIT) && total == dim;
+}
+
+static bool is_unwieldy(sd_ctx *cx, sd_expr dim)
+{
+    uint32_t weight = expr_weight(cx, dim);
+    return weight > MAX_DIM_WEIGHT ||
+           (weight > MAX_VAGUE_WEIGHT && cause_of_dim(cx, dim) == CAUSE_TOO_LARGE);
+}
+
+static sd_expr finish_dim(sd_node *n, sd_expr given, int axis)
 {
     sd_ctx *cx = n->cx;
     int64_t size;
-    if (expr_is_small_int(dim) && expr_constant(cx, dim) >= 0)
-        return dim;
-    if (!dim)
+    if (expr_is_small_int(given) && expr_constant(cx, given) >= 0)
+        return given;
+    if (!given)
         return n->reason ? unknown_because(n, n->reason) : unknown(n, n->cause);
-    dim = simplify(cx, dim);
-    if (expr_weight(cx, dim) > MAX_DIM_WEIGHT)
+    sd_expr dim = simplify(cx, given);
+    bool has_extremum = expr_flags(cx, dim) & HAS_MAX;
+    bool is_size = has_extremum && is_passed_on(n, given, axis);
+    dim = has_extremum && !is_size ? untangled(cx, dim) : dim;
+    if (is_unwieldy(cx, dim))
         return unknown(n, CAUSE_TOO_LARGE);
-    if (expr_range(cx, dim, ALL_FACTS).low < 0)
+    if (!is_size && expr_range(cx, dim, ALL_FACTS).low < 0)
         need(n, dim, SD_GE, ZERO);
     if (expr_is_constant(cx, dim) && !sd_to_int(cx, dim, &size))
         reject(n, "a dim of %s does not fit 64 bits", show(cx, dim));
@@ -112,7 +138,7 @@ sd_tensor finish_output(sd_node *n, const struct sd_description *draft)
     struct sd_description output = *draft;
     sd_expr dims[SD_MAX_RANK], values[SD_MAX_VALUES];
     for (int axis = 0; axis < draft->shape.rank; axis++)
-        dims[axis] = finish_dim(n, draft->shape.dims[axis]);
+        dims[axis] = finish_dim(n, draft->shape.dims[axis], axis);
     output.shape.dims = dims;
     output.elements.first =
         output.elements.first ? wieldy(n->cx, output.elements.first) : SD_POISON;

@@ -17,6 +17,9 @@ struct rule {
  * are unknown. A note on an unknown rank has no dim. */
 bool run_rule(sd_node *n, const struct rule *rule, sd_tensor *outputs);
 
+/* In untangle.c. A lighter dim that equals `dim` under the facts, or else `dim`. */
+sd_expr untangled(sd_ctx *cx, sd_expr dim);
+
 /* Makes a draft an output: what is poison or unwieldy becomes unknown. */
 sd_tensor finish_output(sd_node *n, const struct sd_description *draft);
 

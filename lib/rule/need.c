@@ -191,21 +191,24 @@ static void need_index_within(sd_node *n, sd_expr count, sd_expr least, sd_expr 
     need_cond(n, sd_or(cx, within, sd_compare(cx, count, SD_EQ, ZERO)));
 }
 
+/* What an index that data chooses must satisfy says nothing about sizes. A loop's counter tells. */
+static bool is_formula(sd_ctx *cx, sd_expr index)
+{
+    enum cause cause = cause_of_dim(cx, index);
+    return index && (cause == CAUSE_NONE || cause == CAUSE_LOOP);
+}
+
 void need_indices_within(sd_node *n, int index, sd_expr lowest, sd_expr size)
 {
     sd_ctx *cx = n->cx;
     sd_tensor indices = input(n, index);
+    const struct elements *elements = &indices->elements;
     if (!dtype_is_integer(indices->dtype) || !has_rank(indices))
         return;
-    if (indices->elements.least &&
-        !((expr_flags(cx, indices->elements.most) | expr_flags(cx, indices->elements.least)) &
-          HAS_HIDDEN))
-        need_index_within(n, sd_product(cx, indices->shape), indices->elements.least,
-                          indices->elements.most, lowest, size);
-    /* What an unknown index must satisfy says nothing about sizes. */
-    for (uint32_t i = 0; i < indices->elements.count; i++)
-        if (indices->elements.values[i] &&
-            !(expr_flags(cx, indices->elements.values[i]) & HAS_HIDDEN))
-            need_index_within(n, ONE, indices->elements.values[i], indices->elements.values[i],
-                              lowest, size);
+    if (is_formula(cx, elements->least) && is_formula(cx, elements->most))
+        need_index_within(n, sd_product(cx, indices->shape), elements->least, elements->most,
+                          lowest, size);
+    for (uint32_t i = 0; i < elements->count; i++)
+        if (is_formula(cx, elements->values[i]))
+            need_index_within(n, ONE, elements->values[i], elements->values[i], lowest, size);
 }

@@ -1,5 +1,6 @@
 """For tests of the subcommands that read a model."""
 
+import itertools
 import tempfile
 from pathlib import Path
 
@@ -45,6 +46,12 @@ class ModelTest(CommandTest):
 
     def requires(self, source, *words):
         return [note["condition"] for note in self.infer(source, *words)["requires"]]
+
+    def assert_formula(self, formula, wanted, **ranges):
+        """Compares a dim or a condition with a function at every point of the named ranges."""
+        for sizes in itertools.product(*ranges.values()):
+            point = dict(zip(ranges, sizes, strict=True))
+            self.assertEqual(eval(str(formula), dict(point)), wanted(**point), (formula, point))
 
     def written(self, source, *words):
         """The annotated model, having checked that annotating it again changes nothing."""

@@ -280,8 +280,10 @@ class Scale(Capped):
         self.assertIn("2 or 4", done.stderr)
 
     def test_many_unknowns(self):
-        nodes = [node("NonZero", "x", f"y{i or ''}") for i in range(MANY // 2)]
-        self.assertEqual(len(self.survive(simple(nodes, x=["n"]))["unknown"]), len(nodes))
+        count = MANY // 2
+        nodes = [node("Neg", f"x{i or ''}", f"x{i + 1}") for i in range(count)]
+        nodes += [node("NonZero", f"x{i + 1}", f"y{i or ''}") for i in range(count)]
+        self.assertEqual(len(self.survive(simple(nodes, x=["n"]))["unknown"]), count)
 
     def test_many_subgraphs(self):
         nodes = [

@@ -132,7 +132,7 @@ class Unknowns(ModelTest):
             self.output("infer", self.save(simple(nodes, x=["n"]))).splitlines()[-4:],
             [
                 "unknown",
-                "  unk__0 and 2 more: depends on data  at z0 (NonZero)",
+                "  unk__0 <= n, and 2 more: depends on data  at z0 (NonZero)",
                 "  the rank of t0: there is no rule for this operator  at first (Mystery)",
                 "1 of 55 tensors are exact, 3 with unknown dims, 51 of unknown rank",
             ],

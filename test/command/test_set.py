@@ -1,7 +1,7 @@
 """--set."""
 
 from model_support import ModelTest, relu, simple
-from models import node, shapes, value
+from models import BOOL, INT64, graph, node, shapes, value
 from support import DATA
 
 CACHE = simple(
@@ -83,3 +83,62 @@ class Set(ModelTest):
         message = self.error("infer", self.save(source), "--set=n=3", "--set=m=5", status=1)
         for words in "m = 5", "n = 3", "nearest legal m: 3", "nearest legal n: 5":
             self.assertIn(words, message)
+
+
+class WholeInputs(ModelTest):
+    PAIR = simple(
+        [node("Concat", "ids mask", "y", axis=1)], ids=["batch", "seq"], mask=["batch", "seq"]
+    )
+
+    def test_a_shape_or_a_list_binds_the_names_for_all_inputs(self):
+        for text in (
+            "ids=[1,128]",
+            "ids=1x128",
+            "ids=(1, 128)",
+            "ids=1,128",
+            "batch=1, seq=max(3, 128)",
+        ):
+            self.assertEqual(self.shapes(self.PAIR, "--set", text)["y"], [1, 256], text)
+        self.assertEqual(
+            self.shapes(self.PAIR, "--set", "ids=[batch,n+1]")["y"], ["batch", "2*n + 2"]
+        )
+
+    def test_two_shapes_part_a_name(self):
+        self.assertEqual(self.shapes(self.PAIR, "--set", "ids=[2,3],mask=[2,5]")["y"], [2, 8])
+
+    def test_an_input_with_no_rank(self):
+        source = simple([node("MatMul", "x w", "y")], a=["p"], x=None, w=[3, "k"])
+        words = "--set", "k=5,p=2", "--set", "x=[n,3]"
+        found = shapes(self.written(source, *words))
+        self.assertEqual([found[name] for name in "axwy"], [[2], ["n", 3], [3, 5], ["n", 5]])
+
+    def test_values_decide_branches_and_sizes(self):
+        branches = {
+            "then_branch": graph([node("Reshape", "x spec", "a")], [], "a"),
+            "else_branch": graph([node("Neg", "x", "b")], [], "b"),
+        }
+        source = simple(
+            [node("If", "c", "y", **branches)], x=[12], c=([1], BOOL), spec=([2], INT64)
+        )
+        self.assertEqual(self.shapes(source, "--set", "c=false")["y"], [12])
+        result = self.infer(source, "--set", "c=1,spec=[3,-1]")
+        self.assertEqual(result["tensors"]["y"]["shape"], [3, 4])
+        self.assertEqual(result["assumes"], ["c == 1", "spec == [3, -1]"])
+        self.assertIn("cannot hold 2", self.error("infer", self.save(source), "--set", "c=2"))
+
+    def test_mistakes(self):
+        for option, text, cause in [
+            ("--set", "ids=[1,2,3]", "input 'ids' has rank 2, not 3"),
+            ("--set", "ids=5", "is not one number"),
+            ("--set", "idz=[1,2]", "no input 'idz'"),
+            ("--set", "ids=[1,-2]", "a dim cannot be -2"),
+            ("--assume", "ids[2] > 1", "no input 'ids' with an axis 2"),
+        ]:
+            self.assertIn(cause, self.error("infer", self.save(self.PAIR), option, text))
+
+    def test_facts_about_axes(self):
+        words = "--range", "ids[1]=0:9", "--assume", "mask[0] % 2 == 0"
+        self.assertEqual(
+            self.infer(self.PAIR, *words)["assumes"][:4],
+            ["batch >= 1", "seq >= 0", "seq <= 9", "batch % 2 == 0"],
+        )

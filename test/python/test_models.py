@@ -22,6 +22,16 @@ class ModelTest(ContextTest):
         self.assertEqual(model.tensors["t1"].shape, (a, 3 * b))
         self.assertEqual(model.outputs, {"t2": symdim.Tensor("int64", [2], [a, 3 * b])})
 
+    def test_whole_shapes_and_facts_about_axes(self):
+        source = chain(["a", "b"], "Relu", domain="")
+        self.assertEqual(symdim.Model(source, sizes={"t0": [2, 3]}).tensors["t1"].shape, (2, 3))
+        model = symdim.Model(source, ranges={"t0[0]": (0, None)}, assume="t0[1] <= 9")
+        self.assertEqual(texts(model.assumes), ["a >= 0", "b >= 1", "b <= 9"])
+
+    def test_an_unknown_has_a_bound(self):
+        (note,) = symdim.Model(chain(["a", 3], "NonZero", domain="")).unknowns
+        self.assertEqual(str(note.bound), "3*a")
+
     def test_outputs_are_in_the_order_of_the_graph(self):
         model = symdim.Model(chain(["a"], "Relu", "Relu", "Shape", domain="", also=["t1", "t2"]))
         self.assertEqual(list(model.outputs), ["t3", "t1", "t2"])

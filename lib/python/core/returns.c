@@ -78,12 +78,12 @@ PyObject *py_from_shape(struct py_context *context, sd_shape shape)
 static PyObject *note_at(struct py_context *context, const void *notes, size_t index)
 {
     sd_note note = sd_notes_at(notes, index);
-    return Py_BuildValue("NNNNiNNi", py_from_text(context, sd_note_text(note)),
-                         py_from_text(context, sd_note_node(note)),
-                         py_from_text(context, sd_note_operator(note)),
-                         py_from_text(context, sd_note_tensor(note)), sd_note_axis(note),
-                         py_from_cond(context, sd_note_cond(note)),
-                         py_from_dim(context, sd_note_dim(note)), sd_note_verdict(note));
+    return Py_BuildValue(
+        "NNNNiNNiN", py_from_text(context, sd_note_text(note)),
+        py_from_text(context, sd_note_node(note)), py_from_text(context, sd_note_operator(note)),
+        py_from_text(context, sd_note_tensor(note)), sd_note_axis(note),
+        py_from_cond(context, sd_note_cond(note)), py_from_dim(context, sd_note_dim(note)),
+        sd_note_verdict(note), py_from_dim(context, sd_note_bound(note)));
 }
 
 PyObject *py_from_notes(struct py_context *context, sd_notes notes)

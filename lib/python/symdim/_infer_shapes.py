@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, SupportsInt, TypedDict, TypeVar, overload
 
-from ._model import Model, Ranges
+from ._model import Model, Ranges, Setting
 from ._source import Buffer, Path, Proto
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import Unpack
 
-    from ._dims import CondLike, DimLike
+    from ._dims import CondLike
     from ._rules import Rules
 
 ProtoT = TypeVar("ProtoT", bound=Proto)
@@ -24,7 +24,7 @@ class Options(TypedDict, total=False):
 
     output: Path | None
     overwrite: bool
-    sizes: Mapping[str, DimLike] | None
+    sizes: Mapping[str, Setting] | None
     ranges: Ranges | None
     assume: CondLike | Iterable[CondLike]
     rules: Rules | None

@@ -24,17 +24,19 @@ from ._tensor import ASSUMES, REQUIRES, UNKNOWNS, WARNINGS, Note, Tensor, to_not
 
 T = TypeVar("T")
 Ranges: TypeAlias = "Mapping[str, tuple[float | None, int | None]]"
+Setting: TypeAlias = "DimLike | list[DimLike] | tuple[DimLike, ...]"
 INPUT = 1  # of sd_model_tensor_role
 
 
 class Model:
     """A model with every tensor inferred. It never changes, and has a context of its own.
 
-    `sizes` gives values to input dims, each named as in the model or as "INPUT[AXIS]". `ranges`
-    gives (low, high) bounds, of which either may be None; a dim is otherwise at least 1. `assume`
-    adds facts. These three go by name, so their dims may come from any context. `rules` maps
-    (domain, op) to a rule for this model only. `trust_declared` takes the shapes that the file
-    declares as assumptions, wherever inference knows less.
+    `sizes` gives values to input dims. Under an input's name it gives a list or tuple as its shape,
+    or the value of a small input. `ranges` gives (low, high) bounds, of which either may be None;
+    a dim is otherwise at least 1. `assume` adds facts. These three go by name, so their dims may
+    come from any context, and text may hold INPUT[AXIS]. `rules` maps (domain, op) to a rule for
+    this model only. `trust_declared` takes the shapes that the file declares as assumptions,
+    wherever inference knows less.
 
     Raises ImpossibleError if the model runs at no size, or not at the sizes given.
     """
@@ -43,7 +45,7 @@ class Model:
         self,
         source: Proto | Buffer | Path,
         *,
-        sizes: Mapping[str, DimLike] | None = None,
+        sizes: Mapping[str, Setting] | None = None,
         ranges: Ranges | None = None,
         assume: CondLike | Iterable[CondLike] = (),
         rules: Rules | None = None,
@@ -56,22 +58,41 @@ class Model:
         self._trust_declared = bool(trust_declared)
         self._infer(dict(sizes or {}))
 
-    def _infer(self, sizes: dict[str, DimLike]) -> None:
+    def _infer(self, sizes: dict[str, Setting]) -> None:
         context = self._context = Context()
         context._rules = self._rules
-        with Block(lambda: [(entered, context)]):
-            bounded = [(symbol(name, low=low), high) for name, (low, high) in self._ranges.items()]
-        facts: list[CondLike] = [dim <= high for dim, high in bounded if high is not None]
-        facts += (each.to(context) if isinstance(each, Cond) else each for each in self._assume)
-        self._facts = context._join(as_facts(context, facts))
         self._sizes = sizes
         self._tensors: Mapping[str, Tensor] | None = None
         self._handle = self._source.open(context)
+        ranges = {self._dim_name(name): bounds for name, bounds in self._ranges.items()}
+        with Block(lambda: [(entered, context)]):
+            bounded = [(symbol(name, low=low), high) for name, (low, high) in ranges.items()]
+        facts: list[CondLike] = [dim <= high for dim, high in bounded if high is not None]
         for name, size in sizes.items():
-            value = dim_handle(context, size.to(context) if isinstance(size, Dim) else size)
-            self._ask(_core.model_set, name, value)
+            self._set(name, size)
+        facts += map(self._own_fact, self._assume)
+        self._facts = context._join(as_facts(context, facts))
         self._read(_core.model_trust_declared, self._trust_declared)
         self._ask(_core.model_infer)
+
+    def _dim_name(self, name: str) -> str:
+        return self._read(_core.model_dim_name, name) if isinstance(name, str) else name
+
+    def _own_dim(self, size: DimLike) -> _core.Handle:
+        return dim_handle(self._context, size.to(self._context) if isinstance(size, Dim) else size)
+
+    def _own_fact(self, fact: CondLike) -> CondLike:
+        if isinstance(fact, str):
+            return Cond(self._context, self._read(_core.model_parse_fact, fact))
+        return fact.to(self._context) if isinstance(fact, Cond) else fact
+
+    def _set(self, name: str, size: Setting) -> None:
+        if isinstance(size, list | tuple):
+            self._read(_core.model_set_list, name, tuple(map(self._own_dim, size)))
+        else:
+            self._read(
+                _core.model_set, name, self._own_dim(int(size) if isinstance(size, bool) else size)
+            )
 
     def _read(self, function: Callable[..., T], *args: object) -> T:
         self._source.check()
@@ -167,7 +188,7 @@ class Model:
         """Oddities of the file."""
         return self._notes(WARNINGS)
 
-    def specialize(self, sizes: Mapping[str, DimLike] | None = None, /, **named: DimLike) -> Model:
+    def specialize(self, sizes: Mapping[str, Setting] | None = None, /, **named: Setting) -> Model:
         """The same model with more of its input dims given values."""
         other = copy.copy(self)
         other._infer({**self._sizes, **(sizes or {}), **named})

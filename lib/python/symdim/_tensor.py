@@ -182,6 +182,8 @@ class Note:
     dim: Dim | None
     verdict: Verdict | None
     """Only from `Model.check`: whether a declared shape is proved, refuted or unknown."""
+    bound: Dim | None = None
+    """Only from `Model.unknowns`: a formula in the input dims that `dim` never exceeds."""
 
     def __str__(self) -> str:
         return self.text
@@ -204,6 +206,7 @@ def to_notes(
             None if cond is None else Cond(context, cond),
             None if dim is None else Dim(context, dim),
             VERDICTS[verdict] if judged else None,
+            None if bound is None else Dim(context, bound),
         )
-        for text, node, operator, tensor, axis, cond, dim, verdict in rows
+        for text, node, operator, tensor, axis, cond, dim, verdict, bound in rows
     )
