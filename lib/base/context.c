@@ -13,9 +13,11 @@ const char *sd_version(void)
 
 sd_ctx *sd_ctx_new(void)
 {
-    sd_ctx *cx = calloc(1, sizeof *cx);
-    if (cx)
-        mpz_init(cx->big);
+    sd_ctx *cx = malloc(sizeof *cx);
+    if (!cx)
+        return NULL;
+    memset(cx, 0, offsetof(sd_ctx, recent_monomials));
+    mpz_init(cx->big);
     return cx;
 }
 

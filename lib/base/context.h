@@ -48,9 +48,12 @@ struct sd_ctx {
     struct {
         struct cached_result {
             uint32_t a, b, result;
-        } sums[512], products[512], monomials[4096];
+        } sums[512], products[512];
+        bool has_monomials; /* those below have been cleared */
     } recent;
     char message[MESSAGE_SIZE];
+    /* Last, and cleared on first use: that takes as long as a tenth of a typical proof. */
+    struct cached_result recent_monomials[4096];
 };
 
 static inline bool failed(const sd_ctx *cx)

@@ -17,7 +17,9 @@ static bool is_letter(char c)
 
 static bool is_among(char c, const char *set)
 {
-    return c && strchr(set, c);
+    while (*set && *set != c)
+        set++;
+    return *set;
 }
 
 static const char *skip_word(const char *at, const char *end)
@@ -159,7 +161,7 @@ struct lexer lexer_start(sd_ctx *cx, struct slice source, bool typed)
 
 bool lexer_accept(struct lexer *lexer, const char *text)
 {
-    if (lexer->kind == TOKEN_END || !slice_is(lexer->meaning, text))
+    if (lexer->kind == TOKEN_END || *lexer->meaning.at != *text || !slice_is(lexer->meaning, text))
         return false;
     lexer_advance(lexer);
     return true;

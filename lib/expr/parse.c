@@ -88,6 +88,8 @@ struct fraction as_fraction(struct parser *p, struct value value)
 
 struct fraction whole_if_exact(sd_ctx *cx, struct fraction dim)
 {
+    if (dim.bottom == ONE)
+        return dim;
     sd_expr quotient = poly_quotient(cx, dim.top, dim.bottom);
     bool exact = quotient && range_excludes_zero(expr_range(cx, dim.bottom, DECLARED_BOUNDS));
     return exact ? whole(quotient) : dim;

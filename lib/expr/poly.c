@@ -1,6 +1,8 @@
 /* Sums and products. Terms are gathered on the context's stack, and only the result is interned. */
 #include "expr/expr.h"
 
+#include <string.h>
+
 /* Writes j*a + k*b, for sorted terms and nonzero j and k, and returns the number of terms. */
 __attribute__((always_inline)) static inline uint32_t merge(sd_ctx *cx, struct term *out, num j,
                                                             struct poly a, num k, struct poly b)
@@ -133,7 +135,11 @@ __attribute__((noinline)) static sd_expr merge_atoms(sd_ctx *cx, sd_expr a, sd_e
 static inline sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     sd_expr low = a < b ? a : b, high = a < b ? b : a;
-    struct cached_result *slot = slot_for(cx->recent.monomials, low, high);
+    if (!cx->recent.has_monomials) {
+        memset(cx->recent_monomials, 0, sizeof cx->recent_monomials);
+        cx->recent.has_monomials = true;
+    }
+    struct cached_result *slot = slot_for(cx->recent_monomials, low, high);
     if (!is_cached(cx, slot, low, high))
         *slot = (struct cached_result){low, high, merge_atoms(cx, low, high)};
     return slot->result;

@@ -1,3 +1,4 @@
+#include "base/context.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -154,8 +155,18 @@ START_TEST(a_condition_keeps_a_cancelled_divisor)
 }
 END_TEST
 
+START_TEST(a_quoted_name_read_again_takes_no_memory)
+{
+    sd_expr first = dim("'x:0' + name('y\\x3a0')");
+    const char *next = cx->arena.next;
+    ck_assert_uint_eq(dim("'x:0' + name('y\\x3a0')"), first);
+    ck_assert_ptr_eq(cx->arena.next, next);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_quoted_name_read_again_takes_no_memory);
     add_table_test(tests, errors_name_the_cause_and_the_column, rejected);
     tcase_add_loop_test(tests, deep_nesting_is_refused, 0, 2);
     add_table_test(tests, shapes_read_as_people_type_them, shapes);
