@@ -37,7 +37,7 @@ struct command {
 };
 
 extern const struct command simplify_command, prove_command, reshape_command, infer_command,
-    check_command, explain_command;
+    check_command, explain_command, sizes_command, cost_command;
 
 /* ---- options.c ---- */
 
@@ -51,6 +51,8 @@ bool apply_each(const struct arguments *arguments, sd_model *model, const char *
 /* Ranges go first, since a name's lower bound is fixed when it is first used. */
 bool apply_ranges(const struct arguments *arguments, sd_model *model);
 bool apply_assumptions(const struct arguments *arguments, sd_model *model);
+/* One --range, whose name is declared to be at least 1 even where the range starts above that. */
+void apply_wide_range(sd_ctx *cx, sd_model *model, const char *text);
 /* If so, infer_model applies those two. */
 bool reads_model(const struct command *command, const struct arguments *arguments);
 void print_help(const struct command *command);
@@ -126,6 +128,9 @@ const char *readable(sd_model *model, const char *text);
 void print_short_names(sd_ctx *cx, sd_model *model);
 /* Opens a model, applies the facts and --set and infers it. Close it even if that failed. */
 sd_model *infer_model(const struct arguments *arguments, const char *path);
+/* The same, but --range and --assume become facts only afterwards, so that the sizes outside them
+ * can still be spoken of. */
+sd_model *infer_model_freely(const struct arguments *arguments, const char *path);
 /* Prints the model's warnings, and frees it. */
 void close_model(sd_model *model);
 /* Steps from a *place of 0 through the tensors that have a role, the outputs in the graph's order.

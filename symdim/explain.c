@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include <string.h>
+
 static const char *dim_text(sd_ctx *cx, sd_model *model, sd_expr dim)
 {
     return dim ? readable(model, sd_text(cx, dim)) : "?";
@@ -73,11 +75,64 @@ static void print_explanation(sd_ctx *cx, sd_model *model, size_t index)
     print_short_names(cx, model);
 }
 
+/* ---- Nodes ---- */
+
+enum { MAX_PORTS = 256 }; /* of a node, that are explained */
+
+/* By its name as it is, or as reports print it. */
+static size_t find_node(sd_ctx *cx, sd_model *model, const char *name)
+{
+    for (size_t i = 0; *name && i < sd_model_node_count(model); i++) {
+        const char *own = or_unknown(sd_model_node_name(model, i));
+        if (!strcmp(own, name) || !strcmp(sd_printable(cx, own), name))
+            return i;
+    }
+    return SD_NONE;
+}
+
+static bool is_inferred(sd_model *model, size_t index)
+{
+    return index != SD_NONE && sd_model_tensor_precision(model, index) != SD_SHAPE_UNVISITED;
+}
+
+/* A node stands for its outputs, or for its inputs if it cannot run. JSON has the first only. */
+static void explain_node(const struct arguments *arguments, sd_model *model, size_t node)
+{
+    sd_ctx *cx = arguments->cx;
+    size_t ports[MAX_PORTS], shown = 0;
+    for (int inputs = 0; inputs < 2 && !shown; inputs++) {
+        size_t count =
+            (inputs ? sd_model_node_inputs : sd_model_node_outputs)(model, node, ports, MAX_PORTS);
+        for (size_t i = 0; i < count && i < MAX_PORTS && !(shown && arguments->json); i++) {
+            if (!is_inferred(model, ports[i]))
+                continue;
+            if (!shown++ && !arguments->json)
+                printf("%s of %s\n", inputs ? "the inputs" : "the outputs",
+                       sd_printable(cx, arguments->operands[1]));
+            (arguments->json ? write_json : print_explanation)(cx, model, ports[i]);
+        }
+    }
+    if (!shown)
+        complain(cx, "the node '%s' was not inferred", sd_printable(cx, arguments->operands[1]));
+}
+
 static void explain(const struct arguments *arguments, sd_model *model)
 {
-    size_t index;
-    if (sd_model_find(model, arguments->operands[1], &index))
-        (arguments->json ? write_json : print_explanation)(arguments->cx, model, index);
+    sd_ctx *cx = arguments->cx;
+    const char *name = arguments->operands[1];
+    size_t index = SD_NONE, node = SD_NONE;
+    if (sd_status(cx))
+        return;
+    if (!sd_model_find(model, name, &index)) {
+        sd_clear_error(cx);
+        node = find_node(cx, model, name);
+    } else if (sd_model_failure(model) && !is_inferred(model, index)) {
+        node = sd_model_producer(model, index); /* one with no name goes by its output */
+    }
+    if (node != SD_NONE)
+        explain_node(arguments, model, node);
+    else if (sd_model_find(model, name, &index))
+        (arguments->json ? write_json : print_explanation)(cx, model, index);
 }
 
 static enum exit_status run(const struct arguments *arguments)
@@ -97,7 +152,8 @@ const struct command explain_command = {
     "MODEL TENSOR",
     "show how each dim of a tensor came about",
     "Traces each dim of a tensor back through the nodes that changed it, to an input\n"
-    "or to the node that made it unknown. 'symdim infer --all' lists the tensors.\n\n"
+    "or to the node that made it unknown. 'symdim infer --all' lists the tensors.\n"
+    "The name of a node stands for its outputs, or its inputs if it cannot run.\n\n"
     "  $ symdim explain model.onnx logits\n",
     flags,
     .fewest_operands = 2,

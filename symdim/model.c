@@ -32,22 +32,41 @@ static void warn_of_idle_names(sd_ctx *cx, sd_model *model, size_t first, size_t
     free(symbols);
 }
 
-sd_model *infer_model(const struct arguments *arguments, const char *path)
+static sd_model *open_and_infer(const struct arguments *arguments, const char *path, bool freely)
 {
     sd_ctx *cx = arguments->cx;
     sd_model *model = open_model(cx, path);
-    apply_ranges(arguments, model);
+    bool scoped = freely && sd_push(cx); /* the facts are then read only for their names */
+    if (freely)
+        apply_each(arguments, model, "--range", apply_wide_range);
+    else
+        apply_ranges(arguments, model);
     size_t ranged = sd_ctx_symbols(cx, NULL, 0);
     apply_each(arguments, model, "--set", allow_zeros);
     apply_each(arguments, model, "--set", apply_set);
     size_t set = sd_ctx_symbols(cx, NULL, 0);
     apply_assumptions(arguments, model);
     size_t assumed = sd_ctx_symbols(cx, NULL, 0);
+    if (scoped)
+        sd_pop(cx);
     sd_model_trust_declared(model, option(arguments, "trust-declared"));
     if (sd_model_infer(model)) {
         warn_of_idle_names(cx, model, 0, ranged);
         warn_of_idle_names(cx, model, set, assumed);
     }
+    return model;
+}
+
+sd_model *infer_model(const struct arguments *arguments, const char *path)
+{
+    return open_and_infer(arguments, path, false);
+}
+
+sd_model *infer_model_freely(const struct arguments *arguments, const char *path)
+{
+    sd_model *model = open_and_infer(arguments, path, true);
+    apply_each(arguments, model, "--range", apply_wide_range);
+    apply_assumptions(arguments, model);
     return model;
 }
 

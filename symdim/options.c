@@ -123,8 +123,9 @@ static bool is_word(const char *text, const char *word)
            !text[strlen(word) + strspn(text + strlen(word), " ")];
 }
 
-/* Cuts up NAME=LOW:HIGH in place, declares the name, and returns its bounds as a fact. */
-static sd_cond parse_range(sd_ctx *cx, sd_model *model, char *text)
+/* Cuts up NAME=LOW:HIGH in place, declares the name, and returns its bounds as a fact. If `wide`,
+ * a LOW above 1 is only part of that fact, and not of the name. */
+static sd_cond parse_range(sd_ctx *cx, sd_model *model, char *text, bool wide)
 {
     char *low_text = strrchr(text, '='), *high_text = low_text ? strchr(low_text, ':') : NULL;
     if (!high_text) {
@@ -139,20 +140,32 @@ static sd_cond parse_range(sd_ctx *cx, sd_model *model, char *text)
     if ((!is_signed && !parse_bound(cx, low_text, &low)) ||
         (!is_word(high_text, "inf") && !parse_bound(cx, high_text, &high)))
         return NULL;
-    sd_expr symbol = is_signed                            ? sd_symbol_signed(cx, name)
-                     : low && sd_to_int(cx, low, &lowest) ? sd_symbol_at_least(cx, name, lowest)
-                                                          : sd_symbol(cx, name);
-    return sd_compare(cx, symbol, SD_LE, high ? high : symbol);
+    sd_expr symbol = is_signed ? sd_symbol_signed(cx, name)
+                     : low && sd_to_int(cx, low, &lowest)
+                         ? sd_symbol_at_least(cx, name, wide && lowest > 1 ? 1 : lowest)
+                         : sd_symbol(cx, name);
+    sd_cond below = sd_compare(cx, symbol, SD_LE, high ? high : symbol);
+    return wide && lowest > 1 ? sd_and(cx, sd_compare(cx, symbol, SD_GE, low), below) : below;
 }
 
-static void apply_range(sd_ctx *cx, sd_model *model, const char *text)
+static void assume_range(sd_ctx *cx, sd_model *model, const char *text, bool wide)
 {
     char *copy = strdup(text);
     if (!copy)
         complain(cx, "out of memory");
     else
-        sd_assume(cx, parse_range(cx, model, copy));
+        sd_assume(cx, parse_range(cx, model, copy, wide));
     free(copy);
+}
+
+static void apply_range(sd_ctx *cx, sd_model *model, const char *text)
+{
+    assume_range(cx, model, text, false);
+}
+
+void apply_wide_range(sd_ctx *cx, sd_model *model, const char *text)
+{
+    assume_range(cx, model, text, true);
 }
 
 static void apply_assumption(sd_ctx *cx, sd_model *model, const char *text)

@@ -131,6 +131,25 @@ static enum exit_status decide(sd_ctx *cx, sd_model *model, sd_cond claim, bool 
     return status;
 }
 
+/* "Proved" is easily taken to mean that all the sizes in the ranges are legal. */
+static void warn_of_illegal_sizes(sd_ctx *cx, sd_model *model)
+{
+    sd_notes conditions = sd_model_notes(model, SD_REQUIRES),
+             assumptions = sd_model_notes(model, SD_ASSUMES);
+    for (size_t i = 0; i < sd_notes_count(conditions) + sd_notes_count(assumptions); i++) {
+        sd_note note = i < sd_notes_count(conditions)
+                           ? sd_notes_at(conditions, i)
+                           : sd_notes_at(assumptions, i - sd_notes_count(conditions));
+        if (sd_note_cond(note) && sd_prove(cx, sd_note_cond(note)) == SD_REFUTED) {
+            fprintf(stderr,
+                    "symdim: warning: the sizes given reach outside %s,\n"
+                    "  which is taken for granted here; 'symdim sizes --verify' checks them\n",
+                    sd_note_text(note));
+            return;
+        }
+    }
+}
+
 static enum exit_status run(const struct arguments *arguments)
 {
     sd_ctx *cx = arguments->cx;
@@ -139,6 +158,8 @@ static enum exit_status run(const struct arguments *arguments)
     if (!path && option(arguments, "set"))
         complain(cx, "--set needs --model; without one, use --assume");
     sd_model *model = path ? infer_model(arguments, path) : NULL;
+    if (option(arguments, "range") || option(arguments, "assume"))
+        warn_of_illegal_sizes(cx, model);
     sd_model_assume(model);
     sd_cond claim = path ? sd_model_parse_cond(model, text) : sd_parse_cond(cx, text);
     enum exit_status status = decide(cx, model, claim, arguments->json);

@@ -59,6 +59,9 @@ SD_API bool sd_model_infer(sd_model *model);
  * The values from there on are SD_SHAPE_UNVISITED. */
 SD_API bool sd_model_infer_partly(sd_model *model);
 
+/* A note with the node that the latest such call found unable to run, or NULL if there was none. */
+SD_API sd_note sd_model_failure(sd_model *model);
+
 /* ---- Results ---- */
 
 /* How many named values the model's graph and subgraphs have. They are numbered from 0, the main

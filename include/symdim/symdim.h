@@ -10,6 +10,7 @@
 #include <symdim/model.h>
 #include <symdim/node.h>
 #include <symdim/notes.h>
+#include <symdim/plan.h>
 #include <symdim/prove.h>
 #include <symdim/reshape.h>
 #include <symdim/tensor.h>

@@ -189,6 +189,7 @@ void infer_sequence_map(sd_ctx *cx, sd_node *n, void *pass)
         return;
     struct region region = region_open(pass, n, body);
     n->reason = "the items differ";
+    n->work = input(n, 0)->length;
     for (int i = 0; i < n->input_count; i++) {
         sd_tensor x = input(n, i);
         bind_port(pass, body->inputs.at[i],

@@ -4,7 +4,7 @@
 /* The work on subgraphs and functions is counted in visits to a node of ordinary width. */
 enum { SPARE_VISITS = 1 << 18, VISITS_PER_NODE = 64 };
 
-static void free_results(struct inference *inf)
+void free_results(struct inference *inf)
 {
     sd_ctx *cx = inf->cx;
     struct results *results = &inf->results;
@@ -17,6 +17,7 @@ static void free_results(struct inference *inf)
     vec_free(cx, &results->labels);
     vec_free(cx, &results->hazards);
     vec_free(cx, &results->sparings);
+    map_free(cx, &results->work);
     map_free(cx, &results->label_of);
     map_free(cx, &results->unknown_note);
     map_free(cx, &results->shown_tensors);
@@ -105,6 +106,14 @@ static void explain_unnamed(sd_ctx *cx)
                  message);
 }
 
+void pass_free(struct pass *pass)
+{
+    premises_free(&pass->premises);
+    table_free(pass->inf->cx, &pass->stand_in_table);
+    vec_free(pass->inf->cx, &pass->stand_ins);
+    map_free(pass->inf->cx, &pass->twins);
+}
+
 /* Walks the main graph as `pass` asks, and concludes the results unless it is a trial. */
 static bool run_pass(struct pass *pass, bool concludes)
 {
@@ -132,10 +141,7 @@ static bool run_pass(struct pass *pass, bool concludes)
     cx->series = outer_series;
     inf->running = false;
     sd_pop(cx);
-    premises_free(&pass->premises);
-    table_free(cx, &pass->stand_in_table);
-    vec_free(cx, &pass->stand_ins);
-    map_free(cx, &pass->twins);
+    pass_free(pass);
     return !failed(cx);
 }
 

@@ -31,6 +31,7 @@ struct handler {
 
 /* What one inference produced. */
 struct results {
+    struct map work;          /* see work_of */
     struct finding *findings; /* by value */
     struct handler *handlers; /* by operation */
     bool current, conditions_tidied, unknowns_bounded;
@@ -59,10 +60,23 @@ struct inference {
     struct setting *settings;                  /* one for each input dim; NULL if nothing is set */
     VEC(struct feed) feeds;
     uint32_t reached; /* how many of the main graph's nodes the latest walk got through */
+    const struct graph_node *culprit; /* that the latest failed walk stopped at, in any graph */
     bool trusts_declared, running;
 
     struct results results;
 };
+
+/* What a rule that has no row said when it last ran. */
+struct stated_work {
+    sd_expr amount; /* as in sd_node, or poison */
+    bool gave_up;
+};
+
+static inline struct stated_work work_of(const struct inference *inf, const struct graph_node *node)
+{
+    uint64_t work = map_get(&inf->results.work, (uint64_t)node->id + 1);
+    return (struct stated_work){(sd_expr)work, work >> 32};
+}
 
 static inline struct finding *finding_of(const struct inference *inf, const struct value *value)
 {
@@ -91,6 +105,7 @@ static inline struct setting setting_of(const struct inference *inf, const struc
 /* Starts one that is all zeros. */
 bool inference_start(struct inference *inf, struct network *net);
 void inference_free(struct inference *inf);
+void free_results(struct inference *inf);
 /* Replaces the results. A failure is not diagnosed. */
 bool run_inference(struct inference *inf);
 /* The same, but only for the first `steps` nodes in the main graph's order. */

@@ -330,6 +330,7 @@ void infer_loop(sd_ctx *cx, sd_node *n, void *pass)
     n->cause = CAUSE_LOOP;
     sd_expr trips =
         holds(cx, sd_not(cx, loop.entered)) ? ZERO : infer_trips(&loop, outputs, outputs + results);
+    n->work = trips;
     if (trips == ZERO) {
         skip(&loop);
         return;

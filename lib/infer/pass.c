@@ -49,6 +49,11 @@ static void run_node(struct walk *walk, const struct graph_node *node, sd_tensor
         made = (struct rule){.custom = rule->custom, .data = pass};
     run_rule(&walk->n, (rule ? rule->takes_pass : node->operation->function != NULL) ? &made : rule,
              outputs);
+    if (rule && !rule->row) {
+        map_put(walk->n.cx, &pass->inf->results.work, (uint64_t)node->id + 1,
+                (uint64_t)(walk->n.gave_up.text != NULL) << 32 | walk->n.work);
+        walk->n.work = SD_POISON;
+    }
     if (!pass->call && (pass->inf->trusts_declared || !has_rule(pass->inf, node)))
         stand_in_declared(walk, node, outputs);
 }
@@ -192,6 +197,7 @@ void infer_graph(struct pass *pass, const struct graph *graph)
         inf->reached = walk.step;
     if (failed(cx) && walk.step < graph->node_count) {
         const struct graph_node *node = current_node(&walk);
+        inf->culprit = walk.n.failed_inside ? inf->culprit : walk.n.origin;
         blame_node(inf, node, node->has_subgraph || node->operation->function);
     }
     for (size_t i = 0; i < walk.checkpoints.count; i++)

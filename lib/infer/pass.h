@@ -33,6 +33,8 @@ struct pass {
     struct map twins; /* by graph, once it has needed them */
 };
 
+void pass_free(struct pass *pass);
+
 /* How much an inference has noted. */
 struct mark {
     size_t notes[TOPIC_COUNT], hazards, stand_ins;

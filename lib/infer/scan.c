@@ -66,6 +66,15 @@ static void output_state(sd_node *n, int index, sd_tensor in, sd_tensor out)
                  has_rank(in) && has_rank(out) ? same_shape(n, in->shape, out->shape) : in->shape);
 }
 
+/* In opset 8 each row of the batch is scanned, for as many steps as its length says. */
+static sd_expr count_steps(sd_node *n, struct extent extent)
+{
+    if (n->opset >= 9 || !extent.batch)
+        return n->opset >= 9 ? extent.trips : SD_POISON;
+    sd_expr steps = sd_mul(n->cx, extent.batch, extent.trips);
+    return has_input(n, 0) ? unknown_up_to(n, steps, input_cause(n, 0)) : steps;
+}
+
 void infer_scan(sd_ctx *cx, sd_node *n, void *pass)
 {
     int count = n->input_count - (n->opset < 9);
@@ -87,6 +96,7 @@ void infer_scan(sd_ctx *cx, sd_node *n, void *pass)
     for (int i = 0; i < count; i++)
         bind_port(pass, body->inputs.at[i], slices[i]);
     infer_subgraph(pass, n, body);
+    n->work = count_steps(n, extent);
     for (int i = 0; i < n->output_count && !failed(cx); i++) {
         sd_tensor out = output_of(pass, body, (size_t)i);
         if (i < states)

@@ -115,8 +115,17 @@ bool sd_model_infer_partly(sd_model *model)
 {
     if (!model_idle(model))
         return false;
-    return run_inference(&model->inf) || (recover(model->cx, SD_ERR_IMPOSSIBLE) &&
-                                          run_inference_until(&model->inf, model->inf.reached));
+    model->failure.origin = model->inf.culprit = NULL;
+    if (run_inference(&model->inf) || !recover(model->cx, SD_ERR_IMPOSSIBLE))
+        return !failed(model->cx);
+    model->failure =
+        with_node(&model->inf, NOTE(.text = "it cannot run", .origin = model->inf.culprit));
+    return run_inference_until(&model->inf, model->inf.reached);
+}
+
+sd_note sd_model_failure(sd_model *model)
+{
+    return model_idle(model) && model->failure.origin ? &model->failure : NULL;
 }
 
 bool sd_model_save(sd_model *model, const char *path, unsigned flags)

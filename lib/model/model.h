@@ -11,6 +11,7 @@ struct sd_model {
     struct source source;
     struct network net;
     struct inference inf;
+    struct sd_remark failure;    /* of the latest sd_model_infer_partly, if it has a node */
     buffer written;              /* what sd_model_to_bytes gave last */
     sd_node shown_node;          /* and sd_model_node, */
     VEC(sd_tensor) shown_inputs; /* with these inputs */

@@ -1,6 +1,8 @@
 /* A node as callers read it, and as their rules describe its outputs. */
 #include "rule/rule.h"
 
+#include <symdim/plan.h>
+
 static bool in_rule(sd_node *node)
 {
     return node && !failed(node->cx) && transient_allows(node->cx, node->transient) &&
@@ -112,6 +114,15 @@ bool sd_node_require(sd_node *node, sd_cond condition)
     if (in_rule(node))
         need_cond(node, condition);
     return node && !failed(node->cx);
+}
+
+bool sd_node_set_macs(sd_node *node, sd_expr macs)
+{
+    if (!in_rule(node) || !expr_usable(node->cx, macs))
+        return false;
+    node->work = macs;
+    return expr_range(node->cx, macs, DECLARED_BOUNDS).high >= 0 ||
+           fail(node->cx, SD_ERR_ARGUMENT, "a cost cannot be %s", show(node->cx, macs));
 }
 
 sd_expr sd_node_unknown(sd_node *node, const char *reason)

@@ -24,8 +24,10 @@ class RandomCaller:
         skipped = ("model_open", "model_save", "register_rule")
         self.parameters = {name: letters for name, letters, _ in ROWS if name not in skipped}
         self.results = {name: LETTERS.get(kind) for name, _, kind in ROWS}
-        self.results.update(model_from_bytes="m", reshape_in_order="p", join_facts="A")
-        self.pools = {letter: [None] for letter in "dctpmnrA"}
+        self.results.update(
+            model_from_bytes="m", reshape_in_order="p", join_facts="A", evaluator_new="e"
+        )
+        self.pools = {letter: [None] for letter in "dctpmnrAe"}
         self.pools.update(
             i=INTS, l=INTS, s=TEXTS, b=[chain(["n"], "A", "Relu", domain=""), b"\xff"]
         )

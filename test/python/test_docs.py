@@ -12,6 +12,9 @@ class GuideTest(ContextTest):
     def test_so_do_those_for_compiler_writers(self):
         self.check("compilers.md", 8)
 
+    def test_and_those_on_planning(self):
+        self.check("planning.md", 8)
+
     def check(self, page, fewest):
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(ROOT)

@@ -60,6 +60,7 @@ enum py_kind {
     TENSOR = 't',
     RESHAPE = 'p',
     MODEL = 'm',
+    EVALUATOR = 'e',
     NODE = 'n',
     RULE_NODE = 'r'
 };
@@ -76,6 +77,7 @@ union py_value {
     sd_reshape reshape;
     sd_model *model;
     sd_node *node;
+    struct py_evaluator *evaluator;
     sd_shape shape;
     struct {
         size_t count;
@@ -143,6 +145,7 @@ PyObject *py_from_reshape(struct py_context *, sd_reshape);
 PyObject *py_from_model(struct py_context *, sd_model *);
 PyObject *py_from_node(struct py_context *, sd_node *);
 PyObject *py_from_shape(struct py_context *, sd_shape);
+PyObject *py_from_note(struct py_context *, sd_note);
 PyObject *py_from_notes(struct py_context *, sd_notes);
 /* The container, element type, shape, elements and item. */
 PyObject *py_from_description(struct py_context *, sd_tensor);
@@ -183,6 +186,11 @@ PyObject *py_numbers(struct py_context *, py_lister *list, const union py_value 
 PyObject *py_from_operator(struct py_context *, const sd_node *);
 /* The name, kind and value of each. Numbers come in a tuple, even a single one. */
 PyObject *py_from_attributes(struct py_context *, const sd_node *);
+
+/* ---- plan.c ---- */
+
+py_body py_model_cost, py_model_sizes, py_model_fit, py_evaluator_new, py_evaluator_run;
+void py_free_evaluator(struct py_evaluator *);
 
 /* ---- functions.c ---- */
 

@@ -39,6 +39,8 @@ static void free_value(enum py_kind kind, union py_value value)
         sd_model_free(value.model);
     else if (kind == NODE)
         sd_node_free(value.node);
+    else if (kind == EVALUATOR)
+        py_free_evaluator(value.evaluator);
 }
 
 PyObject *py_handle(struct py_context *context, enum py_kind kind, union py_value value)

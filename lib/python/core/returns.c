@@ -75,15 +75,21 @@ PyObject *py_from_shape(struct py_context *context, sd_shape shape)
     return py_tuple(context, (size_t)shape.rank, shape.dims, dim_at);
 }
 
-static PyObject *note_at(struct py_context *context, const void *notes, size_t index)
+PyObject *py_from_note(struct py_context *context, sd_note note)
 {
-    sd_note note = sd_notes_at(notes, index);
+    if (!note)
+        return Py_NewRef(Py_None);
     return Py_BuildValue(
         "NNNNiNNiN", py_from_text(context, sd_note_text(note)),
         py_from_text(context, sd_note_node(note)), py_from_text(context, sd_note_operator(note)),
         py_from_text(context, sd_note_tensor(note)), sd_note_axis(note),
         py_from_cond(context, sd_note_cond(note)), py_from_dim(context, sd_note_dim(note)),
         sd_note_verdict(note), py_from_dim(context, sd_note_bound(note)));
+}
+
+static PyObject *note_at(struct py_context *context, const void *notes, size_t index)
+{
+    return py_from_note(context, sd_notes_at(notes, index));
 }
 
 PyObject *py_from_notes(struct py_context *context, sd_notes notes)

@@ -37,10 +37,12 @@ from ._errors import (
     ParseError,
     UndecidedError,
 )
+from ._evaluator import Evaluator, ShapeEvaluator
 from ._graph import Graph, GraphNode, Value
 from ._infer_shapes import infer_shapes
 from ._model import Model
 from ._node import Inference, infer_node
+from ._plan import Cost, DimSizes, Fit, Measure, NodeCost, Sizes, Verification
 from ._prove import Proof, assuming, bounds, exact_quotient, known_divisor, prove, simplify
 from ._reshape import DIALECTS, Reshape, reshape, reshape_like
 from ._rules import Node, rule
@@ -56,26 +58,35 @@ __all__ = [
     "Context",
     "ContextError",
     "ContradictionError",
+    "Cost",
     "Dim",
+    "DimSizes",
     "DivisionError",
     "Error",
+    "Evaluator",
     "FileError",
+    "Fit",
     "FormatError",
     "Graph",
     "GraphNode",
     "ImpossibleError",
     "Inference",
     "LimitError",
+    "Measure",
     "Model",
     "Node",
+    "NodeCost",
     "Note",
     "OutOfMemoryError",
     "ParseError",
     "Proof",
     "Reshape",
+    "ShapeEvaluator",
+    "Sizes",
     "Tensor",
     "UndecidedError",
     "Value",
+    "Verification",
     "assuming",
     "bounds",
     "c_source",

@@ -1,5 +1,7 @@
 """The exceptions."""
 
+from typing import Any
+
 
 class Error(Exception):
     """The base of symdim's exceptions."""
@@ -39,6 +41,15 @@ class ContradictionError(Error, ValueError):
 
 class ImpossibleError(Error, ValueError):
     """A reshape, node or model runs at no size, or not at the sizes set."""
+
+    node: str | None = None
+    """For a model: the name of the node that cannot run, if it is a node's fault."""
+    operator: str | None = None
+    model: Any = None
+    """The `Model` as far as it was inferred, for its `tensors` and `explain`. It is not pickled."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), self.args, {**vars(self), "model": None}
 
 
 class FileError(Error, OSError):

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from types import MappingProxyType
 from typing import TypeAlias, TypeVar
 
@@ -15,8 +16,10 @@ from ._algebra import symbol
 from ._blocks import Block
 from ._context import Context, assumed, entered
 from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, dim_handle, to_dims
-from ._errors import ArgumentError
+from ._errors import ArgumentError, ImpossibleError
+from ._evaluator import ShapeEvaluator
 from ._graph import Graph, GraphNode, Value
+from ._plan import Cost, Sizes, find_sizes, to_cost
 from ._prove import Proof, as_facts, decide, one_or_more
 from ._rules import Rules, install_rules
 from ._source import Buffer, Path, Proto, source_of
@@ -25,7 +28,8 @@ from ._tensor import ASSUMES, REQUIRES, UNKNOWNS, WARNINGS, Note, Tensor, to_not
 T = TypeVar("T")
 Ranges: TypeAlias = "Mapping[str, tuple[float | None, int | None]]"
 Setting: TypeAlias = "DimLike | list[DimLike] | tuple[DimLike, ...]"
-INPUT = 1  # of sd_model_tensor_role
+INPUT, NESTED = 1, 8  # of sd_model_tensor_role
+UNVISITED = 3  # of sd_precision
 
 
 class Model:
@@ -73,7 +77,25 @@ class Model:
         facts += map(self._own_fact, self._assume)
         self._facts = context._join(as_facts(context, facts))
         self._read(_core.model_trust_declared, self._trust_declared)
-        self._ask(_core.model_infer)
+        self._failure = ""
+        try:
+            self._ask(_core.model_infer)
+        except ImpossibleError as error:
+            self._describe_failure(error)
+            raise
+
+    def _describe_failure(self, error: ImpossibleError) -> None:
+        try:
+            row = self._ask(_core.model_infer_partly)
+        except ImpossibleError:  # the inputs are at fault, and no node
+            return
+        if row is not None:
+            (note,) = to_notes(self._context, [row])
+            error.node, error.operator, error.model = note.node, note.operator, self
+            self._failure = str(error)
+            precision = partial(self._read, _core.model_tensor_precision)
+            reached = (each for each in self._indices() if precision(each) != UNVISITED)
+            self._tensors = MappingProxyType(self._read_tensors(reached))
 
     def _dim_name(self, name: str) -> str:
         return self._read(_core.model_dim_name, name) if isinstance(name, str) else name
@@ -100,6 +122,8 @@ class Model:
 
     def _ask(self, function: Callable[..., T], *args: object) -> T:
         """Like `_read`, for a function that may infer: under the model's facts and rules."""
+        if self._failure and function is not _core.model_explain:
+            raise ImpossibleError(self._failure)
         self._source.check()
         install_rules(self._context)
         return self._context._call(function, self._facts, self._handle, *args)
@@ -212,13 +236,63 @@ class Model:
         return replace(proof, has_unknown=bool(self._read(_core.model_has_unknown, handle)))
 
     def explain(self, name: str, axis: int | None = None) -> tuple[Note, ...]:
-        """The steps that made one dim, the latest first; with no axis, why the rank is unknown."""
+        """The steps that made one dim, the latest first; with no axis, why the rank is unknown.
+
+        The name of a node stands for its first output.
+        """
+        name = name if name in self.tensors else self._output_of(name)
         shape = self.tensors[name].shape
         if axis is None and shape is not None:
             raise ArgumentError(f"{name!r} has a known rank: name one of its axes")
         axis = -1 if axis is None or shape is None else range(len(shape))[axis]
         rows = self._ask(_core.model_explain, self._read(_core.model_find, name), axis)
         return to_notes(self._context, rows)
+
+    def _output_of(self, node: str) -> str:
+        for each in self.nodes:
+            if each.name == node and any(each.outputs):
+                return next(output.name for output in each.outputs if output)
+        return node
+
+    def cost(self) -> Cost:
+        """Counts the multiply-accumulates, the weights and the peak of live tensors."""
+        return to_cost(self._context, self._ask(_core.model_cost))
+
+    def sizes(
+        self, ranges: Ranges | None = None, *, assume: CondLike | Iterable[CondLike] = ()
+    ) -> Sizes:
+        """The legal sizes within these ranges and facts, and the model's own.
+
+        Give ranges here and not to the model, so that sizes outside them can be suggested. Only a
+        range that lets a dim be 0 must be the model's.
+        """
+        context, symbols = self._context, self.symbols
+        facts = [*map(self._own_fact, one_or_more(assume))]
+        for key, (low, high) in (ranges or {}).items():
+            name = self._dim_name(key)
+            if name not in symbols:
+                raise ArgumentError(f"the model has no dim {name!r}")
+            if low is not None and low < min(1, self._read_low(symbols[name])):
+                raise ArgumentError(f"only the model's own ranges can let {name} be {low}")
+            facts += [] if low is None or low < 1 else [symbols[name] >= int(low)]
+            facts += [] if high is None else [symbols[name] <= high]
+        allowed = context._join((self._facts, *as_facts(context, facts)))
+
+        def ask(function: Callable[..., T], argument: int) -> T:
+            self._source.check()
+            install_rules(context)
+            return context._call(function, allowed, self._handle, argument)
+
+        return find_sizes(context, list(symbols), ask)
+
+    def _read_low(self, dim: Dim) -> int:
+        return self._context._call(_core.symbol_low, dim._handle)
+
+    def compile(self) -> ShapeEvaluator:
+        """Compiles the shapes, the conditions and the assumptions, to evaluate at each new size."""
+        role = partial(self._read, _core.model_tensor_role)
+        tensors = self._read_tensors(each for each in self._indices() if not role(each) & NESTED)
+        return ShapeEvaluator(self.symbols, tensors, (*self.requires, *self.assumes))
 
     def check(self) -> tuple[Note, ...]:
         """Audits the shapes that the file declares: a note with a verdict for each."""

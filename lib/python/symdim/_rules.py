@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 from . import _core
 from ._blocks import Block
 from ._context import Context, entered
-from ._dims import CondLike, Dim, Owned, cond_handle
+from ._dims import CondLike, Dim, DimLike, Owned, cond_handle, dim_handle
 from ._errors import ImpossibleError
 from ._graph import to_attributes
 from ._tensor import Tensor, tensor_handle, to_tensor
@@ -86,6 +86,10 @@ class Node(Owned):
         """States what the node needs in order to run. Raises ImpossibleError if it never can."""
         for each in conditions:
             self._context._call(_core.node_require, self._handle, cond_handle(self._context, each))
+
+    def set_macs(self, macs: DimLike) -> None:
+        """States the node's multiply-accumulates. Without that, `Model.cost` cannot count it."""
+        self._context._call(_core.node_set_macs, self._handle, dim_handle(self._context, macs))
 
     def unknown(self, reason: str = "depends on data") -> Dim:
         """A new unknown size, which is at least 0."""
