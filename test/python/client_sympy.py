@@ -22,7 +22,8 @@ class SymPyTest(ContextTest):
         declare()
         for count in range(200):
             text = (random_dim if count % 2 else random_cond)(random, 2, CONSTANTS)
-            with suppress(symdim.DivisionError):
+            # PyTorch evaluates both arms of a select, and refuses a divisor that is plainly 0.
+            with suppress(symdim.DivisionError, ZeroDivisionError):
                 there = symdim.to_sympy(text, **options)
                 if there.has(sympy.zoo, sympy.nan):
                     continue  # SymPy has divided by each arm of a select, and one was 0
@@ -50,6 +51,10 @@ class SymPyTest(ContextTest):
 
         self.assert_text(symdim.from_sympy(functions.ModularIndexing(n, 4, 3)), "n//4 % 3")
         self.assert_text(symdim.from_sympy(functions.CleanDiv(n, m)), "n//m")
+        for text in ("n//m//-2", "n//m//(m - 3)"):
+            self.assertEqual(
+                symdim.to_sympy(text, torch=True).xreplace({n: sympy.S(1), m: sympy.S(2)}), 0
+            )
         with self.assertRaisesRegex(symdim.ArgumentError, "CeilToInt works on floats"):
             symdim.from_sympy(functions.CeilToInt(functions.IntTrueDiv(n, 3)))
 

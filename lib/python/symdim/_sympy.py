@@ -83,7 +83,11 @@ def from_sympy(expression: Any) -> Any:
 
 def _constructors(sympy: Any, torch: bool) -> dict[str, Callable[..., Any]]:
     library = import_module("torch.utils._sympy.functions") if torch else sympy
-    floordiv = library.FloorDiv if torch else lambda a, b: sympy.floor(a / b)
+
+    def floordiv(a: Any, b: Any) -> Any:
+        """PyTorch merges x//y//z into x//(y*z), which is wrong if z is negative."""
+        a, b = (-a, -b) if torch and b.is_negative else (a, b)
+        return library.FloorDiv(a, b) if torch and b.is_nonnegative else sympy.floor(a / b)
 
     def select(condition: Any, then: Any, otherwise: Any) -> Any:
         return sympy.Piecewise((then, condition), (otherwise, True))
