@@ -95,27 +95,30 @@ static void write_ports(struct json *json, const char *key, sd_notes ports)
     json_close(json, ']');
 }
 
+/* Either list may be NULL. */
 static void write_nodes(struct json *json, const char *key, sd_notes bytes, sd_notes macs)
 {
     json_line(json);
     json_key(json, key);
     json_open(json, '[');
-    for (size_t i = 0; i < sd_notes_count(bytes); i++) {
+    for (size_t i = 0; i < sd_notes_count(macs ? macs : bytes); i++) {
         json_line(json);
         json_open(json, '{');
-        json_node(json, sd_notes_at(bytes, i));
+        json_node(json, sd_notes_at(macs ? macs : bytes, i));
         if (macs) {
             json_key(json, "macs");
             json_dim(json, sd_note_dim(sd_notes_at(macs, i)));
         }
-        json_key(json, "bytes");
-        json_dim(json, sd_note_dim(sd_notes_at(bytes, i)));
+        if (bytes) {
+            json_key(json, "bytes");
+            json_dim(json, sd_note_dim(sd_notes_at(bytes, i)));
+        }
         json_close(json, '}');
     }
     json_close(json, ']');
 }
 
-static void write_json(sd_ctx *cx, const sd_cost *cost)
+static void write_json(sd_ctx *cx, const sd_cost *cost, bool all)
 {
     struct json json = {cx};
     json_open(&json, '{');
@@ -125,7 +128,7 @@ static void write_json(sd_ctx *cx, const sd_cost *cost)
     write_ports(&json, "inputs", sd_cost_breakdown(cost, SD_INPUT_BYTES));
     write_ports(&json, "outputs", sd_cost_breakdown(cost, SD_OUTPUT_BYTES));
     write_nodes(&json, "peak", sd_cost_breakdown(cost, SD_PEAK_NODES), NULL);
-    write_nodes(&json, "nodes", sd_cost_breakdown(cost, SD_NODE_BYTES),
+    write_nodes(&json, "nodes", all ? sd_cost_breakdown(cost, SD_NODE_BYTES) : NULL,
                 sd_cost_breakdown(cost, SD_NODE_MACS));
     json_close(&json, '}');
     putchar('\n');
@@ -137,7 +140,7 @@ static enum exit_status run(const struct arguments *arguments)
     struct plan plan = open_plan(cx, infer_model(arguments, arguments->operands[0]));
     sd_cost *cost = sd_model_cost(plan.model);
     if (cost && arguments->json)
-        write_json(cx, cost);
+        write_json(cx, cost, option(arguments, "all"));
     else if (cost && (plan.sizes = sd_model_sizes(plan.model)))
         print_cost(&plan, cost, option(arguments, "all"));
     sd_cost_free(cost);

@@ -67,6 +67,9 @@ void text_print(struct text *text, const char *lead)
 
 double magnitude(sd_ctx *cx, sd_expr e)
 {
+    int64_t small;
+    if (e && sd_to_int(cx, e, &small))
+        return (double)small;
     const char *digits = e && !sd_symbols(cx, e, NULL, 0) ? sd_text(cx, e) : NULL;
     return digits ? strtod(digits, NULL) : -1;
 }

@@ -131,8 +131,10 @@ void infer_if(sd_ctx *cx, sd_node *n, void *pass)
     if (only >= 0) {
         need_cond(n, case_condition(cx, test, only));
         take_branch(pass, n, branches[only], branches[!only], outputs);
+        n->work = failed(cx) ? SD_POISON : ONE;
         return;
     }
+    n->work = failed(cx) ? SD_POISON : ONE;
     need_by_cases(n, test, needs);
     compare_branches(n, results[1], results[0]);
     join_branches(n, test, results[1], results[0]);

@@ -66,16 +66,10 @@ struct inference {
     struct results results;
 };
 
-/* What a rule that has no row said when it last ran. */
-struct stated_work {
-    sd_expr amount; /* as in sd_node, or poison */
-    bool gave_up;
-};
-
-static inline struct stated_work work_of(const struct inference *inf, const struct graph_node *node)
+/* The work that a node's rule, which has no row, stated when it last ran; or poison. */
+static inline sd_expr work_of(const struct inference *inf, const struct graph_node *node)
 {
-    uint64_t work = map_get(&inf->results.work, (uint64_t)node->id + 1);
-    return (struct stated_work){(sd_expr)work, work >> 32};
+    return (sd_expr)map_get(&inf->results.work, (uint64_t)node->id + 1);
 }
 
 static inline struct finding *finding_of(const struct inference *inf, const struct value *value)

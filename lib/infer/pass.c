@@ -50,8 +50,7 @@ static void run_node(struct walk *walk, const struct graph_node *node, sd_tensor
     run_rule(&walk->n, (rule ? rule->takes_pass : node->operation->function != NULL) ? &made : rule,
              outputs);
     if (rule && !rule->row) {
-        map_put(walk->n.cx, &pass->inf->results.work, (uint64_t)node->id + 1,
-                (uint64_t)(walk->n.gave_up.text != NULL) << 32 | walk->n.work);
+        map_put(walk->n.cx, &pass->inf->results.work, (uint64_t)node->id + 1, walk->n.work);
         walk->n.work = SD_POISON;
     }
     if (!pass->call && (pass->inf->trusts_declared || !has_rule(pass->inf, node)))

@@ -209,7 +209,7 @@ bool dominates(struct peak *peak, const struct moment *a, const struct moment *b
 bool blend_dominates(struct peak *peak, const struct moment *a, const struct moment *other,
                      const struct moment *b)
 {
-    static const num weights[] = {1, 4, 8, 16, 32, 48, 56, 60, 63};
+    static const num weights[] = {2, 12, 32, 52, 62};
     for (size_t i = 0; i < COUNT_OF(weights); i++) {
         struct share shares[] = {
             {a, weights[i]}, {other, BLEND_PARTS - weights[i]}, {b, -BLEND_PARTS}};

@@ -163,7 +163,7 @@ static sd_expr tally_if(struct holder holder)
         input_type(n, 0) == SD_BOOL ? sd_tensor_value(n->cx, n->inputs[0], 0) : SD_POISON;
     bool may_be_yes = yes && has_results(tally->inf, yes),
          may_be_no = no && has_results(tally->inf, no);
-    if (!yes || !no || (work_of(tally->inf, holder.node).gave_up && !(may_be_yes && may_be_no)))
+    if (!yes || !no || !work_of(tally->inf, holder.node))
         return leave_out_within(holder, "a branch was not inferred");
     if (test == ONE || test == ZERO || !may_be_yes || !may_be_no)
         return tally_branch(holder, test == ONE || (test != ZERO && may_be_yes) ? yes : no, ONE);
@@ -195,7 +195,7 @@ static sd_expr tally_body(struct holder holder, bool is_loop)
     struct tally *tally = holder.tally;
     sd_ctx *cx = holder.n->cx;
     const struct graph *body = graph_named(holder.n, "body");
-    sd_expr trips = work_of(tally->inf, holder.node).amount;
+    sd_expr trips = work_of(tally->inf, holder.node);
     trips = trips ? simplify(cx, trips) : SD_POISON;
     if (trips == ZERO)
         return ZERO;

@@ -178,7 +178,7 @@ static sd_expr unbounded_macs(struct run *run, const struct graph_node *node, co
     if (rule && rule->row)
         return rule->row->cost ? cost_by_row(present(run, node), rule->row, obstacle) : ZERO;
     if (rule && !rule->takes_pass)
-        return work_of(inf, node).amount;
+        return work_of(inf, node);
     return has_rule(inf, node) ? ZERO : SD_POISON;
 }
 

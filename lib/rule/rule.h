@@ -103,7 +103,7 @@ struct sd_node {
     enum cause cause;   /* of what the rule leaves unknown: that of its inputs, unless it says */
     const char *reason; /* for a dim that it leaves poison, in place of the cause's words */
     struct sd_remark gave_up; /* why: its cause and text */
-    sd_expr work; /* as a rule with no row states it: its MACs, or the runs of its body */
+    sd_expr work; /* as a rule with no row states it: its MACs, or how often it runs a subgraph */
 };
 
 /* Zeroed memory that lasts until the rule ends. NULL on failure. */

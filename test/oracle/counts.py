@@ -2,11 +2,13 @@
 
 Holds `symdim cost` against a count made from recorded shapes, at every recorded size. Beside each
 NAME.onnx, NAME.truth.json has the sizes of some runs under "runs", and the type and shapes of each
-tensor of the main graph under "tensors". Subgraphs are not recorded, so in a model that has any,
-each other node is compared by itself, and the totals must not be below what is recorded.
+tensor of the main graph under "tensors", with the values of small ones. Subgraphs are not
+recorded, so in a model that has any, each other node is compared by itself, and the totals must not
+be below what is recorded.
 """
 
 import functools
+import itertools
 import json
 import math
 import subprocess
@@ -105,15 +107,17 @@ def einsum_macs(equation: str, shapes: Sequence[Shape]) -> int:
     return math.prod(sizes.values()) if len(shapes) > 1 else 0
 
 
-def attention_macs(node: Node, ins: Sequence[Shape], outs: Sequence[Shape]) -> int:
+def attention_macs(node: Node, ins: Sequence[Shape], outs: Sequence[Shape], total: Shape) -> int:
     """Each element of the result sums over the keys, and as many products score them."""
     if node.op == "Attention":
         keys = ins[0][1] + (ins[4][3] if len(ins) > 4 and ins[4] else 0)
         return math.prod(ins[0]) * ins[1][1] + 2 * math.prod(outs[0]) * keys
+    if node.op == "GroupQueryAttention":  # its cache may be longer than the part in use
+        return 2 * math.prod(outs[0]) * total[0]
     return 2 * math.prod(outs[0]) * (outs[1][2] if len(outs) > 1 else ins[1][1])
 
 
-def node_macs(node: Node, shapes: Mapping[str, Shape]) -> int:
+def node_macs(node: Node, shapes: Mapping[str, Shape], values: Mapping[str, Shape]) -> int:
     ins, outs = ([shapes.get(x, ()) for x in names] for names in (node.inputs, node.outputs))
     if "MatMul" in node.op or "Gemm" in node.op:
         return math.prod(outs[0]) * ins[0][-2 if node.number("transA") else -1]
@@ -126,19 +130,27 @@ def node_macs(node: Node, shapes: Mapping[str, Shape]) -> int:
         return ins[0][0] * ins[0][1] * (math.prod(ins[1]) + math.prod(ins[2]))
     if node.op == "Einsum":
         return einsum_macs(text(find(node.attributes["equation"], 4)[0]), ins)
-    return attention_macs(node, ins, outs) if node.op.endswith("Attention") else 0
+    total = values.get(node.inputs[6], ()) if len(node.inputs) > 6 else ()
+    return attention_macs(node, ins, outs, total) if node.op.endswith("Attention") else 0
 
 
-def alive_bytes(graph: bytes, nodes: Sequence[Node], sizes: Mapping[str, int]) -> list[int]:
+def lifespans(graph: bytes, nodes: Sequence[Node]) -> dict[str, range]:
+    """The steps at which each input and each node's output is alive."""
     last = {name: step for step, node in enumerate(nodes) for name in node.reads()}
     last |= dict.fromkeys(map(text, find(graph, 12, 1)), len(nodes))
-    alive = {*map(text, find(graph, 11, 1))} - {*map(text, find(graph, 5, 8))}
-    totals = []
-    for step, node in enumerate(nodes):
-        alive |= {name for name in node.outputs if name}
-        totals.append(sum(sizes[name] for name in alive))
-        alive = {name for name in alive if last.get(name, -1) > step}
-    return totals
+    first = dict.fromkeys({*map(text, find(graph, 11, 1))} - {*map(text, find(graph, 5, 8))}, 0)
+    first |= {name: step for step, node in enumerate(nodes) for name in node.outputs if name}
+    return {x: range(step, min(last.get(x, step) + 1, len(nodes))) for x, step in first.items()}
+
+
+def alive_bytes(
+    nodes: Sequence[Node], spans: Mapping[str, range], sizes: Mapping[str, int]
+) -> list[int]:
+    changes = [0] * (len(nodes) + 1)
+    for name, span in spans.items():
+        changes[span.start] += sizes[name]
+        changes[span.stop] -= sizes[name]
+    return list(itertools.accumulate(changes[:-1]))
 
 
 @functools.cache
@@ -171,6 +183,7 @@ def differences(model: bytes, truth: Mapping[str, Any], cost: Mapping[str, Any])
     graph = find(model, 7)[0]
     nodes = nodes_of(graph)
     nested = any(node.graphs() for node in nodes)
+    spans = lifespans(graph, nodes)
     stated = {each["node"]: each for each in reversed(cost["nodes"])}
     if cost["weight_bytes"] != weight_bytes(graph):
         yield f"weight_bytes is {cost['weight_bytes']}, not {weight_bytes(graph)}"
@@ -180,8 +193,9 @@ def differences(model: bytes, truth: Mapping[str, Any], cost: Mapping[str, Any])
         }
         seen |= input_shapes(graph, seen, sizes)
         shapes = {name: shape for name, (_, shape) in seen.items()}
-        macs = [node_macs(node, shapes) for node in nodes]
-        alive = alive_bytes(graph, nodes, {name: size_in_bytes(*x) for name, x in seen.items()})
+        values = {name: x["values"][run] for name, x in truth["tensors"].items() if "values" in x}
+        macs = [node_macs(node, shapes, values) for node in nodes]
+        alive = alive_bytes(nodes, spans, {name: size_in_bytes(*x) for name, x in seen.items()})
         for key, real in (("macs", sum(macs)), ("peak_bytes", max(alive))):
             value = evaluate(cost[key], sizes)
             if value < real or (value > real and not nested and cost["accuracy"][key] == "exact"):
@@ -197,14 +211,15 @@ def judge(symdim: str, path: Path) -> tuple[str, str]:
     """An outcome, and what is to be said of it."""
     truth = json.loads(path.with_suffix(".truth.json").read_text())
     ranges = [word for name in truth["may_be_zero"] for word in ("--range", f"{name}=0:")]
-    cost = json.loads(subprocess.check_output([symdim, "cost", "--json", path, *ranges]))
+    nested = any(node.graphs() for node in nodes_of(find(path.read_bytes(), 7)[0]))
+    words = [symdim, "cost", "--json", str(path), *ranges, *["--all"] * nested]
+    cost = json.loads(subprocess.check_output(words))
     if cost["not_counted"]:
         return "partial", cost["not_counted"][0]["reason"]
     try:
         wrong = next(differences(path.read_bytes(), truth, cost), None)
     except KeyError as missing:
         return "not recorded", str(missing)
-    nested = any(node.graphs() for node in nodes_of(find(path.read_bytes(), 7)[0]))
     outcome = "bounded" if cost["bounded"] else "equal outside subgraphs" if nested else "equal"
     return ("WRONG", wrong) if wrong else (outcome, "")
 
