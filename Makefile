@@ -20,7 +20,7 @@ files = $(sort $(foreach entry,$(wildcard $(1:%=%/*)),$(filter $(2),$(entry)) $(
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call files,$(1),%.c))
 
 # The folders of lib/. Each layer depends only on those before it.
-LAYERS := base expr prove eval codegen reshape rule ops registry graph onnx infer report plan model
+LAYERS := base expr prove eval codegen reshape rule ops registry graph onnx infer report plan fold model
 LIB_OBJECTS := $(call objects,$(LAYERS:%=lib/%))
 COMMAND_OBJECTS := $(call objects,symdim)
 

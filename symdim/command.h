@@ -37,7 +37,7 @@ struct command {
 };
 
 extern const struct command simplify_command, prove_command, reshape_command, infer_command,
-    check_command, explain_command, sizes_command, cost_command;
+    check_command, explain_command, fold_command, sizes_command, cost_command;
 
 /* ---- options.c ---- */
 
@@ -97,6 +97,8 @@ void json_count(struct json *json, const char *key, long long count);
 /* ---- streams.c ---- */
 
 sd_model *open_model(sd_ctx *cx, const char *path);
+/* Whether -o is "-". Records an error if a model cannot go there. */
+bool goes_to_standard_output(const struct arguments *arguments);
 /* Writes the model if -o is given. Returns whether a report is to follow: not after an error, nor
  * if the model has gone to standard output. */
 bool save_model(const struct arguments *arguments, sd_model *model, unsigned flags);
@@ -140,6 +142,8 @@ bool next_tensor(sd_model *model, unsigned role, size_t *place, size_t *index);
 int print_reason(sd_note note, int column);
 /* Ends a line, of which `column` characters are printed, with the note's node if it has one. */
 void print_node(sd_ctx *cx, sd_note note, int column);
+/* Prints a title and the notes, if there are any. Without `all`, a long chain of axes is cut. */
+void print_conditions(sd_ctx *cx, sd_model *model, const char *title, sd_notes notes, bool all);
 /* The keys "node" and "operator". */
 void json_node(struct json *json, sd_note note);
 void write_inference_json(sd_ctx *cx, sd_model *model);

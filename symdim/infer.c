@@ -75,8 +75,7 @@ static size_t print_other_nodes(sd_ctx *cx, sd_notes notes, size_t first, bool a
 }
 
 /* Notes with no node are short, and share lines. */
-static void print_conditions(sd_ctx *cx, sd_model *model, const char *title, sd_notes notes,
-                             bool all)
+void print_conditions(sd_ctx *cx, sd_model *model, const char *title, sd_notes notes, bool all)
 {
     int column = 0;
     fputs(sd_notes_count(notes) ? title : "", stdout);

@@ -7,7 +7,7 @@
 
 static const struct command *const commands[] = {
     &simplify_command, &prove_command, &reshape_command, &infer_command, &check_command,
-    &explain_command,  &sizes_command, &cost_command,    NULL,
+    &explain_command,  &fold_command,  &sizes_command,   &cost_command,  NULL,
 };
 
 static void print_overview(FILE *out)

@@ -44,16 +44,24 @@ sd_model *open_model(sd_ctx *cx, const char *path)
     return model;
 }
 
-bool save_model(const struct arguments *arguments, sd_model *model, unsigned flags)
+bool goes_to_standard_output(const struct arguments *arguments)
 {
-    sd_ctx *cx = arguments->cx;
     const char *path = option(arguments, "output");
     if (!path || strcmp(path, "-") != 0)
-        return path ? sd_model_save(model, path, flags) : !sd_status(cx);
+        return false;
     if (arguments->json)
-        return complain(cx, "-o - and --json cannot share standard output");
+        complain(arguments->cx, "-o - and --json cannot share standard output");
     if (isatty(STDOUT_FILENO))
-        return complain(cx, "-o - would write a binary model to a terminal; redirect the output");
+        complain(arguments->cx,
+                 "-o - would write a binary model to a terminal; redirect the output");
+    return true;
+}
+
+bool save_model(const struct arguments *arguments, sd_model *model, unsigned flags)
+{
+    const char *path = option(arguments, "output");
+    if (!goes_to_standard_output(arguments))
+        return path ? sd_model_save(model, path, flags) : !sd_status(arguments->cx);
     size_t size;
     const void *bytes = sd_model_to_bytes(model, flags, &size);
     if (bytes)

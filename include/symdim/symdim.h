@@ -6,6 +6,7 @@
 #include <symdim/context.h>
 #include <symdim/evaluator.h>
 #include <symdim/expr.h>
+#include <symdim/fold.h>
 #include <symdim/graph.h>
 #include <symdim/model.h>
 #include <symdim/node.h>

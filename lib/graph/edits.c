@@ -8,6 +8,7 @@ void edits_free(struct edits *edits)
     map_free(cx, &edits->fates);
     map_free(cx, &edits->additions);
     map_free(cx, &edits->aliases);
+    map_free(cx, &edits->dropped_values);
     map_free(cx, &edits->name_counts);
     vec_free(cx, &edits->new_names);
     arena_free(cx, &edits->arena);
@@ -94,10 +95,10 @@ void edit_add_node(struct edits *edits, const struct graph *graph, const struct 
     size_t size = ((size_t)node.input_count + node.output_count) * sizeof *node.values;
     add(edits, graph, before,
         (struct addition){
-            .node = {.operation = arena_copy(cx, &edits->arena, &operation, sizeof operation),
+            .node = {node.name,
+                     .operation = arena_copy(cx, &edits->arena, &operation, sizeof operation),
                      .values = arena_copy(cx, &edits->arena, node.values, size),
-                     .attributes = node.attributes,
-                     .input_count = node.input_count,
+                     .attributes = node.attributes, .input_count = node.input_count,
                      .output_count = node.output_count,
                      .attribute_count = (uint16_t)node.attribute_count}});
 }
@@ -113,6 +114,24 @@ void edit_drop_node(struct edits *edits, const struct graph_node *node)
     struct fate *fate = change_fate(edits, node);
     if (fate)
         fate->dropped = true;
+}
+
+void edit_move_node(struct edits *edits, const struct graph_node *node,
+                    const struct graph_node *before)
+{
+    edit_drop_node(edits, node);
+    add(edits, graph_of_node(edits->net, node->id), before, (struct addition){.moved = node});
+}
+
+void edit_drop_value(struct edits *edits, value_id value)
+{
+    map_put(edits->net->cx, &edits->dropped_values, value, true);
+}
+
+void edit_rename(struct edits *edits, value_id value, value_id as)
+{
+    if (as)
+        map_put(edits->net->cx, &edits->aliases, value, as);
 }
 
 void edit_rewire(struct edits *edits, const struct graph_node *node, uint32_t input, value_id value)
@@ -131,7 +150,7 @@ static void hand_over(struct edits *edits, const struct graph *subgraph, value_i
 {
     const struct value *value = &edits->net->values.at[inner];
     if (value->graph == subgraph && value->producer && !is_renamed(edits, inner))
-        map_put(edits->net->cx, &edits->aliases, inner, outer);
+        edit_rename(edits, inner, outer);
     else
         edit_add_node(
             edits, subgraph, NULL,
@@ -152,7 +171,7 @@ void edit_inline(struct edits *edits, const struct graph *subgraph)
     count_all_names(edits);
     for (value_id id = subgraph->first_value; id < subgraph->end_value; id++)
         if (!is_renamed(edits, id) && count_name(edits, net->values.at[id].name, 0) > 1)
-            map_put(net->cx, &edits->aliases, id, edit_new_value(edits, net->values.at[id].name));
+            edit_rename(edits, id, edit_new_value(edits, net->values.at[id].name));
     for (size_t i = 0; i < subgraph->initializers.count; i++)
         if (subgraph->initializers.at[i].is_sparse &&
             is_renamed(edits, subgraph->initializers.at[i].value))

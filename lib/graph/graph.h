@@ -100,6 +100,8 @@ struct network {
     node_id end_of_nodes;   /* and the nodes from here on */
     uint32_t node_count, port_count;
     bool has_default_inputs; /* initializers that a caller could replace */
+    bool has_unread_graphs;  /* for training, or in a list: they may use any value */
+    uint64_t ir_version;
     struct sd_note_list warnings;
 
     struct table value_table;

@@ -21,6 +21,8 @@ struct finding {
     bool misjudged;     /* onnxruntime may infer false sizes for it */
     bool evident;       /* or it finds its rank and constant dims by itself */
     bool spared;        /* its annotation could change how onnxruntime treats the model */
+    sd_tensor as_made;  /* before the conditions of later nodes simplified it */
+    sd_cond need; /* what its node requires beyond all earlier ones, or NULL; true if too large */
 };
 
 /* What serves one operation; either may be NULL. */
@@ -61,7 +63,7 @@ struct inference {
     VEC(struct feed) feeds;
     uint32_t reached; /* how many of the main graph's nodes the latest walk got through */
     const struct graph_node *culprit; /* that the latest failed walk stopped at, in any graph */
-    bool trusts_declared, running;
+    bool trusts_declared, ignores_declared, running;
 
     struct results results;
 };

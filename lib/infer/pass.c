@@ -6,8 +6,9 @@ enum { VISITS_PER_GRAPH = 8, ORDINARY_WIDTH = 16 };
 static void store(struct pass *pass, value_id id, sd_tensor tensor, uint32_t rank_note)
 {
     struct finding *finding = &pass->inf->results.findings[id];
-    *finding = (struct finding){tensor, rank_note, pass->premises.current, finding->stood_in,
-                                pass->misjudged};
+    *finding = (struct finding){
+        tensor,          rank_note,        pass->premises.current, finding->stood_in,
+        pass->misjudged, .as_made = tensor};
 }
 
 void bind_port(struct pass *pass, struct port port, sd_tensor tensor)
@@ -53,7 +54,8 @@ static void run_node(struct walk *walk, const struct graph_node *node, sd_tensor
         map_put(walk->n.cx, &pass->inf->results.work, (uint64_t)node->id + 1, walk->n.work);
         walk->n.work = SD_POISON;
     }
-    if (!pass->call && (pass->inf->trusts_declared || !has_rule(pass->inf, node)))
+    if (!pass->call && (pass->inf->trusts_declared ||
+                        (!pass->inf->ignores_declared && !has_rule(pass->inf, node))))
         stand_in_declared(walk, node, outputs);
 }
 
@@ -101,6 +103,21 @@ static void share_unknowns(struct walk *walk, const struct graph_node *node, sd_
     }
 }
 
+static void store_need(struct walk *walk, const struct graph_node *node, size_t first_note)
+{
+    const struct sd_note_list *notes = &walk->n.notes[SD_REQUIRES];
+    sd_ctx *cx = walk->n.cx;
+    sd_cond need = NULL;
+    for (size_t i = first_note; i < notes->count && need != &cond_true; i++) {
+        need = need ? sd_and(cx, need, notes->at[i].cond) : notes->at[i].cond;
+        if (recover(cx, SD_ERR_LIMIT))
+            need = &cond_true;
+    }
+    for (uint32_t i = 0; need && i < node->output_count; i++)
+        walk->pass->inf->results.findings[outputs_of(node)[i]].need =
+            outputs_of(node)[i] ? need : NULL;
+}
+
 static void note_node_hazards(struct walk *walk, const struct graph_node *node)
 {
     struct inference *inf = walk->pass->inf;
@@ -133,7 +150,7 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
     if (node->has_reference)
         resolve_references(walk, node);
 
-    size_t first_note = n->notes[SD_UNKNOWNS].count;
+    size_t first_note = n->notes[SD_UNKNOWNS].count, first_need = n->notes[SD_REQUIRES].count;
     run_node(walk, node, outputs);
     if (failed(cx))
         return;
@@ -141,6 +158,7 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
         share_unknowns(walk, node, outputs);
     walk->pass->misjudged |= n->disputed && holds(cx, n->disputed);
     store_outputs(walk, node, outputs, trace_causes(walk, node, first_note));
+    store_need(walk, node, first_need);
     note_node_hazards(walk, node);
 }
 

@@ -128,15 +128,21 @@ sd_note sd_model_failure(sd_model *model)
     return model_idle(model) && model->failure.origin ? &model->failure : NULL;
 }
 
+static struct patchwork annotated(sd_model *model, unsigned flags)
+{
+    struct edits edits = {&model->net};
+    annotate(&model->inf, flags, &edits);
+    struct patchwork bytes = write_model(&edits, &model->source);
+    edits_free(&edits);
+    return bytes;
+}
+
 bool sd_model_save(sd_model *model, const char *path, unsigned flags)
 {
     if (!model_ready(model))
         return false;
-    struct edits edits = {&model->net};
-    bool saved = annotate(&model->inf, flags, &edits) &&
-                 save_to_file(&edits, &model->source, path ? path : "");
-    edits_free(&edits);
-    return saved;
+    struct patchwork bytes = annotated(model, flags);
+    return save_to_file(&model->source, &bytes, path ? path : "");
 }
 
 const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size)
@@ -144,11 +150,9 @@ const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size)
     *size = 0;
     if (!model_ready(model))
         return NULL;
-    struct edits edits = {&model->net};
+    struct patchwork bytes = annotated(model, flags);
     model->written.count = 0;
-    if (annotate(&model->inf, flags, &edits) &&
-        save_to_buffer(&edits, &model->source, &model->written))
+    if (save_to_buffer(&model->source, &bytes, &model->written))
         *size = model->written.count;
-    edits_free(&edits);
     return *size ? model->written.at : NULL;
 }

@@ -26,7 +26,6 @@ struct reader {
     const struct source *source;
     struct network *net;
     const struct function *function; /* whose body is being read, or NULL */
-    uint64_t ir_version;
     struct table operation_table, opset_table, function_table;
     VEC(struct opset) opsets;
     VEC(struct function *) functions;
@@ -42,6 +41,8 @@ struct reader {
 /* ---- read_model.c ---- */
 
 bool read_model(const struct source *source);
+/* The text of an entry of the model's metadata; empty if there is none. */
+struct slice read_metadata(const struct source *source, struct slice key);
 /* The operator that a node names, in the function or model being read. NULL on failure. */
 const struct operation *find_operation(struct reader *reader, struct slice domain,
                                        struct slice name, struct slice overload);
@@ -112,6 +113,13 @@ typedef VEC(struct slice) location_list;
 /* The files of all the model's external data, each once, for the caller to free. */
 location_list list_locations(const struct source *source);
 
+/* ---- hollow.c ---- */
+
+/* A copy of the model in which each large tensor only says where its data is in `source`. */
+struct patchwork hollow_model(sd_ctx *cx, const struct source *source);
+/* A hollow model, maybe edited since, with that data back in place. */
+struct patchwork fill_model(const struct source *source, struct slice hollow);
+
 /* ---- external.c ---- */
 
 /* That of a model file, which need not exist yet. */
@@ -128,8 +136,8 @@ void carry_external_data(const struct source *source, const char *path, path_lis
 
 /* ---- write.c ---- */
 
-/* The model's bytes with the edits made. */
-bool write_model(const struct edits *edits, const struct source *source, struct patchwork *out);
+/* The model's bytes with the edits made, for the caller to free. */
+struct patchwork write_model(const struct edits *edits, const struct source *source);
 
 /* ---- write_new.c ---- */
 
@@ -140,9 +148,10 @@ void write_new_tensor(sd_ctx *cx, buffer *out, sd_tensor tensor);
 
 /* ---- save.c ---- */
 
-/* Writes the edited model to a file, with its external data. */
-bool save_to_file(const struct edits *edits, const struct source *source, const char *path);
-bool save_to_buffer(const struct edits *edits, const struct source *source, buffer *out);
+/* These write a model made of the source's runs, and free the patchwork. A file gets the source's
+ * external data beside it. */
+bool save_to_file(const struct source *source, struct patchwork *model, const char *path);
+bool save_to_buffer(const struct source *source, struct patchwork *model, buffer *out);
 
 /* ---- write_type.c ---- */
 

@@ -25,11 +25,14 @@ struct open_field {
 
 /* New bytes are added by appending them to `fresh`. They become a patch at the next of these calls.
  */
+void patchwork_flush(struct patchwork *out);
 void patchwork_copy(struct patchwork *out, struct slice run);
 struct open_field patchwork_open(struct patchwork *out);
 void patchwork_close(struct patchwork *out, struct open_field open, uint32_t tag);
 
 struct slice patchwork_bytes(const struct patchwork *out, size_t index);
+/* Appends all its bytes to a buffer, and frees it. */
+void patchwork_finish(struct patchwork *out, buffer *bytes);
 void patchwork_free(struct patchwork *out);
 
 #endif

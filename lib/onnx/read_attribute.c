@@ -150,6 +150,8 @@ struct attribute read_attribute(struct reader *reader, struct slice bytes)
             stated = value_tags[(uint32_t)field.value];
         else if (field.tag == ATTR_REFERENCE)
             reference = field;
+        else if (field.tag == ATTR_GRAPHS)
+            reader->net->has_unread_graphs = true;
         else if (value_tag_of(field) && (field.data.size || field.tag == value_tag_of(field)))
             last = field; /* an empty packed list says nothing */
     }

@@ -58,7 +58,7 @@ static int opset_version(struct reader *reader, struct slice domain)
                                  opset->version, NEWEST_OPSET));
     if (opset)
         return opset->version;
-    if (domain.size || (reader->ir_version && reader->ir_version < FIRST_IR_WITH_OPSETS))
+    if (domain.size || (reader->net->ir_version && reader->net->ir_version < FIRST_IR_WITH_OPSETS))
         return 1;
     warn_of_file(net, format(net->cx, "the model states no opset, so %d is used", NEWEST_OPSET));
     return NEWEST_OPSET;
@@ -177,11 +177,12 @@ static void read_all(struct reader *reader)
     struct field field;
     FOR_FIELDS (&reader->wire, whole, field) {
         if (field.tag == MODEL_IR_VERSION)
-            reader->ir_version = field.value;
+            reader->net->ir_version = field.value;
         else if (field.tag == MODEL_OPSET)
             read_opset(reader, NULL, wire_entry(field));
         else if (field.tag == MODEL_FUNCTION)
             declare_function(reader, wire_entry(field));
+        net->has_unread_graphs |= field.tag == MODEL_TRAINING;
     }
     struct message bytes = wire_merge(&reader->wire, whole, MODEL_GRAPH);
     if (failed(net->cx) || !bytes.bytes.at) {
@@ -219,4 +220,15 @@ bool read_model(const struct source *source)
     vec_free(cx, &reader.strings);
     vec_free(cx, &reader.forward_uses);
     return !failed(cx);
+}
+
+struct slice read_metadata(const struct source *source, struct slice key)
+{
+    struct wire wire = {source->net->cx, source->file.bytes.at};
+    struct field field, text = {0};
+    FOR_FIELDS (&wire, (struct message){source->file.bytes}, field)
+        if (field.tag == MODEL_METADATA &&
+            slice_equal(wire_find(&wire, wire_entry(field), ENTRY_KEY).data, key))
+            text = wire_find(&wire, wire_entry(field), ENTRY_VALUE);
+    return text.data;
 }

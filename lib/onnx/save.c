@@ -20,31 +20,25 @@ static bool has_folder(const char *path)
     return stat(path, &status) || S_ISREG(status.st_mode);
 }
 
-bool save_to_file(const struct edits *edits, const struct source *source, const char *path)
+bool save_to_file(const struct source *source, struct patchwork *model, const char *path)
 {
     sd_ctx *cx = source->net->cx;
-    struct patchwork patchwork = {cx};
     path_list made = {0};
-    if (write_model(edits, source, &patchwork)) {
+    if (!failed(cx)) {
         carry_external_data(source, has_folder(path) ? path : NULL, &made);
-        write_file(source, path, &patchwork);
+        write_file(source, path, model);
     }
     while (failed(cx) && made.count)
         remove(made.at[--made.count]);
     vec_free(cx, &made);
-    patchwork_free(&patchwork);
+    patchwork_free(model);
     return !failed(cx);
 }
 
-bool save_to_buffer(const struct edits *edits, const struct source *source, buffer *out)
+bool save_to_buffer(const struct source *source, struct patchwork *model, buffer *out)
 {
-    sd_ctx *cx = source->net->cx;
-    struct patchwork patchwork = {cx};
-    if (write_model(edits, source, &patchwork) && vec_reserve(cx, out, patchwork.size))
-        for (size_t i = 0; i < patchwork.patches.count; i++)
-            buffer_append(cx, out, patchwork_bytes(&patchwork, i).at, patchwork.patches.at[i].size);
-    patchwork_free(&patchwork);
+    patchwork_finish(model, out);
     if (source->home.folder)
         carry_external_data(source, NULL, NULL);
-    return !failed(cx);
+    return !failed(source->net->cx);
 }

@@ -12,7 +12,7 @@ struct writer {
     buffer encoded;
 };
 
-/* A part of a graph that is written by itself; one of the three is set. */
+/* A part of a graph that is written by itself, or is left out if none of the three is set. */
 struct splice {
     struct slice span;
     const struct graph_node *node;
@@ -122,12 +122,18 @@ static void write_wiring(struct writer *writer, const struct graph_node *node,
         write_name(writer, i < node->input_count ? NODE_INPUT : NODE_OUTPUT, values[i]);
 }
 
+static void write_kept_node(struct writer *writer, const struct graph_node *node);
+
 static void write_additions(struct writer *writer, const struct addition *addition)
 {
     sd_ctx *cx = writer->wire.cx;
     buffer *fresh = &writer->out->fresh;
     for (; addition; addition = addition->next) {
         size_t start = fresh->count;
+        if (addition->moved) {
+            write_kept_node(writer, addition->moved);
+            continue;
+        }
         if (addition->tensor) {
             write_name(writer, TENSOR_NAME, addition->value);
             write_new_tensor(cx, fresh, addition->tensor);
@@ -142,6 +148,13 @@ static void write_additions(struct writer *writer, const struct addition *additi
 static void write_graph(struct writer *writer, const struct graph *graph,
                         const struct message *bytes);
 
+static bool is_replaced_entry(struct writer *writer, struct field field)
+{
+    return writer->edits->key.size && field.tag == MODEL_METADATA &&
+           slice_equal(wire_find(&writer->wire, wire_entry(field), ENTRY_KEY).data,
+                       writer->edits->key);
+}
+
 /* Copies a model or an attribute. The parts of its graph become one, where the first stood. */
 static void write_around_graph(struct writer *writer, struct message bytes, uint32_t tag,
                                const struct graph *graph)
@@ -149,6 +162,8 @@ static void write_around_graph(struct writer *writer, struct message bytes, uint
     bool written = false;
     struct field field;
     FOR_FIELDS (&writer->wire, bytes, field) {
+        if (tag == MODEL_GRAPH && is_replaced_entry(writer, field))
+            continue;
         if (field.tag != tag) {
             patchwork_copy(writer->out, wire_whole(field));
         } else if (!written) {
@@ -211,13 +226,15 @@ static int compare_splices(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void splice_ports(struct writer *writer, const port_list *ports, bool inlined,
+static void splice_ports(struct writer *writer, const port_list *ports, bool inner, bool inlined,
                          splice_list *splices)
 {
     for (const struct port *port = ports->at; ports->count && port < ports->at + ports->count;
          port++) {
         bool renamed = is_renamed(writer->edits, port->value);
-        if (inlined ? !renamed : renamed || edited_declaration(writer->edits, port))
+        if (is_dropped(writer->edits, port->value) && inner)
+            (void)vec_push(writer->wire.cx, splices, (struct splice){port->span});
+        else if (inlined ? !renamed : renamed || edited_declaration(writer->edits, port))
             (void)vec_push(writer->wire.cx, splices, (struct splice){port->span, .port = port});
     }
 }
@@ -231,15 +248,19 @@ static splice_list list_splices(struct writer *writer, const struct graph *graph
     for (uint32_t i = 0; i < graph->node_count; i++)
         if (inlined || graph->nodes[i].has_subgraph || is_edited(writer->edits, &graph->nodes[i]))
             (void)vec_push(cx, &splices, (struct splice){graph->nodes[i].span, &graph->nodes[i]});
-    for (size_t i = 0; inlined && i < graph->initializers.count; i++)
-        (void)vec_push(cx, &splices,
-                       (struct splice){graph->initializers.at[i].span,
-                                       .initializer = &graph->initializers.at[i]});
-    if (!inlined) {
-        splice_ports(writer, &graph->inputs, false, &splices);
-        splice_ports(writer, &graph->outputs, false, &splices);
+    for (size_t i = 0; i < graph->initializers.count; i++) {
+        const struct initializer *initializer = &graph->initializers.at[i];
+        bool dropped = is_dropped(writer->edits, initializer->value);
+        if (inlined || dropped || is_renamed(writer->edits, initializer->value))
+            (void)vec_push(
+                cx, &splices,
+                (struct splice){initializer->span, .initializer = dropped ? NULL : initializer});
     }
-    splice_ports(writer, &graph->inner, inlined, &splices);
+    if (!inlined) {
+        splice_ports(writer, &graph->inputs, false, false, &splices);
+        splice_ports(writer, &graph->outputs, false, false, &splices);
+    }
+    splice_ports(writer, &graph->inner, true, inlined, &splices);
     if (splices.count)
         qsort(splices.at, splices.count, sizeof *splices.at, compare_splices);
     return splices;
@@ -273,7 +294,7 @@ static void write_graph(struct writer *writer, const struct graph *graph,
             write_node(writer, splice.node);
         else if (splice.port)
             write_port(writer, splice.port);
-        else
+        else if (splice.initializer)
             write_initializer(writer, splice.initializer);
     }
     if (bytes)
@@ -283,15 +304,22 @@ static void write_graph(struct writer *writer, const struct graph *graph,
     vec_free(writer->wire.cx, &splices);
 }
 
-bool write_model(const struct edits *edits, const struct source *source, struct patchwork *out)
+struct patchwork write_model(const struct edits *edits, const struct source *source)
 {
-    sd_ctx *cx = out->cx;
+    sd_ctx *cx = edits->net->cx;
+    struct patchwork model = {cx}, *out = &model;
     struct arena parts = {0};
     struct writer writer = {{cx, source->file.bytes.at, &parts}, edits, out};
     write_around_graph(&writer, (struct message){source->file.bytes}, MODEL_GRAPH,
                        main_graph(source->net));
+    if (edits->key.size) {
+        struct open_field entry = patchwork_open(out);
+        wire_put_bytes(cx, &out->fresh, ENTRY_KEY, edits->key);
+        wire_put_bytes(cx, &out->fresh, ENTRY_VALUE, edits->text);
+        patchwork_close(out, entry, MODEL_METADATA);
+    }
     arena_free(cx, &parts);
     map_free(cx, &writer.types);
     vec_free(cx, &writer.encoded);
-    return !failed(cx);
+    return model;
 }

@@ -27,7 +27,14 @@ static uint64_t bits_of_float(double value, sd_dtype dtype)
 static uint64_t bits_of_element(sd_ctx *cx, sd_tensor tensor, size_t index)
 {
     double real;
-    int64_t whole = 0;
+    int64_t whole = 0, first, step;
+    const struct elements *elements = &tensor->elements;
+    if (!elements->values && elements->first && sd_to_int(cx, elements->first, &first) &&
+        sd_to_int(cx, elements->step, &step)) {
+        uint64_t bits = (uint64_t)first + index * (uint64_t)step;
+        return dtype_is_real(tensor->dtype) ? bits_of_float((double)(int64_t)bits, tensor->dtype)
+                                            : bits;
+    }
     if ((tensor->dtype == SD_FLOAT32 || tensor->dtype == SD_FLOAT64) &&
         sd_tensor_float(cx, tensor, index, &real))
         return bits_of_float(real, tensor->dtype);
@@ -41,8 +48,9 @@ static uint64_t bits_of_element(sd_ctx *cx, sd_tensor tensor, size_t index)
 
 void write_new_tensor(sd_ctx *cx, buffer *out, sd_tensor tensor)
 {
-    int count = trackable_count(cx, tensor->shape);
-    if (count < 0) {
+    sd_expr size = element_count(cx, tensor);
+    num count = expr_constant(cx, size);
+    if (!all_small_ints(tensor->shape) || !expr_is_small_int(size)) {
         record_error(cx, SD_ERR_ARGUMENT, "a new tensor must be small, and have a constant shape");
         return;
     }
@@ -51,7 +59,7 @@ void write_new_tensor(sd_ctx *cx, buffer *out, sd_tensor tensor)
                         (uint64_t)expr_constant(cx, tensor->shape.dims[axis]));
     wire_put_header(cx, out, TENSOR_DTYPE, tensor->dtype);
     wire_put_header(cx, out, TENSOR_RAW, (size_t)count * width_of(tensor->dtype));
-    for (size_t i = 0; i < (size_t)count; i++)
+    for (size_t i = 0; i < (size_t)count && !failed(cx); i++)
         put_little_endian(cx, out, bits_of_element(cx, tensor, i), width_of(tensor->dtype));
 }
 
@@ -79,6 +87,8 @@ void write_new_node(sd_ctx *cx, buffer *out, const struct graph_node *node)
                                        [ATTRIBUTE_FLOATS] = {FLOAT, FLOATS},
                                        [ATTRIBUTE_STRINGS] = {STRING, STRINGS},
                                        [ATTRIBUTE_TENSOR] = {TENSOR, TENSOR}};
+    if (node->name.size)
+        wire_put_bytes(cx, out, NODE_NAME, node->name);
     wire_put_bytes(cx, out, NODE_OP_TYPE, node->operation->name);
     if (node->operation->domain.size)
         wire_put_bytes(cx, out, NODE_DOMAIN, node->operation->domain);

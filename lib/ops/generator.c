@@ -2,6 +2,8 @@
 #include "rule/real.h"
 #include "rule/values.h"
 
+#include <math.h>
+
 static void constant(sd_node *n)
 {
     sd_ctx *cx = n->cx;
@@ -114,6 +116,16 @@ static element only_real(sd_node *n, int index)
                : 0;
 }
 
+/* onnxruntime adds up the steps, which is exact for small whole numbers. */
+static void count_in_floats(sd_node *n, element start, element delta, sd_expr length)
+{
+    double first, step, count = (double)expr_constant(n->cx, length);
+    if (expr_is_small_int(length) && real_is_constant(n->cx, start, &first) &&
+        real_is_constant(n->cx, delta, &step) && first == trunc(first) && step == trunc(step) &&
+        (first != 0 || !signbit(first)) && fabs(first) + (count + 1) * fabs(step) <= 0x1p24)
+        output_progression(n, DIM((int32_t)first), DIM((int32_t)step));
+}
+
 /* onnxruntime subtracts in the input's type, and divides in double. */
 static void float_range(sd_node *n)
 {
@@ -128,7 +140,10 @@ static void float_range(sd_node *n)
         delta = real_negate(cx, delta);
     }
     sd_expr length = real_to_dim(n, real_divide(cx, span, delta, SD_FLOAT64), UP);
-    output_shape(n, 0, SHAPE(length ? larger(n, length, ZERO) : unknown(n, n->cause)));
+    length = length ? larger(n, length, ZERO) : unknown(n, n->cause);
+    output_shape(n, 0, SHAPE(length));
+    if (input_type(n, 0) == dtype && has_input(n, 2))
+        count_in_floats(n, only_real(n, 0), only_real(n, 2), length);
 }
 
 static void range(sd_node *n)

@@ -186,16 +186,10 @@ static void show_shared_names(struct inference *inf)
     heap_free(cx, names);
 }
 
-static void tidy_conditions(struct inference *inf)
+static void show_assumptions(struct inference *inf)
 {
     sd_ctx *cx = inf->cx;
     struct results *results = &inf->results;
-    if (results->conditions_tidied)
-        return;
-    results->shown[SD_REQUIRES].count = results->shown[SD_ASSUMES].count = 0;
-    /* The caller's facts may have changed since the inference, and must not hide a condition. */
-    struct suspension suspension = facts_suspend(cx);
-    show_conditions(inf, SD_REQUIRES);
     show_lower_bounds(inf);
     for (size_t i = 0; i < results->raw[SD_ASSUMES].count; i++) {
         struct sd_remark note = with_node(inf, results->raw[SD_ASSUMES].at[i]);
@@ -208,14 +202,31 @@ static void tidy_conditions(struct inference *inf)
         (void)vec_push(cx, &results->shown[SD_ASSUMES],
                        NOTE(.text = "inputs that have initializers are not fed"));
     show_conditions(inf, SD_ASSUMES);
-    facts_resume(cx, suspension);
-    results->conditions_tidied = !failed(cx);
+}
+
+static void tidy_conditions(struct inference *inf, bool with_requirements)
+{
+    struct results *results = &inf->results;
+    results->shown[SD_REQUIRES].count = results->shown[SD_ASSUMES].count = 0;
+    /* The caller's facts may have changed since the inference, and must not hide a condition. */
+    struct suspension suspension = facts_suspend(inf->cx);
+    if (with_requirements)
+        show_conditions(inf, SD_REQUIRES);
+    show_assumptions(inf);
+    facts_resume(inf->cx, suspension);
+    results->conditions_tidied = with_requirements && !failed(inf->cx);
+}
+
+sd_notes all_assumptions(struct inference *inf)
+{
+    tidy_conditions(inf, false);
+    return failed(inf->cx) ? NULL : &inf->results.shown[SD_ASSUMES];
 }
 
 sd_notes shown_notes(struct inference *inf, sd_topic topic)
 {
-    if (topic == SD_REQUIRES || topic == SD_ASSUMES)
-        tidy_conditions(inf);
+    if ((topic == SD_REQUIRES || topic == SD_ASSUMES) && !inf->results.conditions_tidied)
+        tidy_conditions(inf, true);
     if (topic == SD_UNKNOWNS)
         bound_unknowns(inf);
     return failed(inf->cx) ? NULL : &inf->results.shown[topic];

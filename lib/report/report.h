@@ -9,6 +9,8 @@
 sd_notes shown_notes(struct inference *inf, sd_topic topic);
 /* Adds what the model assumes and requires to the facts. The second adds what labels stand for. */
 void assume_conditions(struct inference *inf);
+/* With those that the model's conditions imply, too. */
+sd_notes all_assumptions(struct inference *inf);
 bool assume_results(struct inference *inf);
 /* bounds.c: fills in the bounds of the notes on unknowns. */
 void bound_unknowns(struct inference *inf);

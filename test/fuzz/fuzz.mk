@@ -6,7 +6,7 @@ FUZZ_CC ?= clang
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 FUZZERS := $(basename $(notdir $(wildcard test/fuzz/*.c)))
-FUZZ_SEEDS = $(wildcard test/fuzz/seeds/$*/* $(if $(filter model,$*),test/data/*.onnx))
+FUZZ_SEEDS = $(wildcard test/fuzz/seeds/$*/* $(if $(filter model fold,$*),test/data/*.onnx))
 
 $(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/obj/test/fuzz/%.o $(LIB_OBJECTS)
 	$(call say,LINK,$@)

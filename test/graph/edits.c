@@ -21,9 +21,15 @@ static void close_both(void)
     sd_model_free(original);
 }
 
+static bool write_edited(void)
+{
+    struct patchwork model = write_model(&edits, &original->source);
+    return save_to_buffer(&original->source, &model, &bytes);
+}
+
 static void write_and_read(void)
 {
-    ck_assert_msg(save_to_buffer(&edits, &original->source, &bytes), "%s", sd_message(cx));
+    ck_assert_msg(write_edited(), "%s", sd_message(cx));
     edited = sd_model_from_bytes(cx, bytes.at, bytes.count);
     ck_assert_msg(sd_model_infer(edited), "%s", sd_message(cx));
 }
@@ -101,7 +107,7 @@ START_TEST(a_new_tensor_must_be_constant)
 {
     edit_add_initializer(&edits, main_graph(edits.net), edit_new_value(&edits, slice_of("k")),
                          tensor("int64 [1] = [n]"));
-    ck_assert(!save_to_buffer(&edits, &original->source, &bytes));
+    ck_assert(!write_edited());
     assert_error(SD_ERR_ARGUMENT, "no constant");
 }
 END_TEST

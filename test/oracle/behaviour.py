@@ -4,7 +4,7 @@ import numpy as np
 from runtime import Invalid, execute
 
 
-def difference(expected, found):
+def difference(expected, found, exact=False):
     """How the results of two runs differ, or None. Either may be the text of a failure."""
     if isinstance(expected, str) or isinstance(found, str):
         return found if isinstance(found, str) else expected
@@ -13,7 +13,7 @@ def difference(expected, found):
         if other is None or (other.dtype, other.shape) != (array.dtype, array.shape):
             became = "missing" if other is None else f"{other.dtype} {list(other.shape)}"
             return f"{name} was {array.dtype} {list(array.shape)} and is {became}"
-        if array.tobytes() != other.tobytes() and not close(array, other):
+        if array.tobytes() != other.tobytes() and (exact or not close(array, other)):
             return f"{name} held {array.ravel()[:8].tolist()}, now {other.ravel()[:8].tolist()}"
     return None
 
@@ -31,7 +31,7 @@ def attempt(worker, model, feeds, optimize):
         return False, [str(error)] * len(feeds)
 
 
-def harm(worker, original, written, runs, counts):
+def harm(worker, original, written, runs, counts, made="written"):
     """Yields the first harm with optimizations off, or else on.
 
     The original is loaded only if the written model departs from the outputs in `run.values`.
@@ -41,17 +41,18 @@ def harm(worker, original, written, runs, counts):
     expected = [{name: run.values[name] for name in names} for run in runs]
     for optimize, mode in (False, "unoptimized"), (True, "optimized"):
         loads, after = attempt(worker, written, feeds, optimize)
-        counts[f"runs of a written model, {mode}"] += len(runs)
-        if not any(map(difference, expected, after)):
+        counts[f"runs of a {made} model, {mode}"] += len(runs)
+        exact = made == "folded" and not optimize
+        if not any(difference(*pair, exact) for pair in zip(expected, after, strict=True)):
             continue
         loaded, before = attempt(worker, original.SerializeToString(), feeds, optimize)
         if loaded and not loads:
-            yield f"written model does not load, {mode}", after[0]
+            yield f"{made} model does not load, {mode}", after[0]
             return
         for run, right, old, new in zip(runs, expected, before, after, strict=True):
             if difference(right, old):
                 counts["runs in which the original disagrees with itself"] += 1
-            elif text := difference(old, new):
+            elif text := difference(old, new, exact):
                 what = "fails" if isinstance(new, str) else "gives other outputs"
-                yield f"written model {what}, {mode}", f"{run}: {text}"
+                yield f"{made} model {what}, {mode}", f"{run}: {text}"
                 return

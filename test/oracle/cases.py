@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass, replace
 
 import control  # noqa: F401 (adds recipes)
+import foldable  # noqa: F401
 import induction  # noqa: F401
 import numpy as np
 import onnx

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Checks `symdim infer` against onnxruntime on random graphs with dynamic dims.
+"""Checks `symdim infer` and `symdim fold` against onnxruntime on random graphs with dynamic dims.
 
 Each graph runs at several sizes, on data in which selections find nothing, one and many. Unless a
 run's input sizes break a listed assumption, every type, dim, element and condition that symdim
 states must fit it, and the model that symdim writes must give the same outputs, with optimizations
-off and on. Another order of the nodes, or an unconnected branch, must change no answer.
+off and on. Another order of the nodes, or an unconnected branch, must change no answer. The
+folded model must give the same outputs too, and refuse the sizes that break a condition.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import claims
+import folding
 import invariance
 import numpy as np
 import onnx
@@ -55,18 +57,18 @@ class Run:
 
 
 class Oracle:
-    def __init__(self, symdim, folder):
-        self.symdim, self.folder = symdim, folder
+    def __init__(self, symdim, folder, folds=True):
+        self.symdim, self.folder, self.folds = symdim, folder, folds
         self.maker, self.runner = Worker(), Worker()  # apart, so that the maker keeps its sessions
         self.branches = {}
         self.counts = Counter()
 
-    def infer(self, model, options):
+    def infer(self, model, options, verb="infer"):
         """symdim's answer, or else the text of its failure."""
         path = self.folder / "model.onnx"
         path.unlink(missing_ok=True)  # some file systems flush a file that is written over
         path.write_bytes(model.SerializeToString())
-        command = [self.symdim, "infer", path, "--json", *options]
+        command = [self.symdim, verb, path, "--json", *options]
         try:
             done = subprocess.run(
                 command, capture_output=True, text=True, check=False, timeout=SYMDIM_SECONDS
@@ -110,11 +112,11 @@ class Oracle:
             self.counts.update(f"runs with {event}" for event in run.trace.events)
         return model, runs
 
-    def write(self, model, options):
+    def write(self, model, options, verb="infer"):
         """The answer, and the written model if there is one."""
         path = self.folder / "written.onnx"
         path.unlink(missing_ok=True)
-        answer = self.infer(model, [*options, "-o", path])
+        answer = self.infer(model, [*options, "-o", path], verb)
         return answer, None if isinstance(answer, str) else path.read_bytes()
 
     def soundness(self, model, runs, answer, written):
@@ -167,13 +169,18 @@ class Oracle:
         faults = [
             *self.soundness(model, runs, answer, written),
             *self.variance(case, model, answer),
+            *folding.faults(self, model, runs, fold_ranges(case), refused(case, answer)),
         ]
         if bound := fixed_sizes(case, runs):
             self.counts["graphs also inferred with --set"] += 1
             matching = [run for run in runs if bound.items() <= run.sizes.items()]
             answer, written = self.write(model, case.ranges + set_options(bound))
             # What onnxruntime makes of fixed inputs alone is no doing of symdim's.
-            found = self.soundness(with_fixed_inputs(model, bound), matching, answer, written)
+            fixed, options = with_fixed_inputs(model, bound), case.ranges + set_options(bound)
+            found = [
+                *self.soundness(fixed, matching, answer, written),
+                *folding.faults(self, fixed, matching, options, [], model),
+            ]
             faults += [(f"{kind}, with --set", f"{bound} set: {text}") for kind, text in found]
         return dict(reversed(faults))
 
@@ -188,7 +195,7 @@ class Oracle:
         except Crashed:
             return None, {}, Counter({"seeds skipped, as onnxruntime crashed or hung": 1})
         counts, self.counts = self.counts + Counter(graphs=1), Counter()
-        if any(kind.startswith("written") for kind in faults):
+        if any(kind.startswith(("written", "folded")) for kind in faults):
             self.runner.stop()  # an earlier model may have corrupted its memory
             again = self.faults_if_it_runs(case)
             counts["faults that a fresh onnxruntime does not repeat"] += len(faults.keys() - again)
@@ -217,18 +224,32 @@ class Oracle:
         for run in runs:
             np.savez(folder / f"run{run.number}.npz", **run.feeds)
         bound = fixed_sizes(case, runs) if kind.endswith("--set") else {}
-        commands = [("model", case.ranges + set_options(bound))]
+        verb = "fold" if kind.startswith("fold") else "infer"
+        ranges = fold_ranges(case) if verb == "fold" and not bound else case.ranges
+        commands = [("model", ranges + set_options(bound))]
         if kind.startswith("invariance"):
             for label, variant, options in self.variants(case, model):
                 onnx.save(variant, folder / f"{label}.onnx")
                 commands.append((label, options))
         lines = [f"{kind}: {self.faults_if_it_runs(case).get(kind)}"]
-        lines += [shlex.join(["symdim", "infer", f"{x}.onnx", *options]) for x, options in commands]
+        lines += [shlex.join(["symdim", verb, f"{x}.onnx", *options]) for x, options in commands]
         (folder / "fault.txt").write_text("\n".join([*lines, onnx.printer.to_text(model), ""]))
 
 
 def chosen(case, purpose, probability):
     return case.random(purpose).random() < probability
+
+
+def fold_ranges(case):
+    """Folding must allow for a 0 that it is not told of."""
+    return case.ranges if chosen(case, "ranges", 0.5) else []
+
+
+def refused(case, answer):
+    """The sizes and feeds that break a condition."""
+    conditions = [] if isinstance(answer, str) else claims.required(answer)
+    runs = zip(case.sizes, case.feeds, strict=True)
+    return [(sizes, feeds) for sizes, feeds in runs if claims.broken(conditions, sizes)]
 
 
 def fixed_sizes(case, runs):
@@ -267,11 +288,12 @@ def main():
     parser.add_argument(
         "--keep", type=Path, help="a folder for each fault's shrunk model and feeds"
     )
+    parser.add_argument("--no-fold", dest="fold", action="store_false", help="check infer alone")
     arguments = parser.parse_args()
 
     Builder(None, max(OPSETS)).node("Neg", 1)  # so that no worker pays for onnxruntime's start
     with tempfile.TemporaryDirectory() as folder:
-        totals, seeds = survey(Oracle(arguments.symdim, Path(folder)), arguments)
+        totals, seeds = survey(Oracle(arguments.symdim, Path(folder), arguments.fold), arguments)
     for name, count in sorted(totals.items()):
         print(f"{count:10} {name}")
     for kind, found in sorted(seeds.items()):

@@ -174,6 +174,10 @@ py_body py_chain_index, py_chain_same;
 py_body py_node_ints, py_node_floats;
 py_body py_model_from_bytes, py_model_output, py_model_find, py_model_symbols, py_model_to_bytes;
 
+/* ---- fold.c ---- */
+
+py_body py_model_fold;
+
 /* ---- graph.c ---- */
 
 typedef size_t py_lister(sd_model *, size_t subject, size_t *numbers, size_t capacity);

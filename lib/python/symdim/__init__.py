@@ -38,6 +38,8 @@ from ._errors import (
     UndecidedError,
 )
 from ._evaluator import Evaluator, ShapeEvaluator
+from ._fold import fold
+from ._folding import Folding
 from ._graph import Graph, GraphNode, Value
 from ._infer_shapes import infer_shapes
 from ._model import Model
@@ -66,6 +68,7 @@ __all__ = [
     "Evaluator",
     "FileError",
     "Fit",
+    "Folding",
     "FormatError",
     "Graph",
     "GraphNode",
@@ -96,6 +99,7 @@ __all__ = [
     "exact_quotient",
     "exactdiv",
     "fits",
+    "fold",
     "from_sympy",
     "infer_node",
     "infer_shapes",

@@ -16,8 +16,9 @@ from ._algebra import symbol
 from ._blocks import Block
 from ._context import Context, assumed, entered
 from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, dim_handle, to_dims
-from ._errors import ArgumentError, ImpossibleError
+from ._errors import ArgumentError, FileError, ImpossibleError
 from ._evaluator import ShapeEvaluator
+from ._folding import REMOVALS, Folding
 from ._graph import Graph, GraphNode, Value
 from ._plan import Cost, Sizes, find_sizes, to_cost
 from ._prove import Proof, as_facts, decide, one_or_more
@@ -309,3 +310,31 @@ class Model:
     def to_bytes(self, *, overwrite: bool = False) -> bytes:
         """The annotated model, serialized."""
         return self._ask(_core.model_to_bytes, int(overwrite))
+
+    def fold(self, path: Path | None = None) -> Folding:
+        """Removes the shape arithmetic and the idle nodes. The result is written to `path`, or is
+        the report's `data`. A dim with no lower bound in `ranges` may be 0, unless that would empty
+        an output."""
+        context, target = self._context, b"" if path is None else os.fsencode(path)
+        if path is not None and not target:
+            raise FileError("the path to write to is empty")
+        self._source.check()
+        symbols = self.symbols
+        stated = [
+            symbols[name] >= 1
+            for name, (low, _) in self._ranges.items()
+            if name in symbols and low == 1
+        ]
+        facts = context._join((self._facts, *as_facts(context, stated)))
+        data, after, added, removed, assumes, kept = context._call(
+            _core.model_fold, facts, self._handle, target
+        )
+        return Folding(
+            data,
+            self._read(_core.model_node_count),
+            after,
+            dict(zip(REMOVALS, removed, strict=True)),
+            added,
+            tuple(note.text for note in to_notes(context, assumes)),
+            to_notes(context, kept),
+        )
