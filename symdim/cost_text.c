@@ -7,7 +7,6 @@
 enum {
     SHOWN_ROWS = 5,      /* of each list, unless all are wanted */
     SHOWN_FORMULA = 320, /* characters of one formula, likewise */
-    SHOWN_CAVEATS = 16,
     BAR_WIDTH = 16,
     NAME_WIDTH = 44
 };
@@ -46,57 +45,6 @@ static void write_value(FILE *out, const struct report *report, sd_measure measu
         fputs(text, out);
     else if (value < 0)
         fprintf(out, "a formula of %zu characters, which --all prints", strlen(text));
-}
-
-/* ---- Caveats ---- */
-
-static bool same_caveat(sd_note a, sd_note b)
-{
-    return !strcmp(sd_note_text(a), sd_note_text(b)) &&
-           !strcmp(or_unknown(sd_note_operator(a)), or_unknown(sd_note_operator(b)));
-}
-
-static void print_caveat(sd_ctx *cx, const char *lead, sd_note note, size_t others)
-{
-    struct text text;
-    FILE *out = text_open(&text);
-    if (sd_note_node(note))
-        fprintf(out, "%s (%s)", sd_printable(cx, sd_note_node(note)),
-                sd_printable(cx, sd_note_operator(note)));
-    else
-        fputs(sd_note_tensor(note) ? sd_printable(cx, sd_note_tensor(note)) : "an input", out);
-    if (others)
-        fprintf(out, " and %zu more", others);
-    fprintf(out, ": %s", sd_note_text(note));
-    text_print(&text, lead);
-}
-
-void print_caveats(sd_ctx *cx, const sd_cost *cost, sd_measure measure, bool all)
-{
-    sd_accuracy accuracy = sd_cost_accuracy(cost, measure);
-    sd_notes notes = sd_cost_caveats(cost, measure, accuracy);
-    size_t count = sd_notes_count(notes), lines = 0, unlisted = count;
-    bool *listed = calloc(count + 1, sizeof *listed);
-    for (size_t i = 0; listed && i < count && (all || lines < SHOWN_CAVEATS); i++) {
-        size_t others = 0;
-        if (listed[i])
-            continue;
-        for (size_t k = i + 1; !all && k < count; k++) {
-            if (same_caveat(sd_notes_at(notes, i), sd_notes_at(notes, k))) {
-                listed[k] = true;
-                others++;
-            }
-        }
-        print_caveat(cx,
-                     lines++                  ? "               "
-                     : accuracy == SD_PARTIAL ? "  not counted  "
-                                              : "  because of   ",
-                     sd_notes_at(notes, i), others);
-        unlisted -= others + 1;
-    }
-    if (unlisted)
-        printf("               and %zu more, which cost --all lists\n", unlisted);
-    free(listed);
 }
 
 /* ---- Rankings ---- */
@@ -228,6 +176,8 @@ static void print_where_macs_go(const struct report *report)
         print_shares(report, partial ? "counted macs by node" : "macs by node", rows);
         merge_operators(&rows);
         print_shares(report, partial ? "counted macs by operator" : "macs by operator", rows);
+        if (rows.sum > 1.001 * typical(report, sd_cost_counted(report->cost, SD_MACS)))
+            puts("the shares are of all branches together, though a run takes only some");
     }
     free(rows.at);
 }

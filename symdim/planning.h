@@ -48,7 +48,10 @@ void json_point(struct json *json, const struct plan *plan, sd_point point);
 /* ---- cost_text.c ---- */
 
 void print_cost(const struct plan *plan, const sd_cost *cost, bool all);
-/* Why a measure is not exact, with a line for each operator and reason unless all are wanted. */
+
+/* ---- caveats.c ---- */
+
+/* Why a measure is not exact, with an entry for each reason unless all are wanted. */
 void print_caveats(sd_ctx *cx, const sd_cost *cost, sd_measure measure, bool all);
 
 /* ---- sizes_text.c ---- */

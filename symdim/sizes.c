@@ -9,6 +9,7 @@ struct answers {
     bool verifies, fits;
     sd_verdict verdict; /* of --verify */
     sd_note culprit;
+    const char *memory_text; /* as it was given */
     int64_t memory;
     sd_cost *cost;
     sd_verdict fit;
@@ -210,23 +211,35 @@ static void print_usage(const struct plan *plan, const struct answers *answers, 
     putchar('\n');
 }
 
+static sd_expr greatest_legal(const struct plan *plan, sd_expr dim)
+{
+    for (size_t i = 0; i < plan->dim_count; i++)
+        if (plan->dims[i] == dim)
+            return sd_sizes_limit(plan->sizes, i, SD_GREATEST);
+    return SD_POISON;
+}
+
 static void print_fit(const struct plan *plan, const struct answers *answers)
 {
     sd_ctx *cx = plan->cx;
-    struct amount memory = as_bytes((double)answers->memory);
+    const char *memory = answers->memory_text;
     const char *name = answers->dim ? dim_text(plan, answers->dim) : "size";
     bool bounded = sd_cost_accuracy(answers->cost, SD_PEAK_BYTES) == SD_AT_MOST;
     const char *fits = bounded ? "is sure to fit" : "fits";
     if (answers->fit == SD_UNKNOWN)
-        printf("unknown: what fits in %s is undecided\n", memory.text);
+        printf("unknown: what fits in %s is undecided\n", memory);
     else if (answers->fit == SD_REFUTED)
-        printf("no legal %s %s in %s\n", name, fits, memory.text);
+        printf("no legal %s %s in %s\n", name, fits, memory);
+    else if (answers->greatest && answers->greatest == greatest_legal(plan, answers->dim))
+        printf("%s = %s is the greatest that is legal, and fits in %s\n", name,
+               dim_text(plan, answers->greatest), memory);
     else if (answers->greatest)
         printf("%s = %s is the greatest that %s in %s\n", name,
-               or_unknown(sd_text(cx, answers->greatest)), fits, memory.text);
+               or_unknown(sd_text(cx, answers->greatest)), fits, memory);
+    else if (answers->dim)
+        printf("%s sets no limit on %s\n", memory, name);
     else
-        printf("%s%s fits in %s\n", answers->dim ? "every legal " : "the model",
-               answers->dim ? name : "", memory.text);
+        printf("the model fits in %s\n", memory);
     if (answers->fit != SD_UNKNOWN)
         print_usage(plan, answers,
                     answers->greatest ? answers->greatest
@@ -285,8 +298,9 @@ static enum exit_status run(const struct arguments *arguments)
 {
     sd_ctx *cx = arguments->cx;
     struct answers answers = {option(arguments, "verify"), option(arguments, "memory")};
-    if (answers.fits)
-        answers.memory = parse_bytes(cx, option(arguments, "memory"));
+    answers.memory_text = option(arguments, "memory");
+    if (answers.memory_text)
+        answers.memory = parse_bytes(cx, answers.memory_text);
     struct plan plan = open_plan(cx, infer_model_freely(arguments, arguments->operands[0]));
     plan.sizes = sd_model_sizes(plan.model);
     enum exit_status status = answer(&plan, &answers);

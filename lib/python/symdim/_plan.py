@@ -117,7 +117,7 @@ class Verification(Proof):
 
 @dataclass(frozen=True)
 class Fit:
-    """Whether some legal size is shown to fit. If so, `greatest` is None where all do."""
+    """Whether some legal size is shown to fit. If so, `greatest` is None if memory is no limit."""
 
     verdict: Verdict
     dim: str | None
