@@ -102,7 +102,9 @@ def weight_bytes(graph: bytes) -> int:
 def einsum_macs(equation: str, shapes: Sequence[Shape]) -> int:
     sizes: dict[str, int] = {}
     for term, shape in zip(equation.split("->")[0].split(","), shapes, strict=True):
-        for letter, size in zip(term.strip(), shape, strict=True):
+        letters = term.replace(" ", "")
+        digits = "".join(map(str, range(len(shape) - len(letters) + 3)))  # counted from the end
+        for letter, size in zip(letters.replace("...", digits[::-1]), shape, strict=True):
             sizes[letter] = size if sizes.get(letter, 1) == 1 else sizes[letter]
     return math.prod(sizes.values()) if len(shapes) > 1 else 0
 
