@@ -2,7 +2,7 @@
  * or one Gather, if only a short axis changes. */
 #include "fold/view.h"
 
-enum { OPSET_OF_AXES_INPUT = 13 };
+enum { OPSET_OF_AXES_INPUT = 13, WAYS = 4 };
 
 static sd_tensor shaped_like(const struct plan *plan, value_id value, sd_shape shape)
 {
@@ -249,8 +249,18 @@ static value_id make_view(struct plan *plan, const void *wanted, int way)
     return by_transposing(plan, goal, way - 1);
 }
 
+static value_id make_one_transpose(struct plan *plan, const void *wanted, int way)
+{
+    (void)way;
+    return make_view(plan, wanted, WAYS - 1);
+}
+
+/* Most views are one transpose, which the other ways cannot beat and are slow to try. */
 value_id spell_view(struct plan *plan, const struct view *view, sd_shape shape)
 {
-    return view->count ? cheapest(plan, make_view, &(struct goal){view, shape}, 4, SIZE_MAX)
-                       : reshaped(plan, view->base, shape);
+    struct goal goal = {view, shape};
+    if (!view->count)
+        return reshaped(plan, view->base, shape);
+    value_id value = cheapest(plan, make_one_transpose, &goal, 1, 1);
+    return value ? value : cheapest(plan, make_view, &goal, WAYS, SIZE_MAX);
 }

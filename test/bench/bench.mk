@@ -1,6 +1,8 @@
 # make bench [MODELS=FOLDER]   symdim beside its peers. $(PYTHON) must be that of a conda-forge
 #                              environment with onnx, onnxruntime, sympy and symengine.
 # make bench-scale             time and memory on very large graphs and weights; needs GNU time
+# make bench-fold [MODELS=FOLDER]   folding beside onnxslim; $(PYTHON) needs that, onnxruntime,
+#                              pytorch and transformers
 # make bench-torch             the questions that torch.compile asks; $(PYTHON) needs pytorch
 
 PEERS = $(shell $(PYTHON) -c 'import sys; print(sys.prefix)')
@@ -14,7 +16,7 @@ $(BUILD)/bench-algebra: test/bench/algebra.cpp $(BUILD)/libsymdim.a
 	$(CXX) -O2 -Iinclude -isystem $(PEERS)/include $^ -L$(PEERS)/lib -Wl,-rpath,$(PEERS)/lib \
 		-lsymengine $(LIBS) -o $@
 
-.PHONY: bench bench-scale bench-torch
+.PHONY: bench bench-fold bench-scale bench-torch
 bench: $(BUILD)/symdim $(BUILD)/bench-native $(BUILD)/bench-algebra
 	$(PYTHON) -B test/bench/peers.py $(BUILD) $(or $(MODELS),test/data)
 
@@ -23,3 +25,7 @@ bench-scale: $(BUILD)/symdim $(BUILD)/bench-native
 
 bench-torch: python
 	PYTHONPATH=$(abspath $(BUILD))/python $(PYTHON) -B test/bench/shape_env.py
+
+bench-fold: python
+	PYTHONPATH=$(abspath $(BUILD))/python:test/command $(PYTHON) -B test/bench/folding.py \
+		$(or $(MODELS),test/data)
