@@ -5,6 +5,7 @@
 
 enum {
     MAX_PEAK_PROOFS = 4096,
+    MAX_PROVED_WEIGHT = 40,
     RATIO_PARTS = 32, /* a ratio of factors is a multiple of one such part */
     MAX_FACTOR_RATIO = 32,
     BLEND_PARTS = 64 /* in which bytes are shared out */
@@ -26,7 +27,8 @@ static bool within_parts(struct peak *peak, sd_expr small, sd_expr large, num pa
 {
     sd_ctx *cx = peak->cx;
     sd_expr spare = expr_combine(cx, parts, large, -RATIO_PARTS, small);
-    if (expr_degree(cx, spare) > 1) /* the prover can take long over these */
+    /* The prover can take long over these. */
+    if (expr_degree(cx, spare) > 1 || expr_weight(cx, spare) > MAX_PROVED_WEIGHT)
         return quick_compare(cx, spare, SD_GE, ZERO) == ALWAYS;
     return peak->proofs++ < MAX_PEAK_PROOFS && holds(cx, sd_compare(cx, spare, SD_GE, ZERO));
 }
