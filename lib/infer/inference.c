@@ -123,7 +123,7 @@ static bool run_pass(struct pass *pass, bool concludes)
     if (!start_results(inf) || !sd_push(cx))
         return false;
     pass->visits_left = SPARE_VISITS + VISITS_PER_NODE * (size_t)inf->net->node_count;
-    pass->premises = (struct premises){cx, SIZE_MAX};
+    pass->premises.cx = cx;
     sd_node outside = {cx, .notes = inf->results.raw, .premises = &pass->premises};
     inf->running = true;
     sd_expr outer_series = cx->series;
@@ -147,7 +147,7 @@ static bool run_pass(struct pass *pass, bool concludes)
 
 bool run_inference_until(struct inference *inf, uint32_t steps)
 {
-    run_pass(&(struct pass){inf, .steps = steps}, true);
+    run_pass(&(struct pass){inf, .steps = steps, .premises.allowance = SIZE_MAX}, true);
     explain_unnamed(inf->cx);
     return inf->results.current = !failed(inf->cx);
 }
@@ -184,5 +184,6 @@ bool never_runs(struct inference *inf)
 void find_pins(struct inference *inf, sd_cond pin, struct sd_note_list *nodes)
 {
     if (!failed(inf->cx))
-        fails_in_trial(inf, (struct pass){.pin = pin, .pins = nodes});
+        fails_in_trial(inf,
+                       (struct pass){.pin = pin, .pins = nodes, .premises.allowance = SIZE_MAX});
 }

@@ -109,7 +109,7 @@ bool run_inference_until(struct inference *inf, uint32_t steps);
 
 /* These two infer the model aside, under the facts in force, and leave the results as they are. */
 
-/* Whether it is shown that no run succeeds. */
+/* Whether it is shown that no run succeeds, with nothing assumed. */
 bool never_runs(struct inference *inf);
 /* Appends a note for each node that needs `pin`, which equates a symbol with a constant. A node
  * counts as such if it would, were those before it mended to pass the symbol on. */

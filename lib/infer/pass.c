@@ -45,7 +45,7 @@ static void run_node(struct walk *walk, const struct graph_node *node, sd_tensor
 {
     struct pass *pass = walk->pass;
     const struct rule *rule = rule_of(pass->inf, node);
-    struct rule made = {.custom = infer_call, .data = walk};
+    struct rule made = {.custom = infer_call, .data = walk, .takes_cases = true};
     if (rule && rule->takes_pass)
         made = (struct rule){.custom = rule->custom, .data = pass};
     run_rule(&walk->n, (rule ? rule->takes_pass : node->operation->function != NULL) ? &made : rule,

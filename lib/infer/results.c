@@ -88,8 +88,8 @@ static void simplify_values(struct inference *inf, struct premises *premises)
         struct value *value = &inf->net->values.at[id];
         if (!finding_of(inf, value)->tensor || value->role & SD_INPUT)
             continue;
-        sd_tensor simple =
-            without_cases(inf->cx, tensor_simplify(inf->cx, finding_of(inf, value)->tensor));
+        sd_tensor simple = tensor_simplify(inf->cx, finding_of(inf, value)->tensor);
+        simple = has_cases(simple) ? without_cases(inf->cx, simple) : simple;
         if (simple != finding_of(inf, value)->tensor) {
             premises->current = finding_of(inf, value)->basis;
             rest_on_facts(premises, finding_of(inf, value)->tensor);

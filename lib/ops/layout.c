@@ -26,6 +26,17 @@ static bool may_copy(sd_node *n, sd_shape spec, bool allowzero)
     return false;
 }
 
+/* A dim that an unknown spec gives. It is the spec's doing, whatever the elements depend on. */
+static sd_expr unknown_factor(sd_node *n, sd_tensor data)
+{
+    sd_expr total = element_count(n->cx, data);
+    enum cause cause = has_input(n, 1) ? input_cause(n, 1) : CAUSE_NONE;
+    sd_expr dim = unknown(n, first_cause(cause, cause_of_dim(n->cx, total)));
+    if (total && known(n, total, SD_GE, ONE))
+        set_unknown_bound(n->cx, dim, sd_max(n->cx, total, ZERO));
+    return dim;
+}
+
 static void reshape(sd_node *n)
 {
     bool allowzero = attr_int(n, "allowzero", 0);
@@ -40,6 +51,8 @@ static void reshape(sd_node *n)
     bool done = reshape_onnx(n->cx, has_rank(data) ? data->shape : SHAPE(data->elements.total),
                              spec, allowzero, dims, &needs);
     note_conditions(n, SD_REQUIRES, &needs);
+    for (int axis = 0; done && axis < spec.rank; axis++)
+        dims[axis] = dims[axis] ? dims[axis] : unknown_factor(n, data);
     if (done)
         output_reshaped(n, (sd_shape){spec.rank, dims});
 }

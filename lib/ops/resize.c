@@ -62,6 +62,8 @@ static void keep_aspect_ratio(sd_node *n, struct dims *dims, const int *axes, st
         sd_expr *dim = &dims->at[axes[i]];
         *dim = constant ? sd_int(cx, llroundf(scale * (float)expr_constant(cx, *dim)))
                         : unknown(n, CAUSE_FLOATS);
+        if (!constant && not_larger && known(n, sizes.at[i], SD_LE, DIM(1 << 20)))
+            set_unknown_bound(cx, *dim, sd_max(cx, sizes.at[i], ZERO));
     }
 }
 

@@ -1,6 +1,8 @@
 /* The tightest bounds that are known of a model's unknown dims. */
 #include "report/report.h"
 
+enum { TYPE_LIMIT = INT32_MAX / 2 }; /* a larger bound is a type's, and says nothing of a dim */
+
 /* Takes a need that bounds its newest unknown from above, as TopK's k <= n does. */
 static void tighten(sd_ctx *cx, sd_cond cond)
 {
@@ -16,7 +18,8 @@ static void tighten(sd_ctx *cx, sd_cond cond)
         return;
     sd_expr most = sd_floordiv(cx, split.remainder, expr_negate(cx, split.quotient));
     sd_expr old = unknown_bound(cx, symbol);
-    set_unknown_bound(cx, symbol, old ? sd_min(cx, old, most) : most);
+    if (!old || !holds(cx, sd_compare(cx, old, SD_LE, most)))
+        set_unknown_bound(cx, symbol, old ? sd_min(cx, old, most) : most);
 }
 
 static sd_expr bound_of(sd_ctx *cx, sd_expr dim)
@@ -24,8 +27,9 @@ static sd_expr bound_of(sd_ctx *cx, sd_expr dim)
     sd_expr lowest = lowest_on_inputs(cx, expr_negate(cx, dim));
     sd_expr most = lowest ? simplify(cx, expr_negate(cx, lowest)) : SD_POISON;
     num high = known_range(cx, dim).high;
-    /* The limits of a type say nothing of a dim. */
-    if (high < INT32_MAX / 2 && num_is_small(high) && !(most && known_range(cx, most).high <= high))
+    if (most && num_compare(known_range(cx, most).low, TYPE_LIMIT) > 0)
+        most = SD_POISON;
+    if (num_compare(high, TYPE_LIMIT) < 0 && !(most && known_range(cx, most).high <= high))
         most = most ? sd_min(cx, most, expr_num(cx, high)) : expr_num(cx, high);
     bool failing = recover(cx, SD_ERR_LIMIT) || recover(cx, SD_ERR_ZERO_DIVISION);
     return failing || expr_flags(cx, most) & (HAS_HIDDEN | HAS_PARTIAL) ? SD_POISON : most;

@@ -12,6 +12,13 @@ static sd_expr at_worst(sd_ctx *cx, sd_expr e, sd_expr symbol)
     most = most ? simplify(cx, most) : most;
     sd_expr bounds[] = {expr_num(cx, symbol_low(cx, symbol)), most};
     sd_cond out_of_bounds = most ? sd_compare(cx, symbol, SD_GT, most) : &cond_false;
+    struct division line = poly_divide(cx, e, symbol);
+    if (!expr_contains(cx, line.quotient, symbol) && !expr_contains(cx, line.remainder, symbol)) {
+        struct range slope = known_range(cx, line.quotient);
+        sd_expr bound = slope.low >= 0 ? bounds[0] : most;
+        if (slope.low >= 0 || slope.high <= 0)
+            return bound ? sd_add(cx, line.remainder, sd_mul(cx, line.quotient, bound)) : SD_POISON;
+    }
     for (size_t i = 0; i < COUNT_OF(bounds) && bounds[i]; i++) {
         struct map images = {0};
         map_put(cx, &images, symbol, bounds[i]);
@@ -37,12 +44,15 @@ static sd_expr lowest_of_arms(sd_ctx *cx, struct extremum largest)
 sd_expr lowest_on_inputs(sd_ctx *cx, sd_expr e)
 {
     sd_expr lowest = e;
+    num least = -NUM_INFINITY; /* in case the way ends at an unknown that has no bound */
     for (int step = 0; expr_flags(cx, lowest) & HAS_HIDDEN; step++) {
         if (step == MAX_REPLACED_UNKNOWNS || expr_flags(cx, lowest) & HAS_PARTIAL)
             return SD_POISON;
+        least = num_max(least, known_range(cx, lowest).low);
         lowest = at_worst(cx, lowest, newest_hidden_symbol(cx, lowest));
     }
-    return lowest ? lowest : lowest_of_arms(cx, as_extremum(cx, e));
+    lowest = lowest ? lowest : lowest_of_arms(cx, as_extremum(cx, e));
+    return lowest || !num_is_finite(least) ? lowest : expr_num(cx, least);
 }
 
 /* A condition with no unknown that implies e >= 0. */

@@ -1,6 +1,7 @@
 /* Runs one rule: sets up its outputs, and sorts out how it ended. */
 #include "rule/driver.h"
 #include "rule/cases.h"
+#include "rule/state.h"
 
 enum {
     MAX_DIM_WEIGHT = 512,   /* a larger dim is of no use to a reader, and slows every later node */
@@ -44,7 +45,7 @@ static enum cause cause_of_inputs(sd_node *n)
 {
     enum cause cause = CAUSE_NONE;
     for (int i = 0; i < n->input_count && cause != CAUSE_DATA; i++)
-        if (n->inputs[i])
+        if (n->inputs[i] && (n->inputs[i]->flags & (ALL_TRACKED | HAS_HIDDEN)) != ALL_TRACKED)
             cause = first_cause(cause, cause_of_elements(n->cx, n->inputs[i]));
     if (cause != CAUSE_NONE)
         return cause;
@@ -133,8 +134,26 @@ static void finish_elements(sd_node *n, struct sd_description *draft, element *v
     draft->elements.count = (uint32_t)count;
 }
 
+/* The interned description of which a draft is a plain copy, if that needs no finishing: as with
+ * a constant, which is a third of most models' nodes. */
+static sd_tensor finished_original(sd_ctx *cx, const struct sd_description *draft)
+{
+    bool constant =
+        (draft->flags & (ALL_TRACKED | SYMBOLIC)) == ALL_TRACKED && draft->elements.values;
+    sd_tensor original =
+        constant && draft->id > 1 ? cx->operators->tensors.at[draft->id - 2] : NULL;
+    return original && original->shape.dims == draft->shape.dims &&
+                   original->shape.rank == draft->shape.rank && original->dtype == draft->dtype &&
+                   original->elements.values == draft->elements.values
+               ? original
+               : NULL;
+}
+
 sd_tensor finish_output(sd_node *n, const struct sd_description *draft)
 {
+    sd_tensor original = finished_original(n->cx, draft);
+    if (original)
+        return original;
     struct sd_description output = *draft;
     sd_expr dims[SD_MAX_RANK], values[SD_MAX_VALUES];
     for (int axis = 0; axis < draft->shape.rank; axis++)
@@ -144,8 +163,10 @@ sd_tensor finish_output(sd_node *n, const struct sd_description *draft)
         output.elements.first ? wieldy(n->cx, output.elements.first) : SD_POISON;
     output.elements.step = output.elements.first ? wieldy(n->cx, output.elements.step) : SD_POISON;
     if (draft->container == SD_TENSOR && dtype_is_integer(draft->dtype)) {
-        output.elements.least = wieldy(n->cx, output.elements.least);
-        output.elements.most = wieldy(n->cx, output.elements.most);
+        if (output.elements.least) {
+            output.elements.least = wieldy(n->cx, output.elements.least);
+            output.elements.most = wieldy(n->cx, output.elements.most);
+        }
         finish_elements(n, &output, values);
     }
     return tensor_intern(n->cx, &output);
@@ -337,7 +358,7 @@ static void merge_cases_of_inputs(sd_node *n)
 static void run_splitting(sd_node *n, const struct rule *rule, int splits, sd_tensor *outputs)
 {
     const sd_tensor *given = n->inputs;
-    sd_expr test = test_of_inputs(n);
+    sd_expr test = rule && rule->takes_cases ? SD_POISON : test_of_inputs(n);
     n->gave_up.text = NULL;
     if (!test || !splits) {
         if (test)

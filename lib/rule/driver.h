@@ -10,7 +10,8 @@ struct rule {
     const struct rule_row *row;
     sd_rule custom;
     void *data;
-    bool takes_pass; /* `custom` is one of the pass's own, and gets the pass as its data */
+    bool takes_pass;  /* `custom` is one of the pass's own, and gets the pass as its data */
+    bool takes_cases; /* it only hands its inputs on, so they keep their cases */
 };
 
 /* Runs the rule on a node whose inputs are simplified, and stores its outputs. With no rule, they

@@ -389,6 +389,22 @@ element real_round(sd_ctx *cx, element x, enum rounding rounding)
     return real_intern(cx, exact_fraction(whole, ONE, real.proviso));
 }
 
+/* A size scaled to fit a box, as 24*h//max(h, w), is largest where all sizes are equal. Returns the
+ * condition that `size` is at most what `most` is there, if `most` is shown never to pass that. */
+static sd_cond within_box(sd_ctx *cx, sd_expr size, sd_expr most)
+{
+    struct map point = {0};
+    expr_list symbols = expr_symbols(cx, most);
+    for (size_t i = 0; i < symbols.count; i++)
+        map_put(cx, &point, symbols.at[i], MAX_COEFFICIENT);
+    num side = 0;
+    bool defined = expr_evaluate(cx, most, &point, &side);
+    vec_free(cx, &symbols);
+    map_free(cx, &point);
+    bool boxed = defined && holds(cx, sd_compare(cx, most, SD_LE, expr_num(cx, side)));
+    return boxed ? sd_compare(cx, size, SD_LE, expr_num(cx, side)) : &cond_true;
+}
+
 sd_expr real_to_dim(sd_node *n, element x, enum rounding rounding)
 {
     sd_ctx *cx = n->cx;
@@ -397,8 +413,10 @@ sd_expr real_to_dim(sd_node *n, element x, enum rounding rounding)
         return SD_POISON;
     if (!whole.is_bound)
         return whole.top;
-    return unknown_up_to(n, simplify(cx, whole.top),
-                         first_cause(cause_of_dim(cx, whole.top), CAUSE_FLOATS));
+    sd_expr most = simplify(cx, whole.top);
+    sd_expr size = unknown_up_to(n, most, first_cause(cause_of_dim(cx, most), CAUSE_FLOATS));
+    need_cond(n, within_box(cx, size, most));
+    return size;
 }
 
 sd_expr real_compare(sd_node *n, element x, element y)

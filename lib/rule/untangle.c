@@ -5,7 +5,13 @@
 #include "prove/decide.h"
 #include "rule/driver.h"
 
-enum { TANGLED_DEPTH = 3, MAX_PIECES = 48, EVERY_SIZE = 400, LAST_SIZE = 1 << 20 };
+enum {
+    TANGLED_DEPTH = 3,
+    TANGLED_WEIGHT = 48,
+    MAX_PIECES = 48,
+    EVERY_SIZE = 400,
+    LAST_SIZE = 1 << 20
+};
 enum { PROOF_BUDGET = 64 * BRIEF_BUDGET };
 
 struct sample {
@@ -75,8 +81,8 @@ static sd_expr envelope(struct sample *sample, sd_expr dim, sd_expr symbol, stru
 sd_expr untangled(sd_ctx *cx, sd_expr dim)
 {
     sd_expr symbol = SD_POISON, found = dim;
-    if (expr_depth(cx, dim) < TANGLED_DEPTH || expr_flags(cx, dim) != (HAS_MAX | HAS_DIV) ||
-        sd_symbols(cx, dim, &symbol, 1) != 1)
+    if (expr_depth(cx, dim) < TANGLED_DEPTH || expr_weight(cx, dim) < TANGLED_WEIGHT ||
+        expr_flags(cx, dim) != (HAS_MAX | HAS_DIV) || sd_symbols(cx, dim, &symbol, 1) != 1)
         return dim;
     struct range sizes = range_intersect(known_range(cx, symbol), (struct range){0, LAST_SIZE});
     struct sample sample = {cx};

@@ -1,7 +1,7 @@
 """What branches require, and ranks that depend on sizes or data."""
 
 from model_support import ModelTest, simple
-from models import BOOL, graph, node, shapes
+from models import BOOL, function, graph, model, node, shapes, value
 
 SIZES = range(1, 9)
 FLAG = [], BOOL
@@ -63,6 +63,12 @@ class Ranks(ModelTest):
         source = self.model(*self.SQUEEZED, node("Relu", "y", "r"), node("Reshape", "r rows", "z"))
         found = self.shapes(source)
         self.assertEqual([found["r"], found["z"], self.requires(source)], [None, ["n*t", 4], []])
+
+    def test_cases_pass_through_functions(self):
+        flip = function("Flip", "p", "q", [node("Transpose", "p", "q", perm=[1, 0])])
+        nodes = [node("Squeeze", "x", "y"), node("Flip", "y", "z", domain="local")]
+        source = model(graph(nodes, [value("x", ["n", 4])], "z"), functions=[flip])
+        self.assertEqual([self.shapes(source)["z"], self.requires(source)], [[4, "n"], ["n >= 2"]])
 
     def test_the_rank_itself_is_a_formula(self):
         source = self.model(*self.SQUEEZED, node("Shape", "y", "z"))
