@@ -8,6 +8,8 @@ enum { MAX_REPLACED_UNKNOWNS = 16 };
 /* `e` with one unknown at whichever of its bounds is shown not to raise `e`, or poison. */
 static sd_expr at_worst(sd_ctx *cx, sd_expr e, sd_expr symbol)
 {
+    if (failed(cx))
+        return SD_POISON;
     sd_expr most = unknown_bound(cx, symbol);
     most = most ? simplify(cx, most) : most;
     sd_expr bounds[] = {expr_num(cx, symbol_low(cx, symbol)), most};
