@@ -1,8 +1,6 @@
 #include "onnx/ways.h"
 
-enum { MAX_TAG = MODEL_FUNCTION };
-
-static const struct way ways[KIND_COUNT][MAX_TAG + 1] = {
+const struct way ways[KIND_COUNT][MAX_TAG + 1] = {
     [MODEL][MODEL_GRAPH] = {GRAPH},
     [MODEL][MODEL_TRAINING] = {TRAINING, true},
     [MODEL][MODEL_FUNCTION] = {FUNCTION, true},
@@ -23,10 +21,3 @@ static const struct way ways[KIND_COUNT][MAX_TAG + 1] = {
     [SPARSE][SPARSE_VALUES] = {TENSOR},
     [SPARSE][SPARSE_INDICES] = {TENSOR},
 };
-
-struct way way_into(sd_ctx *cx, enum kind kind, struct field field, int depth)
-{
-    if (depth > MAX_MESSAGE_DEPTH)
-        record_error(cx, SD_ERR_LIMIT, "subgraphs nest more than %d deep", MAX_GRAPH_DEPTH);
-    return field.tag <= MAX_TAG ? ways[kind][field.tag] : (struct way){OTHER};
-}

@@ -15,7 +15,17 @@ struct way {
     bool is_list;
 };
 
+enum { MAX_TAG = MODEL_FUNCTION };
+
+/* By the kind of a message, and the tag of a field in it. */
+extern const struct way ways[KIND_COUNT][MAX_TAG + 1];
+
 /* What a field of a message holds; OTHER if no tensor can be in it. Fails if that is too deep. */
-struct way way_into(sd_ctx *cx, enum kind kind, struct field field, int depth);
+static inline struct way way_into(sd_ctx *cx, enum kind kind, struct field field, int depth)
+{
+    if (depth > MAX_MESSAGE_DEPTH)
+        record_error(cx, SD_ERR_LIMIT, "subgraphs nest more than %d deep", MAX_GRAPH_DEPTH);
+    return field.tag <= MAX_TAG ? ways[kind][field.tag] : (struct way){OTHER};
+}
 
 #endif
