@@ -99,8 +99,9 @@ struct network {
     value_id end_of_graphs; /* the values from here on belong to functions */
     node_id end_of_nodes;   /* and the nodes from here on */
     uint32_t node_count, port_count;
-    bool has_default_inputs; /* initializers that a caller could replace */
-    bool has_unread_graphs;  /* for training, or in a list: they may use any value */
+    bool has_default_inputs;      /* initializers that a caller could replace */
+    bool has_unread_graphs;       /* for training, or in a list: they may use any value */
+    bool nodes_may_hold_external; /* or else only initializers have data in other files */
     uint64_t ir_version;
     struct sd_note_list warnings;
 

@@ -42,6 +42,10 @@ static void survey_message(struct survey *survey, enum kind kind, struct message
     struct field field;
     FOR_FIELDS (&survey->wire, bytes, field) {
         struct way way = way_into(survey->wire.cx, kind, field, depth);
+        /* The reader has been through the nodes of the main graph. */
+        if (way.kind == NODE && kind == GRAPH && depth == 1 &&
+            !survey->source->net->nodes_may_hold_external)
+            continue;
         if (way.is_list) {
             survey_message(survey, way.kind, wire_entry(field), depth + 1);
         } else if (way.kind != OTHER && !(merged & 1U << WIRE_NUMBER(field.tag))) {

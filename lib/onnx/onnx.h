@@ -26,6 +26,7 @@ struct reader {
     const struct source *source;
     struct network *net;
     const struct function *function; /* whose body is being read, or NULL */
+    size_t external_count;           /* of the tensors read so far */
     struct table operation_table, opset_table, function_table;
     VEC(struct opset) opsets;
     VEC(struct function *) functions;

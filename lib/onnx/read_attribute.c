@@ -1,5 +1,5 @@
 /* AttributeProto. */
-#include "onnx/onnx.h"
+#include "onnx/ways.h"
 
 enum { MAX_ENTRIES = 1 << 30 };
 
@@ -109,9 +109,12 @@ static sd_tensor read_description(struct reader *reader, struct message bytes, u
 {
     struct slice unused;
     struct message value = wire_merge(&reader->wire, bytes, tag);
-    return tag == ATTR_TENSOR          ? read_tensor(reader, value, &unused)
-           : tag == ATTR_SPARSE_TENSOR ? read_sparse_tensor(reader, value, &unused)
-                                       : type_as_tensor(reader, value);
+    size_t externals = reader->external_count;
+    sd_tensor tensor = tag == ATTR_TENSOR          ? read_tensor(reader, value, &unused)
+                       : tag == ATTR_SPARSE_TENSOR ? read_sparse_tensor(reader, value, &unused)
+                                                   : type_as_tensor(reader, value);
+    reader->net->nodes_may_hold_external |= reader->external_count > externals;
+    return tensor;
 }
 
 /* `last` is the last field of the value, or has a tag of 0 if the writer left out a zero. */
@@ -144,6 +147,8 @@ struct attribute read_attribute(struct reader *reader, struct slice bytes)
     struct field field, last = {.data = {"", 0}}, reference = {0};
     uint32_t stated = 0;
     FOR_FIELDS (&reader->wire, message, field) {
+        if (field.tag != ATTR_TENSOR && ways[ATTRIBUTE][field.tag <= MAX_TAG ? field.tag : 0].kind)
+            reader->net->nodes_may_hold_external = true;
         if (field.tag == ATTR_NAME)
             name = field.data;
         else if (field.tag == ATTR_TYPE && (uint32_t)field.value < COUNT_OF(value_tags))

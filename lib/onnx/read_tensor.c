@@ -157,6 +157,7 @@ static void read_header(struct reader *reader, struct stored *stored, struct sli
         else
             read_external_field(&reader->wire, field, &stored->external);
     }
+    reader->external_count += stored->external.used;
 }
 
 /* The sizes of a Split into many parts, say. */
