@@ -126,7 +126,7 @@ static void explain(const struct arguments *arguments, sd_model *model)
     if (!sd_model_find(model, name, &index)) {
         sd_clear_error(cx);
         node = find_node(cx, model, name);
-    } else if (sd_model_failure(model) && !is_inferred(model, index)) {
+    } else if (sd_model_failure(model) && !strcmp(sd_note_node(sd_model_failure(model)), name)) {
         node = sd_model_producer(model, index); /* one with no name goes by its output */
     }
     if (node != SD_NONE)
