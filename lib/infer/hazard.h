@@ -28,6 +28,17 @@ typedef bool quirk(const struct inference *inf, const struct graph_node *node);
 /* NULL if the operator has none. */
 quirk *find_quirk(const struct operation *operation);
 
+static inline bool is_always_empty(sd_tensor tensor)
+{
+    for (int axis = 0; tensor && tensor->flags & ALL_TRACKED && axis < tensor->shape.rank; axis++)
+        if (tensor->shape.dims[axis] == ZERO)
+            return true;
+    return false;
+}
+
+/* Whether onnxruntime might go wrong, were it told that a value is always empty. */
+bool trips_over_empty(const struct inference *inf, const struct value *value);
+
 /* Whether a value is declared with a rank or a constant dim that is not the inferred one. */
 bool is_declared_otherwise(const struct inference *inf, const struct value *value);
 /* The same for any value in a graph. onnxruntime goes by that, even where no run bears it out. */

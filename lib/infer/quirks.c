@@ -92,15 +92,16 @@ static bool has_computed_spec(const struct inference *inf, const struct graph_no
 }
 
 /* It fuses a Reshape with the like that follow it, if they end in a constant shape. That fails if
- * the first one's spec is computed. */
+ * the first one's spec is computed, and a 0 in the shape then copies a dim. */
 static bool ends_fused_reshapes(const struct inference *inf, const struct graph_node *node)
 {
     const struct value *values = inf->net->values.at;
     const struct value *input = &values[node->input_count ? node->values[0] : 0];
     const struct graph_node *before = input->producer;
+    sd_tensor result = tensor_at(inf, outputs_of(node)[0]);
     return is_operator(before, "Reshape") && input->graph == values[outputs_of(node)[0]].graph &&
-           has_constant_shape(tensor_at(inf, outputs_of(node)[0])) &&
-           has_computed_spec(inf, before);
+           has_constant_shape(result) &&
+           (is_always_empty(result) || has_computed_spec(inf, before));
 }
 
 static bool may_copy_a_zero(const struct inference *inf, const struct graph_node *reshape)
@@ -118,7 +119,9 @@ static bool may_copy_a_zero(const struct inference *inf, const struct graph_node
 static bool is_rewritten_reshape(const struct inference *inf, const struct graph_node *node)
 {
     return ends_fused_reshapes(inf, node) ||
-           (node->input_count > 1 && may_copy_a_zero(inf, node) && has_computed_spec(inf, node));
+           (node->input_count > 1 &&
+            (is_always_empty(tensor_at(inf, outputs_of(node)[0])) || may_copy_a_zero(inf, node)) &&
+            has_computed_spec(inf, node));
 }
 
 /* It turns a Gather by a Range into a Slice, though the two count negative places differently. */
@@ -169,10 +172,52 @@ static bool loses_a_capture(const struct inference *inf, const struct graph_node
     return false;
 }
 
+/* In a subgraph, the like befalls what the branch reads if the If's own Shape is folded. */
+static bool is_inlined_wrongly(const struct inference *inf, const struct graph_node *node)
+{
+    bool nested = graph_of_node(inf->net, node->id)->parent && has_folded_input(inf, node, 0);
+    for (uint32_t i = 0; nested && i < node->output_count; i++) {
+        size_t count;
+        const node_id *readers = readers_of(inf->net, outputs_of(node)[i], &count);
+        for (size_t k = 0; k < count; k++)
+            if (is_folded_shape(inf, node_at(inf->net, readers[k])))
+                return true;
+    }
+    return loses_a_capture(inf, node);
+}
+
 /* A function is not annotated, so what it declares falsely stays. */
 static bool calls_a_false_declaration(const struct inference *inf, const struct graph_node *node)
 {
     return declares_otherwise(inf, node->operation->function->body);
+}
+
+static bool copes_with_empty(const struct graph_node *node)
+{
+    static const char *const movers[] = {"Cast",  "Concat",    "Expand",   "Identity",
+                                         "Pad",   "Reshape",   "Shape",    "ScatterND",
+                                         "Slice", "Transpose", "Unsqueeze"};
+    for (size_t k = 0; k < COUNT_OF(movers); k++)
+        if (is_operator(node, movers[k]))
+            return true;
+    return false;
+}
+
+/* Many of its rewrites go wrong beside a dim that is known to be 0. It copes with literals, with
+ * lists of sizes, and with nodes of the main graph that only move elements. */
+bool trips_over_empty(const struct inference *inf, const struct value *value)
+{
+    sd_tensor tensor = finding_of(inf, value)->tensor;
+    if (!value->producer || !value->producer->input_count ||
+        (tensor->dtype == SD_INT64 && tensor->shape.rank == 1))
+        return false;
+    size_t count;
+    const node_id *readers = readers_of(inf->net, (value_id)(value - inf->net->values.at), &count);
+    for (size_t i = 0; i < count; i++)
+        if (graph_of_node(inf->net, readers[i])->parent ||
+            !copes_with_empty(node_at(inf->net, readers[i])))
+            return true;
+    return value->graph->parent;
 }
 
 quirk *find_quirk(const struct operation *operation)
@@ -180,7 +225,7 @@ quirk *find_quirk(const struct operation *operation)
     static const struct {
         const char *name;
         quirk *applies;
-    } quirks[] = {{"Gather", gathers_across_zero},   {"If", loses_a_capture},
+    } quirks[] = {{"Gather", gathers_across_zero},   {"If", is_inlined_wrongly},
                   {"Range", has_picked_float},       {"Reshape", is_rewritten_reshape},
                   {"Squeeze", ends_fused_reshapes},  {"TopK", has_picked_k},
                   {"Unsqueeze", ends_fused_reshapes}};

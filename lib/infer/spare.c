@@ -191,24 +191,12 @@ static bool is_real(const struct inference *inf, struct hazard hazard)
     return holds(inf->cx, hazard.when);
 }
 
-static bool is_always_empty(sd_tensor tensor)
-{
-    for (int axis = 0; tensor && tensor->flags & ALL_TRACKED && axis < tensor->shape.rank; axis++)
-        if (tensor->shape.dims[axis] == ZERO)
-            return true;
-    return false;
-}
-
-/* Many of onnxruntime's rewrites go wrong beside a dim that is known to be 0. Literals and lists of
- * sizes are often empty, and it copes with those. */
 static void note_empty_values(struct inference *inf)
 {
     for (value_id id = 1; id < inf->net->end_of_graphs; id++) {
         const struct value *value = &inf->net->values.at[id];
         const struct graph_node *node = value->producer;
-        sd_tensor tensor = finding_of(inf, value)->tensor;
-        if (node && node->input_count && is_always_empty(tensor) &&
-            (tensor->dtype != SD_INT64 || tensor->shape.rank != 1))
+        if (is_always_empty(finding_of(inf, value)->tensor) && trips_over_empty(inf, value))
             (void)vec_push(inf->cx, &inf->results.hazards,
                            (struct hazard){HAZARD_QUIRK, value->graph,
                                            node->id - value->graph->first_node, &cond_true, node});

@@ -152,7 +152,7 @@ class Hazards(ModelTest):
 
     def test_a_tensor_that_is_always_empty(self):
         for start, shape in (("one", None), ("zero", [1, 2])):
-            nodes = [*OPAQUE, node("Slice", ["h", start, "one"], "y")]
+            nodes = [*OPAQUE, node("Slice", ["h", start, "one"], "e"), node("Add", "e e", "y")]
             self.assertEqual(
                 shapes(self.written(simple(nodes, "y", CONSTANTS, x=[1, 2])))["h"], shape
             )
@@ -187,4 +187,14 @@ class Hazards(ModelTest):
             nodes = [*OPAQUE, node("Pick", "h c", "y", domain="local")]
             main = graph(nodes, [value("x", [2, 3]), value("c", [], BOOL)], "y")
             source = model(main, functions=[function("Pick", "p c", "q", body)])
+            self.assertEqual(shapes(self.written(source))["h"], shape)
+
+    def test_a_decided_branch_in_a_subgraph_whose_shape_is_read(self):
+        inner = {f"{k}_branch": graph([node("Neg", "x", k)], [], k) for k in ("then", "else")}
+        for reader, shape in (("Shape", None), ("Relu", [2])):
+            nodes = [node("Less", "zero one", "t"), node("If", "t", "h", **inner)]
+            branch = graph([*nodes, node(reader, "h", "u")], [], "u")
+            other = graph([node(reader, "x", "v")], [], "v")
+            choice = node("If", "c", "y", then_branch=branch, else_branch=other)
+            source = simple([choice], "y", CONSTANTS, x=[2], c=([], BOOL))
             self.assertEqual(shapes(self.written(source))["h"], shape)
