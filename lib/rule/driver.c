@@ -6,6 +6,7 @@
 enum {
     MAX_DIM_WEIGHT = 512,   /* a larger dim is of no use to a reader, and slows every later node */
     MAX_VAGUE_WEIGHT = 32,  /* the same for one that is built on such a dim */
+    TANGLED_WEIGHT = 48,    /* a smaller one is not worth the search for a plainer form */
     MAX_NAMED_ELEMENTS = 8, /* an integer tensor this small may be a shape */
     MAX_MENTIONED_INPUTS = 4
 };
@@ -96,7 +97,8 @@ static sd_expr finish_dim(sd_node *n, sd_expr given, int axis)
     sd_expr dim = simplify(cx, given);
     bool has_extremum = expr_flags(cx, dim) & HAS_MAX;
     bool is_size = has_extremum && is_passed_on(n, given, axis);
-    dim = has_extremum && !is_size ? untangled(cx, dim) : dim;
+    dim = has_extremum && !is_size && expr_weight(cx, dim) >= TANGLED_WEIGHT ? untangled(cx, dim)
+                                                                             : dim;
     if (is_unwieldy(cx, dim))
         return unknown(n, CAUSE_TOO_LARGE);
     if (!is_size && expr_range(cx, dim, ALL_FACTS).low < 0)

@@ -5,13 +5,7 @@
 #include "prove/decide.h"
 #include "rule/driver.h"
 
-enum {
-    TANGLED_DEPTH = 3,
-    TANGLED_WEIGHT = 48,
-    MAX_PIECES = 48,
-    EVERY_SIZE = 400,
-    LAST_SIZE = 1 << 20
-};
+enum { TANGLED_DEPTH = 3, MAX_PIECES = 48, EVERY_SIZE = 400, LAST_SIZE = 1 << 20 };
 enum { PROOF_BUDGET = 64 * BRIEF_BUDGET };
 
 struct sample {
@@ -81,18 +75,20 @@ static sd_expr envelope(struct sample *sample, sd_expr dim, sd_expr symbol, stru
 sd_expr untangled(sd_ctx *cx, sd_expr dim)
 {
     sd_expr symbol = SD_POISON, found = dim;
-    if (expr_depth(cx, dim) < TANGLED_DEPTH || expr_weight(cx, dim) < TANGLED_WEIGHT ||
-        expr_flags(cx, dim) != (HAS_MAX | HAS_DIV) || sd_symbols(cx, dim, &symbol, 1) != 1)
+    if (expr_depth(cx, dim) < TANGLED_DEPTH || expr_flags(cx, dim) != (HAS_MAX | HAS_DIV) ||
+        sd_symbols(cx, dim, &symbol, 1) != 1)
         return dim;
     struct range sizes = range_intersect(known_range(cx, symbol), (struct range){0, LAST_SIZE});
     struct sample sample = {cx};
     for (num sign = 1; sign >= -1 && found == dim && sizes.low <= sizes.high; sign -= 2) {
         sd_expr guess = envelope(&sample, dim, symbol, sizes, sign);
-        if (guess && expr_weight(cx, guess) < expr_weight(cx, dim) &&
+        /* A piece may divide by what is 0 outside it, and a proof holds only where it does not. */
+        if (guess && !(expr_flags(cx, guess) & HAS_PARTIAL) &&
+            expr_weight(cx, guess) < expr_weight(cx, dim) &&
             entails(cx, sd_compare(cx, guess, SD_EQ, dim), PROOF_BUDGET))
             found = guess;
     }
     map_free(cx, &sample.point);
     map_free(cx, &sample.pieces);
-    return recover(cx, SD_ERR_LIMIT) ? dim : found;
+    return recover(cx, SD_ERR_LIMIT) || recover(cx, SD_ERR_ZERO_DIVISION) ? dim : found;
 }
