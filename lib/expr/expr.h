@@ -26,7 +26,7 @@ enum {
 };
 
 /* The handle of an integer below 2^30 in magnitude, as a constant expression. */
-#define DIM(value) ((sd_expr)(value) << 1 | 1U)
+#define DIM(value) ((sd_expr)(value)*2U + 1U)
 #define ZERO DIM(0)
 #define ONE DIM(1)
 

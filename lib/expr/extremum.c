@@ -104,8 +104,10 @@ static void sort_arms(const sd_ctx *cx, sd_expr *arms, size_t count)
  * by max(k*A + t, k*B + t) = k*max(A, B) + t for k > 0. */
 static sd_expr intern_max(sd_ctx *cx, sd_expr *arms, size_t count)
 {
-    if (failed(cx) || count == 1)
-        return failed(cx) ? SD_POISON : arms[0];
+    if (failed(cx) || !arms)
+        return SD_POISON;
+    if (count == 1)
+        return arms[0];
     sort_arms(cx, arms, count);
     size_t last = count - 1;
     while (last && !is_plain(cx, arms[last]))

@@ -28,6 +28,18 @@ static bool is_pure(const struct plan *plan, const struct graph_node *node)
            slot_of(plan, outputs_of(node)[0])->tensor && !is_random(plan, node);
 }
 
+/* The rules state nothing of indices that an empty result would leave unread. */
+static bool has_unchecked_indices(const struct plan *plan, const struct graph_node *node)
+{
+    bool gathers = is_onnx_operator(node, "Gather") || is_onnx_operator(node, "GatherND") ||
+                   is_onnx_operator(node, "GatherElements");
+    sd_shape result = gathers ? tensor_of(plan, outputs_of(node)[0])->shape : SCALAR;
+    for (int axis = 0; axis < result.rank; axis++)
+        if (known_range(plan->cx, result.dims[axis]).low < 1)
+            return elements_known(&tensor_of(plan, input_at(node, 1))->elements);
+    return false;
+}
+
 /* Where a rule gave up, the node may require more than is known. */
 static bool may_refuse(const struct plan *plan, const struct graph_node *node)
 {
@@ -36,7 +48,7 @@ static bool may_refuse(const struct plan *plan, const struct graph_node *node)
         if (outputs_of(node)[i] && output->container == SD_TENSOR && !has_rank(output))
             return true;
     }
-    return need_of(plan->inf, node);
+    return need_of(plan->inf, node) || has_unchecked_indices(plan, node);
 }
 
 static void fill_inputs(struct plan *plan, const struct graph_node *node, value_id *inputs)

@@ -158,6 +158,10 @@ class Promises(FoldTest):
         result = self.fold(nodes, ["n"], constants={"pairs": [-1, 2]})
         self.assertEqual(self.requires(result), ["n % 2 == 0"])
 
+    def test_so_does_a_gather_whose_result_may_be_empty(self):
+        nodes = [node("Gather", "x two", "g", axis=1), node("Shape", "g", "y")]
+        self.assertEqual(self.requires(self.fold(nodes, ["b", "n"])), ["n >= 3"])
+
     def test_a_later_condition_justifies_no_earlier_rewrite(self):
         nodes = [node("Slice", "x zero three", "head"), node("Concat", "head x", "both", axis=0)]
         result = self.fold(
