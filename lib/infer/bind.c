@@ -75,6 +75,7 @@ static sd_expr resolve_name(struct inference *inf, struct input_dim *first, int 
     sd_expr value = setting_of(inf, first).by_name;
     if (first->named_dim || failed(cx))
         return first->named_dim;
+    inf->has_named_dims = true;
     if (value && value == expr_find_symbol(cx, slice_of(first->name)))
         return first->named_dim = value;
     if (value && first->alias && value == expr_find_symbol(cx, slice_of(first->alias)))

@@ -60,6 +60,7 @@ struct inference {
     VEC(struct input_dim) input_dims;
     struct table input_dim_table, alias_table; /* by name */
     struct setting *settings;                  /* one for each input dim; NULL if nothing is set */
+    bool has_named_dims; /* some input dim's `named_dim` has been worked out */
     VEC(struct feed) feeds;
     uint32_t reached; /* how many of the main graph's nodes the latest walk got through */
     const struct graph_node *culprit; /* that the latest failed walk stopped at, in any graph */

@@ -7,8 +7,9 @@ static bool start_setting(struct inference *inf)
     if (!inf->settings)
         inf->settings =
             arena_zeroed(inf->cx, &inf->net->arena, inf->input_dims.count * sizeof *inf->settings);
-    for (size_t i = 0; i < inf->input_dims.count; i++)
+    for (size_t i = 0; inf->has_named_dims && i < inf->input_dims.count; i++)
         inf->input_dims.at[i].named_dim = SD_POISON;
+    inf->has_named_dims = false;
     inf->results.current = false;
     return inf->settings;
 }

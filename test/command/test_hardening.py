@@ -8,6 +8,7 @@ import os
 import resource
 import subprocess
 import unicodedata
+import unittest
 from pathlib import Path
 
 from model_support import ModelTest, relu, simple
@@ -257,6 +258,7 @@ class Formulas(Capped):
         self.assertEqual(len(self.shape(simple(nodes, x=["n"]))), 1)
 
 
+@unittest.skipIf(os.environ.get("SKIP_SCALE"), "these take minutes under a sanitizer")
 class Scale(Capped):
     def test_a_long_chain_in_reverse(self):
         nodes = chain(4 * MANY, lambda a, b: node("Relu", a, b))

@@ -22,6 +22,6 @@ class DistTest(OutsideTest):
         self.assertIn("LLD", comment)
 
     def test_with_link_time_optimization(self):
-        self.build("lto", "CC=gcc", "CFLAGS=-O1 -flto")
+        self.build("lto", "CC=gcc", "CFLAGS=-O0 -flto")
         sections = self.output("readelf", "-SW", self.folder / "lto/lib/libsymdim.a")
         self.assertIn(".gnu.lto_", sections)
