@@ -41,6 +41,15 @@ class DimTest(ContextTest):
         self.assertTrue(math.prod([a, b, a, a, 2]).same(2 * b * a**3))
         self.assertEqual([(a**n).evaluate(a=3) for n in (0, 1, 6)], [1, 3, 729])
 
+    def test_an_operand_may_have_its_own_operators(self):
+        class Other:
+            def __rsub__(self, dim):
+                return f"{dim} less the other"
+
+        (a,) = symdim.symbols("a")
+        self.assertEqual(a - Other(), "a less the other")
+        self.assert_text((True - a, "ab" * (a + 2 - a)), "(1 - a, 'abab')")
+
     def test_selects_and_truncations(self):
         x, n = symdim.symbol("x", low=-math.inf), symdim.symbol("n", low=0)
         share = symdim.select(n > 0, symdim.truncdiv(x, n), 0)

@@ -123,7 +123,8 @@ class ForkTest(ContextTest):
         self.assertEqual([worker.result() for worker in workers], [None, None])
 
     def test_while_another_thread_is_in_a_rule(self):
-        x = symdim.Tensor("float32", "[h]")
+        (h,) = symdim.symbols("h")
+        x = symdim.Tensor("float32", [h])
         inside, done = threading.Event(), threading.Event()
 
         @symdim.rule("test", "Wait")
@@ -133,6 +134,7 @@ class ForkTest(ContextTest):
 
         def check():
             self.assertRaisesRegex(RuntimeError, "forked", symdim.prove, "h >= 1")
+            self.assertRaisesRegex(RuntimeError, "forked", lambda: h + 1)
             with symdim.Context():
                 self.assertTrue(symdim.prove("h >= 1"))
 

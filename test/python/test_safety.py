@@ -2,11 +2,13 @@
 
 import contextlib
 import gc
+import operator
 import os
 import shutil
 import sys
 import tempfile
 import unittest
+import weakref
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -41,6 +43,16 @@ class LifetimeTest(ContextTest):
         del model
         gc.collect()
         self.assertEqual(repr((tensors, notes)), before)
+
+    def test_a_cycle_through_a_dim_is_collected(self):
+        def make():
+            kept = []
+            model = model_with(lambda node: kept.append(node.inputs[0].shape[0] + 1))
+            return weakref.ref(model.context)
+
+        context = make()
+        gc.collect()
+        self.assertIsNone(context())
 
     def test_a_buffer_may_change_after_it_was_read(self):
         buffer = bytearray(chain(["n"], "Relu", domain=""))
@@ -126,17 +138,17 @@ class ThreadTest(ContextTest):
 
     def test_another_thread_waits_for_a_rule(self):
         (n,) = symdim.symbols("n")
-        pool, asked = ThreadPoolExecutor(1), []
+        pool, asked = ThreadPoolExecutor(2), []
         self.addCleanup(pool.shutdown)
 
         @symdim.rule("test", "Hold")
         def hold(node):
             node.require(n <= 4)
-            asked.append(pool.submit(symdim.bounds, n))
+            asked.extend([pool.submit(symdim.bounds, n), pool.submit(operator.add, n, n)])
             self.assertFalse(wait(asked, timeout=0.05).done)
 
         symdim.infer_node("Hold", [], domain="test")
-        self.assertEqual(asked[0].result(), (1, None))
+        self.assert_text([each.result() for each in asked], "[(1, None), 2*n]")
 
     def test_threads_share_a_model_and_infer_their_own(self):
         shared = symdim.Model(DATA / "unet.onnx")
@@ -162,6 +174,13 @@ class ExtensionTest(ContextTest):
         self.assertRaises(TypeError, repr, symdim.Dim(n.context, 2))
         self.assertRaises(TypeError, repr, symdim.Cond(n.context, n._handle))
         self.assertRaises(ValueError, repr, symdim.Dim(symdim.Context(), n._handle))
+
+    def test_operators_refuse_forged_dims(self):
+        (n,) = symdim.symbols("n")
+        forgeries = [symdim.Dim(n.context, each) for each in (2, (n > 1)._handle)]
+        for forged in (*forgeries, symdim.Dim.__new__(symdim.Dim), _core.Number()):
+            for pair in ((forged, n), (n, forged), (forged, 1), (1, forged)):
+                self.assertRaises((TypeError, AttributeError), operator.mul, *pair)
 
     @unittest.skipIf(sys.version_info >= (3, 12), "constants are immortal, and not counted")
     def test_each_constant_that_is_returned_has_a_reference(self):

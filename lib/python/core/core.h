@@ -110,6 +110,9 @@ void py_free_dead(struct py_context *);
 bool py_prepare_turns(void);
 bool py_renew_lock(struct py_context *);
 void py_free_lock(struct py_context *);
+/* Whether the library may be called at once with no turn, by code that keeps the interpreter's lock
+ * and runs no Python code. */
+bool py_is_free(const struct py_context *);
 /* Waits for the calling thread's turn, which lasts until py_leave. */
 bool py_enter(struct py_context *);
 void py_leave(struct py_context *);
@@ -124,6 +127,12 @@ typedef PyObject *py_body(struct py_context *, const union py_value *arguments);
 
 /* Checks and converts `arguments`, runs `body` and turns the context's error into an exception. */
 PyObject *py_call(PyObject *const *arguments, Py_ssize_t count, const char *signature, py_body *);
+
+/* ---- operators.c ---- */
+
+extern PyTypeObject *py_owned_type, *py_number_type;
+
+bool py_make_operators(void);
 
 /* ---- arguments.c ---- */
 

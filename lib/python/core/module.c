@@ -1,5 +1,5 @@
-/* The module and its two types. Neither holds an object that could lead back to it, so there are
- * no cycles to collect. */
+/* The module, its contexts and its handles. Neither holds an object that could lead back to it, so
+ * there are no cycles to collect. */
 #include "core.h"
 
 PyTypeObject *py_context_type, *py_handle_type;
@@ -103,7 +103,7 @@ static bool make_types(void)
                               Py_TPFLAGS_DISALLOW_INSTANTIATION, handle);
     if (!py_handle_type)
         return false;
-    if (!py_prepare_turns())
+    if (!py_make_operators() || !py_prepare_turns())
         return false;
     py_failure = PyErr_NewException("symdim._core.Failure", NULL, NULL);
     return py_failure != NULL;
@@ -117,6 +117,7 @@ PyMODINIT_FUNC PyInit__core(void)
     PyObject *module = py_failure || make_types() ? PyModule_Create(&definition) : NULL;
     if (module &&
         (PyModule_AddType(module, py_context_type) || PyModule_AddType(module, py_handle_type) ||
+         PyModule_AddType(module, py_owned_type) || PyModule_AddType(module, py_number_type) ||
          PyModule_AddObjectRef(module, "Failure", py_failure) ||
          PyModule_AddStringConstant(module, "VERSION", sd_version())))
         Py_CLEAR(module);

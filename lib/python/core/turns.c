@@ -70,6 +70,12 @@ static bool call_method(PyObject *method)
     return result != NULL;
 }
 
+bool py_is_free(const struct py_context *context)
+{
+    return !context->depth || (context->in_callback && context->fork_count == fork_count &&
+                               context->thread == PyThread_get_thread_ident());
+}
+
 bool py_enter(struct py_context *context)
 {
     unsigned long thread = PyThread_get_thread_ident();

@@ -30,10 +30,11 @@ PROVED = 1
 INT64 = range(-(2**63), 2**63)
 
 
-class Owned:
+class Owned(_core.Owned):
     """A handle together with its context. Python code gets these from the library only."""
 
-    __slots__ = ("_context", "_handle")
+    __slots__ = ()
+    _context: Context
 
     def __init__(self, context: Context, handle: _core.Handle) -> None:
         self._context = context
@@ -51,17 +52,6 @@ class Owned:
         return self
 
 
-def _arithmetic(
-    function: Binary, *, reflected: bool = False
-) -> Callable[[Dim, SupportsIndex], Dim]:
-    def method(self: Dim, other: SupportsIndex) -> Dim:
-        if not hasattr(other, "__index__"):
-            return NotImplemented  # type: ignore[no-any-return]
-        return apply(function, other, self) if reflected else apply(function, self, other)
-
-    return method
-
-
 def _comparison(relation: Relation) -> Callable[[Dim, object], Cond]:
     number = RELATIONS.index(relation) + 1
 
@@ -77,7 +67,7 @@ def _comparison(relation: Relation) -> Callable[[Dim, object], Cond]:
     return method
 
 
-class Dim(Owned):
+class Dim(Owned, _core.Number):
     """An exact integer expression in canonical form. Get one from `symbols` or `dim`.
 
     A comparison gives a `Cond`. Sets and dicts tell dims apart by their canonical form.
@@ -85,20 +75,19 @@ class Dim(Owned):
 
     __slots__ = ()
 
-    __add__ = __radd__ = _arithmetic(_core.add)
-    __mul__ = __rmul__ = _arithmetic(_core.mul)
-    __sub__ = _arithmetic(_core.sub)
-    __rsub__ = _arithmetic(_core.sub, reflected=True)
-    __floordiv__ = _arithmetic(_core.floordiv)
-    __rfloordiv__ = _arithmetic(_core.floordiv, reflected=True)
-    __mod__ = _arithmetic(_core.mod)
-    __rmod__ = _arithmetic(_core.mod, reflected=True)
     __eq__ = _comparison("==")  # type: ignore[assignment]
     __ne__ = _comparison("!=")  # type: ignore[assignment]
     __lt__ = _comparison("<")
     __le__ = _comparison("<=")
     __gt__ = _comparison(">")
     __ge__ = _comparison(">=")
+
+    @staticmethod
+    def _operate(name: str, left: SupportsIndex, right: SupportsIndex) -> Dim:
+        """The operators of `_core.Number` call this for all but the common case."""
+        if not (hasattr(left, "__index__") and hasattr(right, "__index__")):
+            return NotImplemented  # type: ignore[no-any-return]
+        return apply(getattr(_core, name), left, right)
 
     def __pos__(self) -> Dim:
         return self
@@ -116,11 +105,12 @@ class Dim(Owned):
         return other // self, other % self
 
     def __pow__(self, exponent: SupportsIndex) -> Dim:
-        if operator.index(exponent) < 0:
+        exponent = operator.index(exponent)
+        if exponent < 0:
             raise ArgumentError("an exponent cannot be negative")
-        power = self * 0 + 1
-        for bit in format(operator.index(exponent), "b"):
-            power = power * power * (self if bit == "1" else 1)
+        power = self if exponent else self * 0 + 1
+        for bit in bin(exponent)[3:]:
+            power = power * power * self if bit == "1" else power * power
         return power
 
     def __bool__(self) -> bool:
