@@ -125,7 +125,7 @@ static sd_reshape reshape_like(sd_ctx *cx, sd_shape input, const char *text, sd_
     int bounds[] = {0, input.rank, 0, other.rank};
     for (int i = 0; i < 4; i++) {
         char *end;
-        long bound = strtol(text, &end, 10);
+        long long bound = strtoll(text, &end, 10);
         if (*end != ":,:"[i] || bound < INT_MIN || bound > INT_MAX) {
             complain(cx, "--like takes two ranges of axes, as in 0:1,0:2 or -1:,:");
             return NULL;

@@ -1,19 +1,36 @@
 #include "base/num.h"
 
-_Static_assert(GMP_NUMB_BITS == 64 && sizeof(long) == 8, "symdim needs a 64-bit target");
+/* GMP's `long` and limbs may have 32 bits, so words go in and out as limbs. */
+_Static_assert(GMP_NUMB_BITS == 32 || GMP_NUMB_BITS == 64, "symdim needs a GMP without nails");
+enum { WORD_LIMBS = 64 / GMP_NUMB_BITS };
 
-/* A read-only GMP integer over a num, with room for the limb of a small one. */
+/* A read-only GMP integer over a num, with room for the limbs of a small one. */
 struct view {
     mpz_t integer;
-    mp_limb_t limb;
+    mp_limb_t limbs[WORD_LIMBS];
 };
+
+static mpz_srcptr word_as_mpz(struct view *view, int64_t value)
+{
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    for (int i = 0; i < WORD_LIMBS; i++)
+        view->limbs[i] = (mp_limb_t)(magnitude >> i * GMP_NUMB_BITS);
+    return mpz_roinit_n(view->integer, view->limbs, value < 0 ? -WORD_LIMBS : WORD_LIMBS);
+}
+
+/* The integer modulo 2^64. */
+static int64_t low_word(mpz_srcptr integer)
+{
+    uint64_t magnitude = 0;
+    for (int i = 0; i < WORD_LIMBS; i++)
+        magnitude |= (uint64_t)mpz_getlimbn(integer, i) << i * GMP_NUMB_BITS;
+    return (int64_t)(mpz_sgn(integer) < 0 ? -magnitude : magnitude);
+}
 
 static mpz_srcptr as_mpz(struct view *view, num a)
 {
-    if (num_is_small(a)) {
-        view->limb = (mp_limb_t)num_abs(a);
-        return mpz_roinit_n(view->integer, &view->limb, (a > 0) - (a < 0));
-    }
+    if (num_is_small(a))
+        return word_as_mpz(view, a);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it is the address of a count and that many limbs
     const mp_limb_t *words = (const mp_limb_t *)((uintptr_t)(num_abs(a) - NUM_BIG) << 3);
     return mpz_roinit_n(view->integer, words + 1, (a < 0 ? -1 : 1) * (mp_size_t)words[0]);
@@ -30,7 +47,7 @@ static num take_result(sd_ctx *cx, bool for_trial)
 {
     size_t bits = mpz_sizeinbase(cx->big, 2), size = mpz_size(cx->big);
     if (bits <= 62)
-        return mpz_get_si(cx->big);
+        return low_word(cx->big);
     if (bits > NUM_MAX_BITS)
         return too_large(cx);
     mp_limb_t words[1 + NUM_MAX_BITS / GMP_NUMB_BITS];
@@ -85,7 +102,8 @@ uint64_t num_big_hash(num a)
 
 num num_from_big_int(sd_ctx *cx, int64_t value)
 {
-    mpz_set_si(cx->big, value);
+    struct view view;
+    mpz_set(cx->big, word_as_mpz(&view, value));
     return take_result(cx, cx->in_trial);
 }
 
@@ -95,6 +113,11 @@ num num_gcd(sd_ctx *cx, num a, num b)
         return num_big_operation(cx, NUM_GCD, a, b);
     if (!a || !b)
         return num_abs(a + b);
+    if ((uint64_t)(num_abs(a) | num_abs(b)) > GMP_NUMB_MAX) {
+        struct view left, right;
+        mpz_gcd(cx->big, word_as_mpz(&left, a), word_as_mpz(&right, b));
+        return low_word(cx->big);
+    }
     mp_limb_t limb = (mp_limb_t)num_abs(a);
     return a == 1 || b == 1 ? 1 : (num)mpn_gcd_1(&limb, 1, (mp_limb_t)num_abs(b));
 }
@@ -112,10 +135,11 @@ size_t num_bits(num a)
 
 bool num_to_int(num a, int64_t *value)
 {
-    struct view view;
-    if (!num_is_small(a) && !mpz_fits_slong_p(as_mpz(&view, a)))
+    struct view view, word;
+    int64_t low = num_is_small(a) ? a : low_word(as_mpz(&view, a));
+    if (!num_is_small(a) && mpz_cmp(view.integer, word_as_mpz(&word, low)))
         return false;
-    *value = num_is_small(a) ? a : mpz_get_si(view.integer);
+    *value = low;
     return true;
 }
 

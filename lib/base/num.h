@@ -137,10 +137,10 @@ num num_gcd(sd_ctx *cx, num a, num b);
 num num_lcm(sd_ctx *cx, num a, num b);
 /* The number of bits in the magnitude. */
 size_t num_bits(num a);
-/* The size of a big number in words, and 0 for a small one. */
+/* The size of a big number in words of 64 bits, and 0 for a small one. */
 static inline size_t num_words(num a)
 {
-    return num_is_small(a) ? 0 : num_bits(a) / GMP_NUMB_BITS + 1;
+    return num_is_small(a) ? 0 : num_bits(a) / 64 + 1;
 }
 bool num_to_int(num a, int64_t *value);
 /* `digits` holds decimal digits only. */

@@ -167,7 +167,7 @@ struct input_dim *find_dim_by_text(const struct inference *inf, const char *text
     struct input_dim *named = find_dim_or_alias(inf, slice_of(text));
     const char *bracket = strrchr(text, '[');
     char *end;
-    long axis = bracket ? strtol(bracket + 1, &end, 10) : 0;
+    int64_t axis = bracket ? strtoll(bracket + 1, &end, 10) : 0;
     *by_axis = !named;
     if (named || !bracket || end == bracket + 1 || strcmp(end, "]") != 0)
         return named;

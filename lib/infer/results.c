@@ -32,7 +32,7 @@ static void skip_kept_labels(struct inference *inf, const port_list *ports)
             const char *name = name_text(inf->net, declared->dims[axis].name);
             if (strncmp(name, LABEL, strlen(LABEL)) != 0)
                 continue;
-            unsigned long number = strtoul(name + strlen(LABEL), NULL, 10);
+            unsigned long long number = strtoull(name + strlen(LABEL), NULL, 10);
             if (number < INT32_MAX && number >= inf->results.next_label)
                 inf->results.next_label = (uint32_t)number + 1;
         }

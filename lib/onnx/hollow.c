@@ -59,8 +59,8 @@ static void fill_tensor(struct carver *carver, struct message tensor)
     FOR_FIELDS (&carver->wire, tensor, field) {
         if (field.tag == HOLE) {
             memcpy(&hole, field.data.at, sizeof hole);
-            patchwork_copy(&carver->out,
-                           (struct slice){carver->source->file.bytes.at + hole.offset, hole.size});
+            patchwork_copy(&carver->out, (struct slice){carver->source->file.bytes.at + hole.offset,
+                                                        (size_t)hole.size});
         } else {
             buffer_append(carver->wire.cx, &carver->out.fresh, field.start, wire_whole(field).size);
         }

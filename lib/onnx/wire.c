@@ -24,13 +24,13 @@ static size_t group_size(struct slice rest)
         if (type > WIRE_FIXED32 ||
             ((type == WIRE_VARINT || type == WIRE_BYTES) && !take_varint(&rest, &value)))
             break;
-        size_t size = type == WIRE_BYTES     ? value
-                      : type == WIRE_FIXED64 ? 8
-                      : type == WIRE_FIXED32 ? 4
-                                             : 0;
+        uint64_t size = type == WIRE_BYTES     ? value
+                        : type == WIRE_FIXED64 ? 8
+                        : type == WIRE_FIXED32 ? 4
+                                               : 0;
         if (size > rest.size)
             break;
-        rest = (struct slice){rest.at + size, rest.size - size};
+        rest = (struct slice){rest.at + size, rest.size - (size_t)size};
         depth = depth + (type == WIRE_GROUP) - (type == WIRE_GROUP_END);
     }
     return depth ? SIZE_MAX : whole - rest.size;
@@ -56,9 +56,9 @@ bool wire_next_general(const struct wire *wire, struct message *message, struct 
     } else if (type != WIRE_GROUP || (value = group_size(*rest)) == SIZE_MAX) {
         return wire_reject(wire, start, "a field has a bad tag");
     }
-    size_t size = type == WIRE_VARINT ? 0 : value;
-    if (size > rest->size)
+    if (type != WIRE_VARINT && value > rest->size)
         return wire_reject(wire, start, "a field runs past the end, as in a truncated file");
+    size_t size = type == WIRE_VARINT ? 0 : (size_t)value;
     *field =
         (struct field){(uint32_t)tag, type == WIRE_VARINT ? value : 0, {rest->at, size}, start};
     rest->at += size;

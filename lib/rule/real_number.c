@@ -5,6 +5,8 @@
 #include <float.h>
 #include <math.h>
 
+_Static_assert(FLT_EVAL_METHOD != 2, "the x87 rounds twice; compile with -msse2 -mfpmath=sse");
+
 enum { MAX_REAL_WEIGHT = 1024, HALF_DIGITS = 11, BRAIN_DIGITS = 8 };
 enum { LOST_DIGITS = 5 }; /* by a function that a runtime approximates */
 
