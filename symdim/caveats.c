@@ -36,15 +36,15 @@ static size_t tell_alike(struct caveats *caveats, size_t first)
 }
 
 /* ", then 59 Conv, 3 Relu", for the later notes with the reason of the one at `first`. */
-static void write_others(FILE *out, struct caveats *caveats, size_t first)
+static void write_others(struct text *out, struct caveats *caveats, size_t first)
 {
     const char *reason = sd_note_text(sd_notes_at(caveats->notes, first));
     for (size_t i = first + 1, shown = 0;
          i < sd_notes_count(caveats->notes) && shown < SHOWN_OPERATORS; i++) {
         sd_note note = sd_notes_at(caveats->notes, i);
         if (!caveats->told[i] && !strcmp(sd_note_text(note), reason))
-            fprintf(out, "%s %zu %s", shown++ ? "," : "; likewise", tell_alike(caveats, i),
-                    sd_printable(caveats->cx, operator_of(note)));
+            text_add(out, "%s %zu %s", shown++ ? "," : "; likewise", tell_alike(caveats, i),
+                     sd_printable(caveats->cx, operator_of(note)));
     }
 }
 
@@ -52,17 +52,17 @@ static void print_caveat(struct caveats *caveats, size_t index, const char *lead
 {
     sd_ctx *cx = caveats->cx;
     sd_note note = sd_notes_at(caveats->notes, index);
-    struct text text;
-    FILE *out = text_open(&text);
+    struct text text = {cx};
     if (sd_note_node(note))
-        fprintf(out, "%s (%s)", sd_printable(cx, sd_note_node(note)),
-                sd_printable(cx, sd_note_operator(note)));
+        text_add(&text, "%s (%s)", sd_printable(cx, sd_note_node(note)),
+                 sd_printable(cx, sd_note_operator(note)));
     else
-        fputs(sd_note_tensor(note) ? sd_printable(cx, sd_note_tensor(note)) : "an input", out);
-    fprintf(out, ": %s", sd_note_text(note));
+        text_add(&text, "%s",
+                 sd_note_tensor(note) ? sd_printable(cx, sd_note_tensor(note)) : "an input");
+    text_add(&text, ": %s", sd_note_text(note));
     caveats->untold--;
     if (!alone)
-        write_others(out, caveats, index);
+        write_others(&text, caveats, index);
     text_print(&text, lead);
 }
 

@@ -6,6 +6,13 @@
 
 #include <stdio.h>
 
+/* Checks the arguments that follow a pattern. MinGW has two printfs, and names the one in use. */
+#ifdef __MINGW_PRINTF_FORMAT
+#define PRINTF_LIKE(pattern) __attribute__((format(__MINGW_PRINTF_FORMAT, pattern, (pattern) + 1)))
+#else
+#define PRINTF_LIKE(pattern) __attribute__((format(printf, pattern, (pattern) + 1)))
+#endif
+
 enum exit_status { EXIT_DONE, EXIT_NO, EXIT_TROUBLE, EXIT_UNDECIDED };
 
 /* A long option. */
@@ -62,7 +69,7 @@ const char *option(const struct arguments *arguments, const char *name);
 /* ---- output.c ---- */
 
 /* Records a usage error, unless an error is pending. Returns false. */
-__attribute__((format(printf, 2, 3))) bool complain(sd_ctx *cx, const char *format, ...);
+PRINTF_LIKE(2) bool complain(sd_ctx *cx, const char *format, ...);
 /* Puts the name of an option or operand before the pending error, if there is one. */
 void blame(sd_ctx *cx, const char *what);
 /* `text`, or "?" if it is the NULL of a failed call. */
@@ -93,6 +100,12 @@ void json_dim(struct json *json, sd_expr dim);
 void json_shape(struct json *json, sd_shape shape);
 /* A key with a number, or with null if that is negative. */
 void json_count(struct json *json, const char *key, long long count);
+
+/* ---- system.c ---- */
+
+/* Makes the arguments UTF-8, and the standard streams plain bytes. False if memory ran out. */
+bool start_process(int *argc, char ***argv);
+bool is_terminal(FILE *stream);
 
 /* ---- streams.c ---- */
 

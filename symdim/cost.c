@@ -31,16 +31,15 @@ static void write_caveats(struct json *json, const sd_cost *cost, const char *ke
 static void write_counted(struct json *json, const sd_cost *cost, sd_measure measure)
 {
     sd_notes terms = sd_cost_breakdown(cost, SD_PEAK_NODES);
-    struct text text;
-    if (measure != SD_PEAK_BYTES || sd_notes_count(terms) < 2 || text_open(&text) == stdout) {
+    struct text text = {json->cx};
+    if (measure != SD_PEAK_BYTES || sd_notes_count(terms) < 2) {
         json_dim(json, sd_cost_counted(cost, measure));
         return;
     }
     for (size_t i = 0; i < sd_notes_count(terms); i++)
-        fprintf(text.out, "%s%s", i ? ", " : "max(",
-                or_unknown(sd_text(json->cx, sd_note_dim(sd_notes_at(terms, i)))));
-    fputc(')', text.out);
-    fclose(text.out);
+        text_add(&text, "%s%s", i ? ", " : "max(",
+                 or_unknown(sd_text(json->cx, sd_note_dim(sd_notes_at(terms, i)))));
+    text_add(&text, ")");
     json_string(json, text.at);
     free(text.at);
 }

@@ -33,18 +33,19 @@ static struct amount amount_of(sd_measure measure, double value)
 }
 
 /* A number with its unit and all its digits, or a formula. */
-static void write_value(FILE *out, const struct report *report, sd_measure measure, sd_expr e)
+static void write_value(struct text *out, const struct report *report, sd_measure measure,
+                        sd_expr e)
 {
     double value = magnitude(report->cx, e);
     const char *text = dim_text(report->plan, e);
     if (value >= 0)
-        fputs(amount_of(measure, value).text, out);
+        text_add(out, "%s", amount_of(measure, value).text);
     if (value >= 1000)
-        fprintf(out, " (%s)", text);
+        text_add(out, " (%s)", text);
     else if (value < 0 && (report->all || strlen(text) <= SHOWN_FORMULA))
-        fputs(text, out);
+        text_add(out, "%s", text);
     else if (value < 0)
-        fprintf(out, "a formula of %zu characters, which --all prints", strlen(text));
+        text_add(out, "a formula of %zu characters, which --all prints", strlen(text));
 }
 
 /* ---- Rankings ---- */
@@ -190,25 +191,24 @@ static const char *qualifier(const struct report *report, sd_measure measure)
     return words[sd_cost_accuracy(report->cost, measure)];
 }
 
-static void write_place(FILE *out, sd_ctx *cx, const struct row *row)
+static void write_place(struct text *out, sd_ctx *cx, const struct row *row)
 {
     if (row->name)
-        fprintf(out, "at %s (%s)", sd_printable(cx, row->name), sd_printable(cx, row->op));
+        text_add(out, "at %s (%s)", sd_printable(cx, row->name), sd_printable(cx, row->op));
 }
 
 static void print_total(const struct report *report, const char *lead, sd_measure measure)
 {
-    struct text text;
-    fputs(qualifier(report, measure), text_open(&text));
-    write_value(text.out ? text.out : stdout, report, measure,
-                sd_cost_counted(report->cost, measure));
+    struct text text = {report->cx};
+    text_add(&text, "%s", qualifier(report, measure));
+    write_value(&text, report, measure, sd_cost_counted(report->cost, measure));
     text_print(&text, lead);
     print_caveats(report->cx, report->cost, measure, report->all);
 }
 
 static void print_peak(const struct report *report, struct rows peaks)
 {
-    struct text text;
+    struct text text = {report->cx};
     const char *lead = "peak     ", *words = qualifier(report, SD_PEAK_BYTES);
     if (peaks.count > 1) {
         printf("%s%sthe greatest of\n", lead, words);
@@ -216,12 +216,11 @@ static void print_peak(const struct report *report, struct rows peaks)
         words = "";
     }
     for (size_t i = 0; i < peaks.count && (report->all || i < SHOWN_ROWS); i++) {
-        FILE *out = text_open(&text);
-        fputs(words, out);
-        write_value(out, report, SD_PEAK_BYTES, peaks.at[i].formula);
+        text_add(&text, "%s", words);
+        write_value(&text, report, SD_PEAK_BYTES, peaks.at[i].formula);
         text_print(&text, lead);
         if (peaks.at[i].name) {
-            write_place(text_open(&text), report->cx, &peaks.at[i]);
+            write_place(&text, report->cx, &peaks.at[i]);
             text_print(&text, "           ");
         }
     }
@@ -240,20 +239,22 @@ static bool same_bytes(sd_note a, sd_note b)
 
 static void print_port(const struct report *report, sd_note port, size_t count)
 {
-    struct text text;
-    FILE *out = text_open(&text);
+    struct text text = {report->cx};
     sd_expr bytes = sd_note_dim(port);
-    fputs(sd_printable(report->cx, sd_note_tensor(port)), out);
+    text_add(&text, "%s", sd_printable(report->cx, sd_note_tensor(port)));
     if (count > 1)
-        fprintf(out, " and %zu more", count - 1);
-    fputs(!bytes ? ": unknown" : sd_note_verdict(port) == SD_PROVED ? ": " : ": at most ", out);
+        text_add(&text, " and %zu more", count - 1);
+    text_add(&text, "%s",
+             !bytes                               ? ": unknown"
+             : sd_note_verdict(port) == SD_PROVED ? ": "
+                                                  : ": at most ");
     if (bytes)
-        write_value(out, report, SD_PEAK_BYTES, bytes);
+        write_value(&text, report, SD_PEAK_BYTES, bytes);
     if (bytes && count > 1) {
-        fputs(" each, ", out);
-        write_value(out, report, SD_PEAK_BYTES,
+        text_add(&text, " each, ");
+        write_value(&text, report, SD_PEAK_BYTES,
                     sd_mul(report->cx, bytes, sd_int(report->cx, (int64_t)count)));
-        fputs(" in all", out);
+        text_add(&text, " in all");
     }
     text_print(&text, "  ");
 }
@@ -277,18 +278,16 @@ static void print_ports(const struct report *report, const char *title, sd_break
 
 static void print_example(const struct report *report, struct rows peaks)
 {
-    struct text text;
+    struct text text = {report->cx};
     const struct plan *plan = report->plan;
-    FILE *out = text_open(&text);
-    write_point(out, plan, SD_TYPICAL);
+    write_point(&text, plan, SD_TYPICAL);
     text_print(&text, "for example, at ");
     for (sd_measure measure = SD_MACS; measure <= SD_PEAK_BYTES; measure += 2) {
-        out = text_open(&text);
-        fprintf(out, "%s%s", qualifier(report, measure),
-                amount_of(measure, typical(report, sd_cost_counted(report->cost, measure))).text);
+        text_add(&text, "%s%s", qualifier(report, measure),
+                 amount_of(measure, typical(report, sd_cost_counted(report->cost, measure))).text);
         if (measure == SD_PEAK_BYTES && peaks.count && peaks.at[0].name) {
-            fputs(", ", out);
-            write_place(out, report->cx, &peaks.at[0]);
+            text_add(&text, ", ");
+            write_place(&text, report->cx, &peaks.at[0]);
         }
         text_print(&text, measure == SD_MACS ? "  macs   " : "  peak   ");
     }

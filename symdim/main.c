@@ -1,7 +1,6 @@
 #include "command.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,9 +57,12 @@ static enum exit_status dispatch(sd_ctx *cx, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and its temporary file is removed */
     sd_ctx *cx = sd_ctx_new();
-    enum exit_status status = dispatch(cx, argc, argv);
+    enum exit_status status = EXIT_TROUBLE;
+    if (start_process(&argc, &argv))
+        status = dispatch(cx, argc, argv);
+    else
+        complain(cx, "out of memory");
     if (fflush(stdout) || ferror(stdout))
         complain(cx, "cannot write the output: %s", strerror(errno));
     if (sd_status(cx) != SD_OK) {

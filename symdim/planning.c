@@ -1,5 +1,6 @@
 #include "planning.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,11 +21,21 @@ void close_plan(struct plan *plan)
     close_model(plan->model);
 }
 
-FILE *text_open(struct text *text)
+void text_add(struct text *text, const char *pattern, ...)
 {
-    *text = (struct text){0};
-    text->out = open_memstream(&text->at, &text->size);
-    return text->out ? text->out : stdout;
+    va_list arguments;
+    va_start(arguments, pattern);
+    size_t room = (size_t)vsnprintf(NULL, 0, pattern, arguments) + 1;
+    va_end(arguments);
+    char *longer = realloc(text->at, text->size + room);
+    if (!longer) {
+        sd_fail(text->cx, SD_ERR_MEMORY, "out of memory");
+        return;
+    }
+    text->at = longer;
+    va_start(arguments, pattern);
+    text->size += (size_t)vsnprintf(text->at + text->size, room, pattern, arguments);
+    va_end(arguments);
 }
 
 /* How much of `text` goes on a line. A formula breaks best before a sign at its outermost level. */
@@ -52,8 +63,6 @@ static size_t line_length(const char *text, size_t room)
 void text_print(struct text *text, const char *lead)
 {
     int indent = (int)strlen(lead);
-    if (text->out)
-        fclose(text->out);
     const char *rest = text->at ? text->at : "";
     do {
         size_t length = line_length(rest, indent < LINE_WIDTH / 2 ? (size_t)(LINE_WIDTH - indent)
@@ -63,6 +72,7 @@ void text_print(struct text *text, const char *lead)
         lead = "";
     } while (*rest);
     free(text->at);
+    *text = (struct text){text->cx};
 }
 
 double magnitude(sd_ctx *cx, sd_expr e)
@@ -107,12 +117,12 @@ const char *dim_text(const struct plan *plan, sd_expr e)
     return readable(plan->model, sd_text(plan->cx, e));
 }
 
-void write_point(FILE *out, const struct plan *plan, sd_point point)
+void write_point(struct text *out, const struct plan *plan, sd_point point)
 {
     for (size_t i = 0; i < plan->dim_count; i++) {
         sd_expr value = sd_sizes_evaluate(plan->sizes, point, plan->dims[i]);
-        fprintf(out, "%s%s = %s", i ? ", " : "", dim_text(plan, plan->dims[i]),
-                value ? or_unknown(sd_text(plan->cx, value)) : "?");
+        text_add(out, "%s%s = %s", i ? ", " : "", dim_text(plan, plan->dims[i]),
+                 value ? or_unknown(sd_text(plan->cx, value)) : "?");
     }
 }
 

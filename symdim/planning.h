@@ -18,16 +18,15 @@ struct plan open_plan(sd_ctx *cx, sd_model *model);
 /* Also closes the model. */
 void close_plan(struct plan *plan);
 
-/* Text that is built in pieces. After a failure it is "". */
+/* Text that is built in pieces. Start one as {cx}. */
 struct text {
-    FILE *out;
-    char *at;
+    sd_ctx *cx;
+    char *at; /* NULL until something is added */
     size_t size;
 };
 
-/* Returns the stream to write to. */
-FILE *text_open(struct text *text);
-/* Prints it after `lead`, with further lines as far indented, and frees it. */
+PRINTF_LIKE(2) void text_add(struct text *text, const char *pattern, ...);
+/* Prints it after `lead`, with further lines as far indented, and empties it. */
 void text_print(struct text *text, const char *lead);
 
 /* A number with a unit, such as "1.81 G" or "44.6 MiB". */
@@ -42,7 +41,7 @@ struct amount as_bytes(double value);
 /* A formula for a reader. Never NULL. */
 const char *dim_text(const struct plan *plan, sd_expr e);
 /* Writes "batch = 1, seq = 512". */
-void write_point(FILE *out, const struct plan *plan, sd_point point);
+void write_point(struct text *out, const struct plan *plan, sd_point point);
 void json_point(struct json *json, const struct plan *plan, sd_point point);
 
 /* ---- cost_text.c ---- */

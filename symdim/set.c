@@ -21,7 +21,8 @@ static void assign_each(sd_ctx *cx, sd_model *model, const char *text, assigner 
 {
     do {
         size_t length = assignment_length(text);
-        char *name = strndup(text, length), *equals = name ? strrchr(name, '=') : NULL;
+        char *name = calloc(length + 1, 1);
+        char *equals = name ? strrchr(memcpy(name, text, length), '=') : NULL;
         if (equals) {
             *equals = '\0';
             assign(cx, model, name, equals + 1);

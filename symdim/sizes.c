@@ -37,14 +37,22 @@ static int64_t unit_size(const char *unit)
     return size;
 }
 
+/* It is worked out exactly, in the context, since `long double` differs from system to system. */
 static int64_t parse_bytes(sd_ctx *cx, const char *text)
 {
-    char *unit;
-    long double number = strtold(text, &unit);
-    bool is_decimal = unit > text && (size_t)(unit - text) == strspn(text, "0123456789.");
-    long double bytes = number * (long double)unit_size(unit + strspn(unit, " "));
-    if (is_decimal && bytes >= 1 && bytes < 0x1p63L)
-        return (int64_t)bytes;
+    sd_expr digits = sd_int(cx, 0), scale = sd_int(cx, 1), ten = sd_int(cx, 10);
+    bool has_point = false;
+    for (; (*text >= '0' && *text <= '9') || (*text == '.' && !has_point); text++) {
+        scale = has_point ? sd_mul(cx, scale, ten) : scale;
+        if (*text == '.')
+            has_point = true;
+        else
+            digits = sd_add(cx, sd_mul(cx, digits, ten), sd_int(cx, *text - '0'));
+    }
+    sd_expr unit = sd_int(cx, unit_size(text + strspn(text, " ")));
+    int64_t bytes;
+    if (sd_to_int(cx, sd_floordiv(cx, sd_mul(cx, digits, unit), scale), &bytes) && bytes >= 1)
+        return bytes;
     return complain(cx, "--memory: expected a size such as 2GiB, 500MB or 1000000");
 }
 
@@ -176,18 +184,18 @@ static void write_json(const struct plan *plan, const struct answers *answers)
 
 static void print_verdict(const struct plan *plan, const struct answers *answers)
 {
-    struct text text;
+    struct text text = {plan->cx};
     if (answers->verdict == SD_PROVED) {
         puts("proved: all of these sizes are legal");
         return;
     }
-    FILE *out = text_open(&text);
     if (answers->verdict == SD_REFUTED) {
-        write_point(out, plan, SD_COUNTEREXAMPLE);
-        fputs(" breaks", out);
+        write_point(&text, plan, SD_COUNTEREXAMPLE);
+        text_add(&text, " breaks");
     } else {
-        fputs(answers->culprit ? "it is undecided whether all of these sizes meet" : "undecided",
-              out);
+        text_add(&text, "%s",
+                 answers->culprit ? "it is undecided whether all of these sizes meet"
+                                  : "undecided");
     }
     text_print(&text, answers->verdict == SD_REFUTED ? "refuted: " : "unknown: ");
     if (answers->culprit)

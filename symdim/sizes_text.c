@@ -9,13 +9,12 @@ enum { NAME_COLUMN = 24, SHOWN_RUNS = 3, MAX_TRIED_VALUES = 1 << 12 };
 void print_condition(const struct plan *plan, const char *indent, sd_note note)
 {
     sd_ctx *cx = plan->cx;
-    struct text text;
+    struct text text = {cx};
     const char *condition = readable(plan->model, sd_note_text(note));
     const char *verb = sd_note_verdict(note) == SD_PROVED ? "required by" : "assumed for";
     const char *node = sd_printable(cx, sd_note_node(note)),
                *op = sd_printable(cx, sd_note_operator(note));
-    FILE *out = text_open(&text);
-    fputs(condition, out);
+    text_add(&text, "%s", condition);
     if (!sd_note_node(note)) {
         text_print(&text, indent);
         return;
@@ -27,11 +26,10 @@ void print_condition(const struct plan *plan, const char *indent, sd_note note)
         text_print(&text, indent);
         snprintf(deeper, sizeof deeper, "%s  ", indent);
         indent = deeper;
-        out = text_open(&text);
     } else {
-        fputs(", ", out);
+        text_add(&text, ", ");
     }
-    fprintf(out, "%s %s (%s)", verb, node, op);
+    text_add(&text, "%s %s (%s)", verb, node, op);
     text_print(&text, indent);
 }
 
@@ -79,7 +77,8 @@ static bool meets_own_conditions(const struct plan *plan, size_t dim, int64_t va
 }
 
 /* "25 to 32, 57 to 64, 89 to 96, ...", for values that are not evenly spaced. */
-static void write_runs(FILE *out, const struct plan *plan, size_t dim, int64_t least, int64_t step)
+static void write_runs(struct text *out, const struct plan *plan, size_t dim, int64_t least,
+                       int64_t step)
 {
     int64_t greatest = INT64_MAX, first = -1, runs = 0;
     bool bounded = limit_value(plan, dim, SD_GREATEST, &greatest);
@@ -87,48 +86,48 @@ static void write_runs(FILE *out, const struct plan *plan, size_t dim, int64_t l
          i++, value += step) {
         bool legal = value <= greatest && meets_own_conditions(plan, dim, value);
         if (!legal && first >= 0) {
-            fprintf(out, "%s%lld", runs++ ? ", " : "", (long long)first);
+            text_add(out, "%s%lld", runs++ ? ", " : "", (long long)first);
             if (first < value - step)
-                fprintf(out, " to %lld", (long long)(value - step));
+                text_add(out, " to %lld", (long long)(value - step));
         }
         first = !legal ? -1 : first < 0 ? value : first;
         if (value > greatest)
             return;
     }
     if (first >= 0)
-        fprintf(out, "%s%lld", runs ? ", " : "", (long long)first);
+        text_add(out, "%s%lld", runs ? ", " : "", (long long)first);
     if (bounded)
-        fprintf(out, ", ... up to %lld", (long long)greatest);
+        text_add(out, ", ... up to %lld", (long long)greatest);
     else
-        fputs(", ...", out);
+        text_add(out, ", ...");
 }
 
-static void write_values(FILE *out, const struct plan *plan, size_t dim)
+static void write_values(struct text *out, const struct plan *plan, size_t dim)
 {
     const char *least = limit_text(plan, dim, SD_LEAST),
                *greatest = limit_text(plan, dim, SD_GREATEST);
     int64_t step = 1, low = 0;
     limit_value(plan, dim, SD_STEP, &step);
     if (!least) {
-        fputs("undecided", out);
+        text_add(out, "undecided");
         return;
     }
     if (!step) {
         bool pinned = sd_notes_count(sd_sizes_reasons(plan->sizes, dim, SD_STEP));
-        fprintf(out, "%s %s", pinned ? "is pinned to" : "only", least);
+        text_add(out, "%s %s", pinned ? "is pinned to" : "only", least);
         return;
     }
     if (has_gaps(plan, dim) && limit_value(plan, dim, SD_LEAST, &low) && low >= 0 &&
         low < INT32_MAX && step < INT32_MAX)
         write_runs(out, plan, dim, low, step);
     else if (greatest)
-        fprintf(out, "%s to %s", least, greatest);
+        text_add(out, "%s to %s", least, greatest);
     else
-        fprintf(out, "%s or more", least);
+        text_add(out, "%s or more", least);
     if (step > 1)
-        fprintf(out, ", in steps of %lld", (long long)step);
+        text_add(out, ", in steps of %lld", (long long)step);
     if (!sd_sizes_tight(plan->sizes, dim))
-        fputs(", or fewer: the limits are not shown to be reached", out);
+        text_add(out, ", or fewer: the limits are not shown to be reached");
 }
 
 static bool same_note(sd_note a, sd_note b)
@@ -153,13 +152,13 @@ static bool is_told_later(const struct plan *plan, size_t dim, int first, sd_not
 static void print_dim(const struct plan *plan, size_t dim, int width)
 {
     sd_ctx *cx = plan->cx;
-    struct text text;
+    struct text text = {cx};
     char lead[NAME_COLUMN + 8];
     const char *name = dim_text(plan, plan->dims[dim]);
     if (strlen(name) > NAME_COLUMN)
         puts(name);
     snprintf(lead, sizeof lead, "%-*s  ", width, strlen(name) > NAME_COLUMN ? "" : name);
-    write_values(text_open(&text), plan, dim);
+    write_values(&text, plan, dim);
     text_print(&text, lead);
     for (sd_limit limit = SD_LEAST; limit <= SD_STEP; limit++) {
         sd_notes reasons = sd_sizes_reasons(plan->sizes, dim, limit);
@@ -188,24 +187,23 @@ static void print_ties(const struct plan *plan)
 
 static void print_stand_ins(const struct plan *plan)
 {
-    struct text text;
+    struct text text = {plan->cx};
     size_t count = 0;
     for (size_t i = 0; i < plan->dim_count; i++)
         count += sd_sizes_open(plan->sizes, i);
     if (!count)
         return;
-    FILE *out = text_open(&text);
-    fputs("give --range for ", out);
+    text_add(&text, "give --range for ");
     for (size_t i = 0, listed = 0; i < plan->dim_count; i++)
         if (sd_sizes_open(plan->sizes, i))
-            fprintf(out, "%s%s",
-                    !listed++         ? ""
-                    : listed == count ? " and "
-                                      : ", ",
-                    dim_text(plan, plan->dims[i]));
-    fprintf(out, ": %s",
-            count > 1 ? "their greatest sizes here are only stand-ins"
-                      : "its greatest size here is only a stand-in");
+            text_add(&text, "%s%s",
+                     !listed++         ? ""
+                     : listed == count ? " and "
+                                       : ", ",
+                     dim_text(plan, plan->dims[i]));
+    text_add(&text, ": %s",
+             count > 1 ? "their greatest sizes here are only stand-ins"
+                       : "its greatest size here is only a stand-in");
     text_print(&text, "  ");
 }
 

@@ -4,9 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { MAX_PIPED = INT32_MAX /* protobuf's own limit */ };
+enum { FIRST_READ = 1 << 16, MAX_PIPED = INT32_MAX /* protobuf's own limit */ };
 
 /* A model does not copy its bytes, so these stay until the command ends. */
 static char *input;
@@ -14,28 +13,26 @@ static size_t input_size;
 
 static void read_input(sd_ctx *cx)
 {
-    FILE *memory = open_memstream(&input, &input_size);
-    bool kept = memory;
-    char chunk[BUFSIZ];
-    size_t total = 0;
-    for (size_t size;
-         kept && total <= MAX_PIPED && (size = fread(chunk, 1, sizeof chunk, stdin));) {
-        kept = fwrite(chunk, 1, size, memory) == size;
-        total += size;
+    for (size_t room = FIRST_READ; !feof(stdin) && !sd_status(cx); room *= 2) {
+        char *larger = realloc(input, room);
+        if (!larger) {
+            complain(cx, "out of memory");
+            return;
+        }
+        input = larger;
+        input_size += fread(input + input_size, 1, room - input_size, stdin);
+        if (ferror(stdin))
+            complain(cx, "%s", strerror(errno));
+        if (input_size > MAX_PIPED)
+            complain(cx, "it passes the limit of 2 GiB for a pipe");
     }
-    if (!kept || ferror(stdin))
-        complain(cx, "%s", strerror(errno));
-    if (total > MAX_PIPED)
-        complain(cx, "it passes the limit of 2 GiB for a pipe");
-    if (memory && fclose(memory))
-        complain(cx, "out of memory");
 }
 
 sd_model *open_model(sd_ctx *cx, const char *path)
 {
     if (strcmp(path, "-") != 0 || sd_status(cx))
         return sd_model_open(cx, path);
-    if (isatty(STDIN_FILENO))
+    if (is_terminal(stdin))
         complain(cx, "it is a terminal; pipe a model in, or name its file");
     else
         read_input(cx);
@@ -51,7 +48,7 @@ bool goes_to_standard_output(const struct arguments *arguments)
         return false;
     if (arguments->json)
         complain(arguments->cx, "-o - and --json cannot share standard output");
-    if (isatty(STDOUT_FILENO))
+    if (is_terminal(stdout))
         complain(arguments->cx,
                  "-o - would write a binary model to a terminal; redirect the output");
     return true;

@@ -70,8 +70,7 @@ static inline bool enroll(sd_ctx *cx, struct table *table, uint64_t hash, uint32
 }
 
 /* Records an error unless one is pending. */
-__attribute__((format(printf, 3, 4))) void record_error(sd_ctx *cx, sd_error error,
-                                                        const char *format, ...);
+PRINTF_LIKE(3) void record_error(sd_ctx *cx, sd_error error, const char *format, ...);
 /* The same as an expression worth 0, which is both false and SD_POISON. */
 #define fail(...) (record_error(__VA_ARGS__), false)
 
@@ -85,7 +84,7 @@ static inline bool transient_allows(sd_ctx *cx, uint32_t made_in)
 }
 
 /* Puts words, such as a place, before the pending error's message. */
-__attribute__((format(printf, 2, 3))) void prefix_error(sd_ctx *cx, const char *format, ...);
+PRINTF_LIKE(2) void prefix_error(sd_ctx *cx, const char *format, ...);
 
 /* Clears the pending error if it is `error`, and says whether it did. */
 bool recover(sd_ctx *cx, sd_error error);

@@ -4,7 +4,15 @@
 
 #include "base/heap.h"
 
+#include <stdio.h>
 #include <string.h>
+
+/* Checks the arguments that follow a pattern. MinGW has two printfs, and names the one in use. */
+#ifdef __MINGW_PRINTF_FORMAT
+#define PRINTF_LIKE(pattern) __attribute__((format(__MINGW_PRINTF_FORMAT, pattern, (pattern) + 1)))
+#else
+#define PRINTF_LIKE(pattern) __attribute__((format(printf, pattern, (pattern) + 1)))
+#endif
 
 struct slice {
     const char *at;
@@ -41,7 +49,7 @@ void buffer_puts(sd_ctx *cx, buffer *out, const char *text); /* NULL adds nothin
 const char *buffer_finish(sd_ctx *cx, buffer *out);
 
 /* Formatted text owned by the context, or "" on failure. */
-__attribute__((format(printf, 2, 3))) const char *format(sd_ctx *cx, const char *pattern, ...);
+PRINTF_LIKE(2) const char *format(sd_ctx *cx, const char *pattern, ...);
 
 enum { ESCAPE_SIZE = 5 };
 

@@ -2,10 +2,9 @@
 #include "onnx/onnx.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+enum { MAX_LOCATION = 4096 };
 
 /* In a download cache, a model and its weights are links into one store. Whoever opened the model
  * there would reach the same files, so its links may lead there too. */
@@ -17,35 +16,31 @@ struct home home_of(sd_ctx *cx, const char *path)
 
 static bool is_inside(const char *path, const char *folder)
 {
-    size_t length = strcmp(folder, "/") != 0 ? strlen(folder) : 0;
+    size_t length = strlen(folder);
+    length -= length && folder[length - 1] == '/';
     return path && !strncmp(path, folder, length) && (path[length] == '/' || !path[length]);
 }
 
 /* The path that a location names, or NULL if it names none that starts from the folder. */
 static const char *path_in(sd_ctx *cx, struct home home, struct slice location)
 {
-    if (!home.folder || !location.size || location.size >= PATH_MAX || *location.at == '/' ||
+    if (!home.folder || !location.size || location.size >= MAX_LOCATION ||
         memchr(location.at, '\0', location.size))
         return NULL;
-    const char *path = format(cx, "%s/%.*s", home.folder, (int)location.size, location.at);
+    const char *path = relative_path(cx, format(cx, "%.*s", (int)location.size, location.at));
+    path = path ? format(cx, "%s/%s", home.folder, path) : NULL;
     return failed(cx) ? NULL : path;
 }
 
 /* The real path of what path_in gave, or NULL unless that is a regular file in the home. */
 static const char *locate(sd_ctx *cx, struct home home, const char *path)
 {
-    struct stat status;
-    if (!path || strstr(path + strlen(home.folder), "/../") || stat(path, &status) ||
-        !S_ISREG(status.st_mode))
+    if (!path || strstr(path + strlen(home.folder), "/../") ||
+        status_of(cx, path).kind != FILE_REGULAR)
         return NULL;
     path = real_path(cx, path);
     return !failed(cx) && (is_inside(path, home.folder) || is_inside(path, home.store)) ? path
                                                                                         : NULL;
-}
-
-static bool read_at(int file, char *out, size_t size, uint64_t offset)
-{
-    return offset < INT64_MAX && pread(file, out, size, (off_t)offset) == (ssize_t)size;
 }
 
 static bool is_lfs_pointer(int file)
@@ -59,7 +54,8 @@ bool read_external(const struct source *source, struct external external, char *
     sd_ctx *cx = source->net->cx;
     struct home home = source->home;
     const char *path = locate(cx, home, path_in(cx, home, external.location));
-    int file = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    struct file_status status;
+    int file = path ? open_to_read(cx, path, false, &status) : -1;
     if (file < 0)
         return false;
     bool is_pointer = is_lfs_pointer(file);
@@ -84,20 +80,11 @@ struct copy {
     const char *from, *to;
 };
 
-static bool same_file(const char *a, const char *b)
+static bool same_file(sd_ctx *cx, const char *a, const char *b)
 {
-    struct stat first, second;
-    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static bool same_bytes(sd_ctx *cx, const char *a, const char *b)
-{
-    struct contents first = contents_open(cx, a), second = contents_open(cx, b);
-    bool same = contents_equal(&first, &second);
-    contents_close(cx, first);
-    contents_close(cx, second);
-    return same;
+    struct file_status first = status_of(cx, a), second = status_of(cx, b);
+    return first.kind == FILE_REGULAR && second.kind == FILE_REGULAR &&
+           first.device == second.device && first.number == second.number;
 }
 
 /* Something is already where the copy would go. That will do if the new model can use it. */
@@ -108,7 +95,7 @@ static void check_occupant(sd_ctx *cx, const struct destination *out, struct cop
                      "the written model could not use %s, which is no file of its own folder; "
                      "write to another folder",
                      sd_printable(cx, copy.to));
-    else if (!same_file(copy.from, copy.to) && !same_bytes(cx, copy.from, copy.to))
+    else if (!same_file(cx, copy.from, copy.to) && !same_bytes(cx, copy.from, copy.to))
         record_error(cx, SD_ERR_IO,
                      "the model's external data would replace %s, which differs; write to "
                      "another folder",
@@ -117,7 +104,7 @@ static void check_occupant(sd_ctx *cx, const struct destination *out, struct cop
 
 static bool refuse_overwriting(sd_ctx *cx, const struct destination *out, const char *data)
 {
-    return same_file(data, out->path) &&
+    return same_file(cx, data, out->path) &&
            !fail(cx, SD_ERR_IO, "cannot write %s: it is the model's external data",
                  sd_printable(cx, out->path));
 }
@@ -131,8 +118,7 @@ static struct copy plan_copy(const struct source *source, const struct destinati
     const char *named = path_in(cx, home, location);
     struct copy copy = {locate(cx, home, named), path_in(cx, out->home, location)};
     bool stays = home.folder && !strcmp(home.folder, out->home.folder);
-    struct stat status;
-    if (!named || (stat(named, &status) && (errno == ENOENT || errno == ENOTDIR))) {
+    if (!named || status_of(cx, named).kind == FILE_MISSING) {
         if (!stays)
             warn_of_file(
                 source->net,
@@ -146,7 +132,7 @@ static struct copy plan_copy(const struct source *source, const struct destinati
                          "cannot copy the external data '%s': it is no file of the model's own "
                          "folder; write the model to that folder, or put the data there",
                          printable(cx, location));
-    } else if (lstat(copy.to, &status)) {
+    } else if (!name_is_taken(cx, copy.to)) {
         return copy;
     } else {
         check_occupant(cx, out, copy);
@@ -160,7 +146,7 @@ static void make_way(sd_ctx *cx, const struct destination *out, const char *path
     const char *slash = path + strlen(out->home.folder);
     while (!failed(cx) && (slash = strchr(slash + 1, '/')) && vec_reserve(cx, out->made, 1)) {
         const char *step = format(cx, "%.*s", (int)(slash - path), path);
-        if (!mkdir(step, 0777))
+        if (make_folder(cx, step))
             out->made->at[out->made->count++] = step;
         else if (errno != EEXIST || !is_inside(real_path(cx, step), out->home.folder))
             record_error(cx, SD_ERR_IO, "cannot make the folder %s for external data",
@@ -171,15 +157,9 @@ static void make_way(sd_ctx *cx, const struct destination *out, const char *path
 /* A hard link would be quicker, but onnx refuses external data that has more than one name. */
 static void make_copy(sd_ctx *cx, const struct destination *out, struct copy copy)
 {
-    struct contents data = contents_open(cx, copy.from);
     make_way(cx, out, copy.to);
-    (void)vec_reserve(cx, out->made, 1);
-    struct replacement file = replacement_open(cx, copy.to, &data);
-    file.syncs |= out->replaces;
-    replacement_copy(&file, data.bytes);
-    if (replacement_close(&file))
+    if (vec_reserve(cx, out->made, 1) && copy_file(cx, copy.from, copy.to, out->replaces))
         out->made->at[out->made->count++] = copy.to;
-    contents_close(cx, data);
 }
 
 static void carry(const struct source *source, location_list locations,
@@ -208,7 +188,7 @@ void carry_external_data(const struct source *source, const char *path, path_lis
     sd_ctx *cx = source->net->cx;
     location_list locations = list_locations(source);
     if (locations.count && path) {
-        struct destination out = {path, home_of(cx, path), !access(path, F_OK), made};
+        struct destination out = {path, home_of(cx, path), file_exists(status_of(cx, path)), made};
         if (out.home.folder) /* or else the model cannot be written either, and that is the error */
             carry(source, locations, &out);
     } else if (locations.count) {

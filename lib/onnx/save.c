@@ -1,8 +1,6 @@
 /* Putting an edited model in a file, or in memory. */
 #include "onnx/onnx.h"
 
-#include <sys/stat.h>
-
 static void write_file(const struct source *source, const char *path,
                        const struct patchwork *patchwork)
 {
@@ -14,10 +12,10 @@ static void write_file(const struct source *source, const char *path,
 }
 
 /* A device or a pipe has no folder for external data. */
-static bool has_folder(const char *path)
+static bool has_folder(sd_ctx *cx, const char *path)
 {
-    struct stat status;
-    return stat(path, &status) || S_ISREG(status.st_mode);
+    struct file_status status = status_of(cx, path);
+    return !file_exists(status) || status.kind == FILE_REGULAR;
 }
 
 bool save_to_file(const struct source *source, struct patchwork *model, const char *path)
@@ -25,11 +23,11 @@ bool save_to_file(const struct source *source, struct patchwork *model, const ch
     sd_ctx *cx = source->net->cx;
     path_list made = {0};
     if (!failed(cx)) {
-        carry_external_data(source, has_folder(path) ? path : NULL, &made);
+        carry_external_data(source, has_folder(cx, path) ? path : NULL, &made);
         write_file(source, path, model);
     }
     while (failed(cx) && made.count)
-        remove(made.at[--made.count]);
+        remove_path(cx, made.at[--made.count]);
     vec_free(cx, &made);
     patchwork_free(model);
     return !failed(cx);

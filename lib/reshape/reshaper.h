@@ -81,8 +81,7 @@ bool read_spec(struct reshaper *reshaper, struct sizes *out);
 /* ---- counts.c ---- */
 
 /* Fails with SD_ERR_IMPOSSIBLE, naming the input and the spec before the reason. */
-__attribute__((format(printf, 2, 3))) bool refuse(struct reshaper *reshaper, const char *reason,
-                                                  ...);
+PRINTF_LIKE(2) bool refuse(struct reshaper *reshaper, const char *reason, ...);
 /* Solves the -1 among `parts`, if any, and requires their product to be that of `whole`. `what`
  * names `whole` in messages. */
 bool match_counts(struct reshaper *reshaper, sd_shape whole, struct sizes *parts, const char *what);
