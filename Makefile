@@ -6,14 +6,44 @@ CFLAGS ?= -O2 -g
 PYTHON ?= python3
 
 VERSION := $(shell sed -n 's/.*define SD_VERSION "\(.*\)"/\1/p' include/symdim/context.h)
+LIBS := -lgmp -lm
+
+# What depends on the system that the compiler builds for, which need not be this one.
+PREDEFINED := $(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null)
+ifneq ($(filter _WIN32,$(PREDEFINED)),)
+SYSTEM := windows
+EXE := .exe
+SHARED := libsymdim-0.dll
+SHARED_FLAGS = $(BUILD)/symdim.def -Wl,--out-implib,$(BUILD)/libsymdim.dll.a
+SYSTEM_FLAGS := -D__USE_MINGW_ANSI_STDIO=1 -Wno-float-conversion # which its isfinite sets off
+else ifneq ($(filter __APPLE__,$(PREDEFINED)),)
+SYSTEM := macos
+LINK_NAME := libsymdim.dylib
+SONAME := libsymdim.0.dylib
+SHARED := libsymdim.$(VERSION).dylib
+SHARED_FLAGS := -Wl,-install_name,@rpath/$(SONAME) -Wl,-headerpad_max_install_names
+LIBRARY_FLAGS := -fPIC -fvisibility=hidden
+HOMEBREW := $(shell brew --prefix 2>/dev/null)
+SYSTEM_FLAGS := -D_DARWIN_C_SOURCE $(HOMEBREW:%=-isystem %/include)
+LIBS := $(HOMEBREW:%=-L%/lib) $(LIBS)
+else
+SYSTEM := elf
+LINK_NAME := libsymdim.so
 SONAME := libsymdim.so.0
 SHARED := libsymdim.so.$(VERSION)
+SHARED_FLAGS := -Wl,-soname,$(SONAME)
+# -fno-plt keeps the shared library's calls to its own public functions quick.
+LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-plt
+endif
+
+# A runtime's floats are followed exactly, so each operation must round once, to its own type.
+FLOAT_FLAGS := -ffp-contract=off $(if $(filter __i386__,$(PREDEFINED)),-msse2 -mfpmath=sse)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-missing-field-initializers
-COMPILE = $(CC) -std=c11 -D_XOPEN_SOURCE=700 $(WARNINGS) -Iinclude -MMD -MP $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) -std=c11 -D_XOPEN_SOURCE=700 $(WARNINGS) $(SYSTEM_FLAGS) $(FLOAT_FLAGS) -Iinclude \
+	-MMD -MP $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
-LIBS := -lgmp -lm
 
 # $(call files,FOLDERS,PATTERN) lists the matching files in the folders and all below them.
 files = $(sort $(foreach entry,$(wildcard $(1:%=%/*)),$(filter $(2),$(entry)) $(call files,$(entry),$(2))))
@@ -51,11 +81,10 @@ $(NAMES): lib/package/internal_names.awk $(call files,$(LAYERS:%=lib/%),%.c %.h)
 	mkdir -p $(@D)
 	awk -f $^ >$@
 
-# -fno-plt keeps the shared library's calls to its own public functions quick.
 $(BUILD)/obj/lib/%.o: lib/%.c Makefile | $(NAMES)
 	$(call say,CC,$<)
 	mkdir -p $(@D)
-	$(COMPILE) $(INTERNALS) -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-plt -c $< -o $@
+	$(COMPILE) $(INTERNALS) $(LIBRARY_FLAGS) -c $< -o $@
 
 $(BUILD)/obj/symdim/%.o: symdim/%.c Makefile | $(SETUP)
 	$(call say,CC,$<)
@@ -70,11 +99,22 @@ $(BUILD)/libsymdim.a: $(LIB_OBJECTS)
 
 $(BUILD)/$(SHARED): $(LIB_OBJECTS)
 	$(call say,LINK,$@)
-	$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
+	$(LINK) -shared $(SHARED_FLAGS) $(LIB_OBJECTS) $(LIBS) -o $@
 
-$(BUILD)/symdim: $(COMMAND_OBJECTS) $(BUILD)/libsymdim.a
+$(BUILD)/symdim$(EXE): $(COMMAND_OBJECTS) $(BUILD)/libsymdim.a
 	$(call say,LINK,$@)
 	$(LINK) $^ $(LIBS) -o $@
+
+ifeq ($(SYSTEM),windows)
+$(BUILD)/symdim: $(BUILD)/symdim.exe ;
+
+# Windows has no hidden symbols, so the library is told which ones the headers declare.
+$(BUILD)/$(SHARED): $(BUILD)/symdim.def
+$(BUILD)/symdim.def: $(wildcard include/symdim/*.h)
+	mkdir -p $(@D)
+	awk 'BEGIN { print "EXPORTS" } /^SD_API/ { public = 1 } public && match($$0, /sd_[a-z0-9_]*\(/) \
+		{ print substr($$0, RSTART, RLENGTH - 1); public = 0 }' $^ >$@
+endif
 
 demo: $(BUILD)/symdim
 	printf '\n$$ %s\n' '$< infer test/data/unet.onnx'

@@ -1,4 +1,4 @@
-$(BUILD)/test/onnx/memory: private LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
+$(BUILD)/test/onnx/memory$(EXE): SUITE_FLAGS := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 
 # Needs onnx.
 .PHONY: test-scrambled

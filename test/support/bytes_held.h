@@ -5,7 +5,15 @@
 #include "base/context.h"
 #include "support/test.h"
 
+#if defined(__APPLE__)
+#include <malloc/malloc.h>
+#define malloc_usable_size malloc_size
+#elif defined(_WIN32)
 #include <malloc.h>
+#define malloc_usable_size _msize
+#else
+#include <malloc.h>
+#endif
 
 /* malloc rounds a block up as it sees fit, so equal needs may differ by ROUNDING. */
 enum { MEGABYTE = 1 << 20, ROUNDING = 1024 };
