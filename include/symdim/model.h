@@ -164,4 +164,11 @@ SD_API bool sd_model_save(sd_model *model, const char *path, unsigned flags);
 /* The same in memory. The bytes belong to the model, until the next call. */
 SD_API const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size);
 
+/* Gives room for `size` bytes, or NULL if there is none. It must not use the model's context. */
+typedef void *sd_reserve_fn(size_t size, void *data);
+
+/* The same in the caller's memory, which saves a copy of the weights. It calls reserve(size, data)
+ * at most once, and fills all of that room. Fails with SD_ERR_MEMORY if it gets none. */
+SD_API bool sd_model_serialize(sd_model *model, unsigned flags, sd_reserve_fn *reserve, void *data);
+
 #endif

@@ -156,3 +156,13 @@ const void *sd_model_to_bytes(sd_model *model, unsigned flags, size_t *size)
         *size = model->written.count;
     return *size ? model->written.at : NULL;
 }
+
+bool sd_model_serialize(sd_model *model, unsigned flags, sd_reserve_fn *reserve, void *data)
+{
+    if (!model_ready(model))
+        return false;
+    if (!reserve)
+        return fail(model->cx, SD_ERR_ARGUMENT, "the function that reserves room is NULL");
+    struct patchwork bytes = annotated(model, flags);
+    return save_to_memory(&model->source, &bytes, reserve, data);
+}

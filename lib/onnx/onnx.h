@@ -152,6 +152,8 @@ void write_new_tensor(sd_ctx *cx, buffer *out, sd_tensor tensor);
 /* These write a model made of the source's runs, and free the patchwork. A file gets the source's
  * external data beside it. */
 bool save_to_file(const struct source *source, struct patchwork *model, const char *path);
+bool save_to_memory(const struct source *source, struct patchwork *model, sd_reserve_fn *reserve,
+                    void *data);
 bool save_to_buffer(const struct source *source, struct patchwork *model, buffer *out);
 
 /* ---- write_type.c ---- */

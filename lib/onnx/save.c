@@ -33,10 +33,40 @@ bool save_to_file(const struct source *source, struct patchwork *model, const ch
     return !failed(cx);
 }
 
-bool save_to_buffer(const struct source *source, struct patchwork *model, buffer *out)
+bool save_to_memory(const struct source *source, struct patchwork *model, sd_reserve_fn *reserve,
+                    void *data)
 {
-    patchwork_finish(model, out);
+    sd_ctx *cx = source->net->cx;
+    char *room = failed(cx) ? NULL : reserve(model->size, data);
+    if (!room)
+        record_error(cx, SD_ERR_MEMORY, "out of memory");
+    for (size_t i = 0; room && i < model->patches.count; i++) {
+        struct slice bytes = patchwork_bytes(model, i);
+        memcpy(room, bytes.at, bytes.size);
+        room += bytes.size;
+    }
+    patchwork_free(model);
     if (source->home.folder)
         carry_external_data(source, NULL, NULL);
-    return !failed(source->net->cx);
+    return !failed(cx);
+}
+
+struct growth {
+    sd_ctx *cx;
+    buffer *out;
+};
+
+static void *grow_buffer(size_t size, void *data)
+{
+    const struct growth *growth = data;
+    buffer *out = growth->out;
+    if (!vec_reserve(growth->cx, out, size))
+        return NULL;
+    out->count += size;
+    return out->at + out->count - size;
+}
+
+bool save_to_buffer(const struct source *source, struct patchwork *model, buffer *out)
+{
+    return save_to_memory(source, model, grow_buffer, &(struct growth){source->net->cx, out});
 }

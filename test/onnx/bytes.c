@@ -80,6 +80,31 @@ START_TEST(any_byte_may_be_damaged)
 }
 END_TEST
 
+static void *reserve(size_t size, void *data)
+{
+    struct bytes *room = data;
+    if (room)
+        *room = (struct bytes){malloc(size), size};
+    return room ? room->at : NULL;
+}
+
+START_TEST(the_callers_memory_gets_the_same_bytes)
+{
+    sd_model *model = sd_model_open(cx, paths[_i]);
+    ck_assert(!sd_model_serialize(model, 0, reserve, NULL));
+    assert_error(SD_ERR_MEMORY, "out of memory");
+    ck_assert(!sd_model_serialize(model, 0, NULL, NULL));
+    assert_error(SD_ERR_ARGUMENT, "NULL");
+    struct bytes room = {0};
+    ck_assert(sd_model_serialize(model, 0, reserve, &room));
+    struct bytes expected = annotated(model);
+    ck_assert_uint_eq(room.size, expected.size);
+    ck_assert_mem_eq(room.at, expected.at, expected.size);
+    free(room.at);
+    free(expected.at);
+}
+END_TEST
+
 START_TEST(bad_arguments)
 {
     ck_assert(!sd_model_from_bytes(cx, NULL, 9));
@@ -103,6 +128,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_table_test(tests, annotating_again_changes_nothing, paths);
+    add_table_test(tests, the_callers_memory_gets_the_same_bytes, paths);
     tcase_add_test(tests, a_cut_file_is_refused);
     tcase_add_test(tests, any_byte_may_be_damaged);
     tcase_add_test(tests, bad_arguments);

@@ -181,11 +181,27 @@ PyObject *py_model_symbols(struct py_context *context, const union py_value *in)
     return from_dims(context, count, symbols);
 }
 
+struct room {
+    struct py_context *context;
+    PyObject *bytes;
+};
+
+static void *reserve_bytes(size_t size, void *data)
+{
+    struct room *room = data;
+    py_resume(room->context);
+    room->bytes = size <= PY_SSIZE_T_MAX ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size) : NULL;
+    void *start = room->bytes ? PyBytes_AsString(room->bytes) : NULL;
+    PyErr_Clear(); /* the library reports that memory ran out */
+    py_release(room->context);
+    return start;
+}
+
 PyObject *py_model_to_bytes(struct py_context *context, const union py_value *in)
 {
-    size_t size = 0;
+    struct room room = {context};
     py_release(context);
-    const char *bytes = sd_model_to_bytes(in[1].model, (unsigned)in[2].small, &size);
+    sd_model_serialize(in[1].model, (unsigned)in[2].small, reserve_bytes, &room);
     py_resume(context);
-    return bytes ? PyBytes_FromStringAndSize(bytes, (Py_ssize_t)size) : NULL;
+    return room.bytes;
 }

@@ -14,7 +14,7 @@ from typing import TypeAlias, TypeVar
 from . import _core
 from ._algebra import symbol
 from ._blocks import Block
-from ._context import Context, assumed, entered
+from ._context import Context, Facts, assumed, entered
 from ._dims import Cond, CondLike, Dim, DimLike, cond_handle, dim_handle, to_dims
 from ._errors import ArgumentError, FileError, ImpossibleError
 from ._evaluator import ShapeEvaluator
@@ -69,6 +69,20 @@ class Model:
         self._sizes = sizes
         self._tensors: Mapping[str, Tensor] | None = None
         self._handle = self._source.open(context)
+        stated = self._ranges or sizes or self._assume
+        self._facts = self._state(sizes) if stated else None
+        if self._trust_declared:
+            self._read(_core.model_trust_declared, True)
+        self._failure = ""
+        try:
+            self._ask(_core.model_infer)
+        except ImpossibleError as error:
+            self._describe_failure(error)
+            raise
+
+    def _state(self, sizes: Mapping[str, Setting]) -> Facts:
+        """Declares the ranges' lower bounds and sets the sizes. The rest become facts."""
+        context = self._context
         ranges = {self._dim_name(name): bounds for name, bounds in self._ranges.items()}
         with Block(lambda: [(entered, context)]):
             bounded = [(symbol(name, low=low), high) for name, (low, high) in ranges.items()]
@@ -76,14 +90,7 @@ class Model:
         for name, size in sizes.items():
             self._set(name, size)
         facts += map(self._own_fact, self._assume)
-        self._facts = context._join(as_facts(context, facts))
-        self._read(_core.model_trust_declared, self._trust_declared)
-        self._failure = ""
-        try:
-            self._ask(_core.model_infer)
-        except ImpossibleError as error:
-            self._describe_failure(error)
-            raise
+        return context._join(as_facts(context, facts))
 
     def _describe_failure(self, error: ImpossibleError) -> None:
         try:

@@ -35,7 +35,7 @@ class Proof:
 
 
 def one_or_more(conds: CondLike | Iterable[CondLike]) -> tuple[CondLike, ...]:
-    return (conds,) if isinstance(conds, Cond | str | bool) else tuple(conds)
+    return (conds,) if isinstance(conds, (Cond, str, bool)) else tuple(conds)
 
 
 def as_facts(context: Context, conds: Iterable[CondLike]) -> list[Facts]:

@@ -21,16 +21,19 @@ class Proto(Protocol):
 
 Path: TypeAlias = "str | os.PathLike[str]"
 Buffer: TypeAlias = "bytes | bytearray | memoryview"
+PATHS = (str, os.PathLike)
+BUFFERS = (bytes, bytearray, memoryview)  # to ask first: asking for a Proto is slow
 
 
 class Bytes:
     """A model in memory. What could change is copied, as the library reads it in place."""
 
     def __init__(self, source: Proto | Buffer) -> None:
-        if isinstance(source, Proto):
+        if not isinstance(source, BUFFERS):
+            if not isinstance(source, Proto):
+                kind = type(source).__name__
+                raise TypeError(f"expected a ModelProto, bytes or a path, not {kind}")
             source = source.SerializeToString()
-        elif not isinstance(source, bytes | bytearray | memoryview):
-            raise TypeError(f"expected a ModelProto, bytes or a path, not {type(source).__name__}")
         self._bytes = bytes(source)
 
     def open(self, context: Context) -> _core.Handle:
@@ -74,7 +77,7 @@ class File:
 
 def source_of(model: Proto | Buffer | Path) -> Bytes | File:
     """A pipe is read here, since it can be read only once."""
-    if not isinstance(model, str | os.PathLike):
+    if not isinstance(model, PATHS):
         return Bytes(model)
     if not stat.S_ISFIFO(os.stat(model).st_mode):
         return File(model)
