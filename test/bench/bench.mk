@@ -1,5 +1,5 @@
 # make bench [MODELS=FOLDER]   symdim beside its peers. $(PYTHON) must be that of a conda-forge
-#                              environment with onnx, onnxruntime, sympy and symengine.
+#                              environment with onnx, onnxruntime, sympy and python-symengine.
 # make bench-scale             time and memory on very large graphs and weights; needs GNU time
 # make bench-fold [MODELS=FOLDER]   folding beside onnxslim; $(PYTHON) needs that, onnxruntime,
 #                              pytorch and transformers
@@ -17,8 +17,9 @@ $(BUILD)/bench-algebra: test/bench/algebra.cpp $(BUILD)/libsymdim.a
 		-lsymengine $(LIBS) -o $@
 
 .PHONY: bench bench-fold bench-scale bench-torch
-bench: $(BUILD)/symdim $(BUILD)/bench-native $(BUILD)/bench-algebra
+bench: $(BUILD)/symdim $(BUILD)/bench-native $(BUILD)/bench-algebra python
 	$(PYTHON) -B test/bench/peers.py $(BUILD) $(or $(MODELS),test/data)
+	PYTHONPATH=$(abspath $(BUILD))/python $(PYTHON) -B test/bench/python_peers.py $(or $(MODELS),test/data)
 
 bench-scale: $(BUILD)/symdim $(BUILD)/bench-native
 	PYTHONPATH=test/command $(PYTHON) -B test/bench/scale.py $(BUILD)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
-from typing import TYPE_CHECKING, Any, SupportsInt, TypedDict, TypeVar, overload
+from typing import TYPE_CHECKING, Any, SupportsInt, TypedDict, TypeVar, cast, overload
 
 from ._model import Model, Ranges, Setting
-from ._source import Buffer, Path, Proto
+from ._proto import Message, Survey, has_weights_elsewhere, is_model_message
+from ._source import BUFFERS, PATHS, Buffer, Path, Proto
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
 
     output: Path | None
     overwrite: bool
+    in_place: bool
     sizes: Mapping[str, Setting] | None
     ranges: Ranges | None
     assume: CondLike | Iterable[CondLike]
@@ -40,11 +41,12 @@ class Options(TypedDict, total=False):
 
 ONNX_FLAGS = ("check_type", "strict_mode", "data_prop")
 ONNXRUNTIME_FLAGS = ("int_max", "auto_merge", "guess_output_rank", "verbose")
+PEER_FLAGS = ONNX_FLAGS + ONNXRUNTIME_FLAGS
 
 
-def _own_options(arguments: tuple[object, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+def _own_options(arguments: tuple[object, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments after the model, by name and without the peers' flags."""
-    options = {k: v for k, v in keywords.items() if k not in ONNX_FLAGS + ONNXRUNTIME_FLAGS}
+    options = {k: v for k, v in keywords.items() if k not in PEER_FLAGS}
     if arguments and not isinstance(arguments[0], SupportsInt):
         if "output" in options:
             raise TypeError("infer_shapes() got multiple values for argument 'output'")
@@ -79,23 +81,64 @@ def infer_shapes(
     weights are loaded. `output` may come second. `overwrite` is as for `Model.save`, and the other
     keywords as for `Model`.
 
+    With `in_place`, the ModelProto itself is annotated and returned. Its weights are neither read
+    nor copied, unless they are written to `output`. If inference fails, it is left as it was.
+
     The flags of onnx's and onnxruntime's infer_shapes are taken by keyword or position, and change
     nothing. `in_mp` is onnxruntime's name for `model`.
     """
     source = in_mp if model is None else model
     if source is None or (model is not None and in_mp is not None):
         raise TypeError("infer_shapes() takes one model: a ModelProto, bytes or a path")
-    own = _own_options(flags, dict(options))
-    output, overwrite = own.pop("output", None), own.pop("overwrite", False)
-    inferred = Model(source, **own)
+    own = _own_options(flags, options)
+    in_place = own.pop("in_place", False)
+    if not is_model_message(source):
+        if in_place:
+            raise TypeError(f"only a ModelProto is annotated in place, not {type(source).__name__}")
+        return _infer_whole(source, **own)
+    return cast("Proto", (_infer_in_place if in_place else _infer_copy)(source, own))
+
+
+def _infer_whole(
+    source: Proto | Buffer | Path,
+    /,
+    output: Path | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Proto | bytes | Model:
+    inferred = Model(source, **options)
     if output is not None:
         inferred.save(output, overwrite=overwrite)
-    if isinstance(source, str | os.PathLike):
+    if isinstance(source, PATHS):
         return inferred
     serialized = inferred.to_bytes(overwrite=overwrite)
-    if not isinstance(source, Proto):
+    if isinstance(source, BUFFERS):
         return serialized
-    del inferred  # it holds two copies of the weights
+    del inferred  # it holds a copy of the weights
     annotated = type(source)()
     annotated.ParseFromString(serialized)
+    return annotated
+
+
+def _infer_outline(model: Message, survey: Survey, options: dict[str, Any]) -> Message:
+    """A model with the same declarations as the annotated one. Only a file needs the weights."""
+    source = survey.hollow() if options.get("output") is None else model.SerializeToString()
+    return model.FromString(_infer_whole(source, **options))
+
+
+def _infer_in_place(model: Message, options: dict[str, Any]) -> Message:
+    survey = Survey(model)
+    survey.copy_declarations(_infer_outline(model, survey, options), model)
+    return model
+
+
+def _infer_copy(model: Message, options: dict[str, Any]) -> Message:
+    """Either way gives the same result. Copying the weights once pays only if there are many."""
+    whole = options.get("output") is not None or has_weights_elsewhere(model)
+    if whole or not (survey := Survey(model)).is_heavy:
+        return _infer_whole(model, **options)
+    outline = _infer_outline(model, survey, options)
+    annotated = type(model)()
+    annotated.CopyFrom(model)
+    survey.copy_declarations(outline, annotated)
     return annotated
