@@ -18,9 +18,17 @@ static bool is_empty_at_zero(sd_ctx *cx, sd_expr dim, sd_expr symbol)
            expr_range(cx, size, DECLARED_BOUNDS).high <= 0;
 }
 
-/* Marks the symbols at whose 0 some output is empty. */
-static void mark_emptying(const struct inference *inf, struct map *firm)
+/* A folded model's outputs may have sharper formulas, but it must serve all the sizes it did. */
+static bool was_open_to_zero(struct folding *folding, const struct map *earlier, sd_expr symbol)
 {
+    const char *text = format(folding->cx, "%s >= 1", show(folding->original->cx, symbol));
+    return earlier && !map_find(earlier, (uintptr_t)printable(folding->cx, slice_of(text)));
+}
+
+/* Marks the symbols at whose 0 some output is empty. */
+static void mark_emptying(struct folding *folding, const struct map *earlier, struct map *firm)
+{
+    const struct inference *inf = folding->original;
     sd_ctx *cx = inf->cx;
     const port_list *outputs = &main_graph(inf->net)->outputs;
     for (size_t i = 0; i < outputs->count; i++) {
@@ -29,7 +37,8 @@ static void mark_emptying(const struct inference *inf, struct map *firm)
             expr_list symbols = expr_symbols(cx, shape.dims[axis]);
             for (size_t k = 0; k < symbols.count; k++)
                 if (!map_find(firm, symbols.at[k]) &&
-                    is_empty_at_zero(cx, shape.dims[axis], symbols.at[k]))
+                    is_empty_at_zero(cx, shape.dims[axis], symbols.at[k]) &&
+                    !was_open_to_zero(folding, earlier, symbols.at[k]))
                     map_put(cx, firm, symbols.at[k], true);
             vec_free(cx, &symbols);
         }
@@ -98,12 +107,12 @@ static sd_cond carry_cond(struct folding *folding, sd_cond cond)
     return sd_parse_cond(folding->cx, show_cond(folding->original->cx, cond));
 }
 
-void carry_facts(struct folding *folding)
+void carry_facts(struct folding *folding, const struct map *earlier)
 {
     struct inference *inf = folding->original;
     sd_ctx *from = inf->cx, *cx = folding->cx;
     struct map firm = {0};
-    mark_emptying(inf, &firm);
+    mark_emptying(folding, earlier, &firm);
     mark_stated(inf, &firm);
     expr_list symbols = input_symbols(inf);
     for (size_t i = 0; i < symbols.count; i++)

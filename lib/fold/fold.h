@@ -41,8 +41,9 @@ static inline bool lists_initializers(const struct network *net)
 
 /* ---- bounds.c ---- */
 
-/* Declares the original's symbols and facts in the folding's context. */
-void carry_facts(struct folding *folding);
+/* Declares the original's symbols and facts in the folding's context. `earlier` holds the texts of
+ * what an earlier folding assumed, or is NULL if there was none. */
+void carry_facts(struct folding *folding, const struct map *earlier);
 /* Sets the input dims of a draft as they are set in the original. */
 void carry_settings(struct folding *folding, struct inference *to);
 

@@ -1,4 +1,5 @@
 /* Computing known elements from the shapes of tensors, each formula once. */
+#include "expr/spell.h"
 #include "fold/plan.h"
 #include "rule/real.h"
 
@@ -143,11 +144,14 @@ static value_id from_shape(struct plan *plan, sd_tensor known)
 
 /* ---- One element ---- */
 
-/* `e` in a tensor like `known`, which has one element. */
+/* `e` in a tensor like `known`, which has one element. Part of a sum may be spelled with more
+ * operations than the whole, and then might never come to an end. */
 static value_id operand(struct plan *plan, sd_tensor known, sd_expr e)
 {
     int64_t value;
-    if (!e || (expr_is_constant(plan->cx, e) && !sd_to_int(plan->cx, e, &value)))
+    if (!e || (expr_is_constant(plan->cx, e) && !sd_to_int(plan->cx, e, &value)) ||
+        expr_spelling(plan->cx, e).operations >=
+            expr_spelling(plan->cx, known->elements.values[0]).operations)
         return 0;
     return computed(plan, integers(plan->cx, known->shape, &e));
 }

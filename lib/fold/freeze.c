@@ -8,8 +8,8 @@ static void keep_name(struct plan *plan, value_id value)
 
 bool is_delicate(const struct plan *plan, const struct graph_node *node)
 {
-    for (uint32_t i = 0; i < node->output_count; i++) {
-        const struct finding *finding = &plan->inf->results.findings[outputs_of(node)[i]];
+    for (uint32_t i = 0; i < node->input_count + node->output_count; i++) {
+        const struct finding *finding = &plan->inf->results.findings[node->values[i]];
         if (finding->spared || finding->misjudged)
             return true;
     }
@@ -26,6 +26,63 @@ bool is_sealed(const struct plan *plan, const struct graph *graph)
                       is_sealed(plan, graph->parent));
 }
 
+/* ---- Pairs that onnxruntime rewrites wrongly once nothing stands between them ---- */
+
+typedef bool is_partner(const struct plan *plan, const struct graph_node *node);
+
+/* It turns a Gather by a Range into a Slice, which counts negative bounds from the end. */
+static bool may_range_below_zero(const struct plan *plan, const struct graph_node *node)
+{
+    if (!is_onnx_operator(node, "Range") || as_known(plan, tensor_of(plan, outputs_of(node)[0])))
+        return false;
+    for (uint32_t i = 0; i < 2; i++)
+        if (!shown(plan, sd_tensor_value(plan->cx, tensor_of(plan, input_at(node, i)), 0), SD_GE,
+                   ZERO))
+            return dtype_is_integer(tensor_of(plan, outputs_of(node)[0])->dtype);
+    return false;
+}
+
+/* It moves a Transpose past a Pad with no regard to the Pad's axes. */
+static bool transposes(const struct plan *plan, const struct graph_node *node)
+{
+    (void)plan;
+    return is_onnx_operator(node, "Transpose");
+}
+
+/* Freezes the readers of each partner that a value's elements come from, and the nodes on the way.
+ * Returns whether there is any. */
+static bool keep_apart(struct plan *plan, value_id value, is_partner *partner, int *reach)
+{
+    const struct graph_node *node = plan->net->values.at[value].producer;
+    if (!node || is_onnx_operator(node, "Shape") || --*reach < 0)
+        return false;
+    if (partner(plan, node)) {
+        size_t count;
+        const node_id *readers = readers_of(plan->net, value, &count);
+        for (size_t i = 0; i < count; i++)
+            plan->frozen[readers[i]] = true;
+        return true;
+    }
+    bool found = false;
+    for (uint32_t i = 0; i < node->input_count; i++)
+        found |= keep_apart(plan, node->values[i], partner, reach);
+    plan->frozen[node->id] |= found;
+    return found;
+}
+
+static void keep_pairs_apart(struct plan *plan, const struct graph_node *node)
+{
+    enum { INDICES = 1, AXES_OF_PAD = 3, REACH = 64 };
+    if (is_onnx_operator(node, "Gather") &&
+        tensor_of(plan, input_at(node, INDICES))->shape.rank == 1)
+        keep_apart(plan, input_at(node, INDICES), may_range_below_zero, &(int){REACH});
+    if (is_onnx_operator(node, "CenterCropPad") ||
+        (is_onnx_operator(node, "Pad") && input_at(node, AXES_OF_PAD)))
+        keep_apart(plan, input_at(node, 0), transposes, &(int){REACH});
+}
+
+/* ---- All together ---- */
+
 static void freeze_graph(struct plan *plan, const struct graph *graph)
 {
     bool sealed = is_sealed(plan, graph);
@@ -36,10 +93,11 @@ static void freeze_graph(struct plan *plan, const struct graph *graph)
         plan->frozen[node->id] |= sealed || is_delicate(plan, node);
         for (uint32_t i = 0; plan->frozen[node->id] && i < node->input_count; i++) {
             const struct graph_node *producer = plan->net->values.at[node->values[i]].producer;
+            sd_tensor input = tensor_of(plan, node->values[i]);
             if (sealed)
                 keep_name(plan, node->values[i]);
             else if (producer && producer->input_count &&
-                     tensor_of(plan, node->values[i])->elements.values)
+                     (input->elements.values || is_always_empty(input)))
                 plan->frozen[producer->id] = true;
         }
     }
@@ -47,6 +105,8 @@ static void freeze_graph(struct plan *plan, const struct graph *graph)
 
 void freeze_nodes(struct plan *plan)
 {
+    for (node_id id = 0; id < plan->net->end_of_nodes; id++)
+        keep_pairs_apart(plan, node_at(plan->net, id));
     for (size_t i = plan->net->graphs.count; i--;)
         if (!plan->net->graphs.at[i]->in_function)
             freeze_graph(plan, plan->net->graphs.at[i]);

@@ -170,8 +170,8 @@ void sweep(struct plan *plan);
 
 /* ---- freeze.c ---- */
 
-/* Whether its annotation is spared: a constant in place of a formula would tell onnxruntime as
- * much. */
+/* Whether it makes or reads a value whose annotation is spared. A constant in place of a formula
+ * would tell onnxruntime as much, and it fuses other nodes once a value loses a reader. */
 bool is_delicate(const struct plan *plan, const struct graph_node *node);
 /* Whether a subgraph must stay whole. */
 bool is_sealed(const struct plan *plan, const struct graph *graph);

@@ -68,27 +68,39 @@ static void free_draft(sd_ctx *cx, struct draft *draft)
     heap_free(cx, draft);
 }
 
-/* Makes a hollow model the current draft, and infers it. */
+static void infer_draft(struct folding *folding, struct draft *draft)
+{
+    network_start(&draft->net, folding->cx);
+    if (failed(folding->cx) || !read_model(&draft->source))
+        return;
+    take_defaults_for_inputs(&draft->net);
+    follow_file_order(&draft->net);
+    if (inference_start(&draft->inf, &draft->net))
+        carry_settings(folding, &draft->inf);
+    if (!failed(folding->cx))
+        run_inference(&draft->inf);
+}
+
+/* Infers a hollow model, and makes it the current draft. A later one may show that nothing runs
+ * within the assumptions. That is no fault of the original's, so the last draft then stays. */
 static bool take_draft(struct folding *folding, struct patchwork model, struct home home)
 {
     sd_ctx *cx = folding->cx;
     buffer bytes = {0};
     patchwork_finish(&model, &bytes);
-    free_draft(cx, folding->draft);
-    struct draft *draft = folding->draft = failed(cx) ? NULL : heap_zeroed(cx, sizeof *draft);
+    struct draft *draft = failed(cx) ? NULL : heap_zeroed(cx, sizeof *draft);
     if (!draft)
         return false;
     *draft = (struct draft){bytes,
                             {{{bytes.at, bytes.count}}, home, &draft->net},
                             .inf = {cx, .ignores_declared = true}};
-    network_start(&draft->net, cx);
-    if (failed(cx) || !read_model(&draft->source))
-        return false;
-    take_defaults_for_inputs(&draft->net);
-    follow_file_order(&draft->net);
-    if (inference_start(&draft->inf, &draft->net))
-        carry_settings(folding, &draft->inf);
-    return !failed(cx) && run_inference(&draft->inf);
+    infer_draft(folding, draft);
+    bool taken = !failed(cx);
+    if (folding->draft)
+        recover(cx, SD_ERR_IMPOSSIBLE);
+    free_draft(cx, taken ? folding->draft : draft);
+    folding->draft = taken ? draft : folding->draft;
+    return taken;
 }
 
 /* ---- Assumptions ---- */
@@ -101,15 +113,18 @@ static void note_assumption(struct folding *folding, struct slice text, struct m
         (void)vec_push(folding->cx, &folding->assumptions, NOTE(.text = kept));
 }
 
-static void note_earlier_assumptions(struct folding *folding, struct map *seen)
+/* Returns whether the model was folded before. */
+static bool note_earlier_assumptions(struct folding *folding, const struct source *source,
+                                     struct map *seen)
 {
-    struct slice rest = read_metadata(&folding->draft->source, slice_of(METADATA_KEY));
+    struct slice rest = read_metadata(source, slice_of(METADATA_KEY));
     for (size_t start = 0, end = 0; end <= rest.size && rest.size; end++) {
         if (end < rest.size && rest.at[end] != '\n')
             continue;
         note_assumption(folding, (struct slice){rest.at + start, end - start}, seen);
         start = end + 1;
     }
+    return rest.at;
 }
 
 static bool goes_without_saying(sd_ctx *cx, sd_cond cond)
@@ -135,23 +150,40 @@ static bool fold_once(struct folding *folding)
     struct draft *draft = folding->draft;
     struct edits edits = {&draft->net};
     struct plan plan;
+    struct tally tally = folding->tally;
     bool changed = false;
     if (plan_start(&plan, &draft->inf) && sd_push(cx)) {
         const struct sd_note_list *assumed = &draft->inf.results.raw[SD_ASSUMES];
         for (size_t i = 0; i <= assumed->count; i++)
             facts_add(cx,
                       i < assumed->count && assumed->at[i].cond ? assumed->at[i].cond : &cond_true);
-        changed = inline_branches(&plan, &edits, &folding->tally);
+        changed = inline_branches(&plan, &edits, &tally);
         if (!changed) {
             sweep(&plan);
-            changed = commit(&plan, &edits, &folding->tally);
+            changed = commit(&plan, &edits, &tally);
         }
         sd_pop(cx);
     }
     struct patchwork model = changed ? write_model(&edits, &draft->source) : (struct patchwork){cx};
     edits_free(&edits);
     plan_free(&plan);
-    return changed && take_draft(folding, model, draft->source.home);
+    changed = changed && take_draft(folding, model, draft->source.home);
+    folding->tally = changed ? tally : folding->tally;
+    return changed;
+}
+
+/* Declarations shape a loop of no trips and decide what is spared, and the result will have more.
+ */
+static bool fold_annotated(struct folding *folding)
+{
+    struct draft *draft = folding->draft;
+    if (failed(folding->cx) || (!draft->inf.results.sparings.count && draft->net.graphs.count == 1))
+        return false;
+    struct edits edits = {&draft->net};
+    annotate_results(&draft->inf, 0, &edits);
+    struct patchwork model = write_model(&edits, &draft->source);
+    edits_free(&edits);
+    return take_draft(folding, model, draft->source.home) && fold_once(folding);
 }
 
 static void write_result(struct folding *folding)
@@ -181,14 +213,13 @@ void fold_model(struct folding *folding, const struct source *source)
                      "cannot be folded");
         return;
     }
-    carry_facts(folding);
+    struct map seen = {0};
+    carry_facts(folding, note_earlier_assumptions(folding, source, &seen) ? &seen : NULL);
     if (!take_draft(folding, hollow_model(cx, source), source->home))
         return;
-    struct map seen = {0};
-    note_earlier_assumptions(folding, &seen);
     do
         note_assumptions(folding, &seen);
-    while (fold_once(folding));
+    while (fold_once(folding) || fold_annotated(folding));
     map_free(cx, &seen);
     if (!failed(cx))
         write_result(folding);

@@ -170,7 +170,8 @@ static void publish(struct plan *plan, value_id value)
         return;
     if (step_of(plan, value) || !plan->net->values.at[value].producer) {
         same = value;
-    } else if (!step || !step->op.size || step->graph != plan->graph || slot_of(plan, same)->name) {
+    } else if (!step || !step->op.size || step->graph != plan->graph || slot_of(plan, same)->name ||
+               (step->node && plan->frozen[step->node->id])) { /* the name brings a declaration */
         copy_into(plan, same, value);
         same = value;
     }

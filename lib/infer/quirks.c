@@ -29,13 +29,18 @@ static bool shows_constant_shape(const struct inference *inf, value_id id)
     return constant || has_constant_shape(tensor_at(inf, id));
 }
 
+static bool is_half(sd_dtype dtype)
+{
+    return dtype == SD_FLOAT16 || dtype == SD_BFLOAT16;
+}
+
 static bool is_folded_shape(const struct inference *inf, const struct graph_node *node)
 {
     return is_operator(node, "Shape") && node->input_count &&
            shows_constant_shape(inf, node->values[0]);
 }
 
-/* Whether onnxruntime replaces a value by a constant. */
+/* Whether onnxruntime replaces a value by a constant. It has few kernels for 16-bit floats. */
 static bool is_folded(const struct inference *inf, value_id id, int *reach)
 {
     const struct graph_node *node = inf->net->values.at[id].producer;
@@ -43,6 +48,8 @@ static bool is_folded(const struct inference *inf, value_id id, int *reach)
         return !id || inf->net->values.at[id].role & SD_INITIALIZER;
     if (is_folded_shape(inf, node))
         return true;
+    if (node->input_count && is_half(tensor_at(inf, id)->dtype))
+        return false;
     for (uint32_t i = 0; i < node->input_count; i++)
         if (!is_folded(inf, node->values[i], reach))
             return false;
@@ -57,17 +64,19 @@ static bool has_folded_input(const struct inference *inf, const struct graph_nod
 
 /* Whether a value is picked from a list, and at most shifted or scaled since. onnxruntime takes a
  * size that is picked from a constant shape for an int64 scalar, whatever its type and rank. */
-static bool is_picked(const struct inference *inf, value_id id, bool as_float, int *reach)
+static bool is_picked(const struct inference *inf, value_id id, bool retyped, int *reach)
 {
     static const char *const carriers[] = {"Add", "Cast", "Div", "Identity", "Mul", "Sub"};
     const struct graph_node *node = inf->net->values.at[id].producer;
-    if (as_float && dtype_is_integer(tensor_at(inf, id)->dtype))
+    if (retyped && tensor_at(inf, id)->dtype == SD_INT64)
         return false;
     for (size_t k = 0; k < COUNT_OF(carriers); k++)
         for (uint32_t i = 0; is_operator(node, carriers[k]) && i < node->input_count; i++)
-            if (--*reach < 0 || is_picked(inf, node->values[i], as_float, reach))
+            if (--*reach < 0 || is_picked(inf, node->values[i], retyped, reach))
                 return true;
-    return is_operator(node, "Gather") || is_operator(node, "Squeeze");
+    return is_operator(node, "Gather") ||
+           (is_operator(node, "Squeeze") && node->input_count &&
+            !is_operator(inf->net->values.at[node->values[0]].producer, "Slice"));
 }
 
 static bool has_picked_k(const struct inference *inf, const struct graph_node *node)
@@ -78,7 +87,7 @@ static bool has_picked_k(const struct inference *inf, const struct graph_node *n
            is_picked(inf, node->values[1], false, &(int){REACH});
 }
 
-static bool has_picked_float(const struct inference *inf, const struct graph_node *node)
+static bool has_retyped_bound(const struct inference *inf, const struct graph_node *node)
 {
     for (uint32_t i = 0; i < node->input_count; i++)
         if (is_picked(inf, node->values[i], true, &(int){REACH}))
@@ -192,32 +201,57 @@ static bool calls_a_false_declaration(const struct inference *inf, const struct 
     return declares_otherwise(inf, node->operation->function->body);
 }
 
-static bool copes_with_empty(const struct graph_node *node)
+static int differing_dims(sd_shape a, sd_shape b)
 {
-    static const char *const movers[] = {"Cast",  "Concat",    "Expand",   "Identity",
-                                         "Pad",   "Reshape",   "Shape",    "ScatterND",
-                                         "Slice", "Transpose", "Unsqueeze"};
+    int count = 0;
+    for (int axis = 0; axis < a.rank; axis++)
+        count += axis >= b.rank || a.dims[axis] != b.dims[axis];
+    return count;
+}
+
+/* It takes the 0 in a Reshape's result for an entry of a spec, where it would copy a dim. */
+static bool copes_with_empty(const struct inference *inf, const struct graph_node *node,
+                             value_id value)
+{
+    static const char *const movers[] = {"Cast",  "ConstantOfShape", "Expand",    "Identity",
+                                         "Pad",   "ReduceProd",      "ScatterND", "Shape",
+                                         "Slice", "Transpose",       "Unsqueeze"};
     for (size_t k = 0; k < COUNT_OF(movers); k++)
         if (is_operator(node, movers[k]))
+            return true;
+    if (is_operator(node, "Concat") && node->output_count)
+        return differing_dims(tensor_at(inf, value)->shape,
+                              tensor_at(inf, outputs_of(node)[0])->shape) <= 1;
+    return is_operator(node, "Reshape") && node->values[0] != value;
+}
+
+/* It removes an Expand whose constant spec has no entry above 1, though a 0 there does something.
+ */
+static bool is_emptied_by_expand(const struct inference *inf, const struct graph_node *node)
+{
+    sd_shape from = tensor_at(inf, node->values[0])->shape,
+             to = tensor_at(inf, outputs_of(node)[0])->shape;
+    for (int back = 1; is_operator(node, "Expand") && back <= to.rank; back++)
+        if (to.dims[to.rank - back] == ZERO &&
+            (back > from.rank || from.dims[from.rank - back] != ZERO))
             return true;
     return false;
 }
 
-/* Many of its rewrites go wrong beside a dim that is known to be 0. It copes with literals, with
- * lists of sizes, and with nodes of the main graph that only move elements. */
+/* Many of its rewrites go wrong beside a dim that is known to be 0. It copes with literals, and
+ * with nodes of the main graph that only move elements or take them for sizes. */
 bool trips_over_empty(const struct inference *inf, const struct value *value)
 {
-    sd_tensor tensor = finding_of(inf, value)->tensor;
-    if (!value->producer || !value->producer->input_count ||
-        (tensor->dtype == SD_INT64 && tensor->shape.rank == 1))
+    if (!value->producer || !value->producer->input_count)
         return false;
     size_t count;
-    const node_id *readers = readers_of(inf->net, (value_id)(value - inf->net->values.at), &count);
+    value_id id = (value_id)(value - inf->net->values.at);
+    const node_id *readers = readers_of(inf->net, id, &count);
     for (size_t i = 0; i < count; i++)
         if (graph_of_node(inf->net, readers[i])->parent ||
-            !copes_with_empty(node_at(inf->net, readers[i])))
+            !copes_with_empty(inf, node_at(inf->net, readers[i]), id))
             return true;
-    return value->graph->parent;
+    return value->graph->parent || is_emptied_by_expand(inf, value->producer);
 }
 
 quirk *find_quirk(const struct operation *operation)
@@ -226,7 +260,7 @@ quirk *find_quirk(const struct operation *operation)
         const char *name;
         quirk *applies;
     } quirks[] = {{"Gather", gathers_across_zero},   {"If", is_inlined_wrongly},
-                  {"Range", has_picked_float},       {"Reshape", is_rewritten_reshape},
+                  {"Range", has_retyped_bound},      {"Reshape", is_rewritten_reshape},
                   {"Squeeze", ends_fused_reshapes},  {"TopK", has_picked_k},
                   {"Unsqueeze", ends_fused_reshapes}};
     for (size_t i = 0; !operation->domain.size && i < COUNT_OF(quirks); i++)

@@ -48,7 +48,8 @@ static bool tells_nothing_new(const struct inference *inf, const struct value *v
     if (finding_of(inf, value)->evident || value->role & (SD_INPUT | SD_INITIALIZER))
         return true;
     if (!tensor || !declared || !has_rank(tensor) || declared->rank != tensor->shape.rank ||
-        tensor->elements.values || tensor->flags & VAGUE_SHAPE || is_declared_otherwise(inf, value))
+        tensor->elements.values || tensor->flags & (ALL_TRACKED | VAGUE_SHAPE) ||
+        is_declared_otherwise(inf, value))
         return false;
     for (int axis = 0; axis < declared->rank; axis++)
         if (expr_is_constant(cx, tensor->shape.dims[axis]) && declared->dims[axis].size < 0)

@@ -76,6 +76,7 @@ static void center_crop_pad(sd_node *n)
     for (int i = 0; i < count && !failed(n->cx); i++) {
         int64_t axis = axes.count ? constant_of(n, axes.at[i], "an axis") : i;
         bool is_size = assume(n, sizes.at[i], SD_GE, ZERO); /* onnxruntime does not check */
+        disputed(n, cond_of(!is_size));
         y.at[axis_index(n, axis, y.rank)] =
             is_size ? sizes.at[i] : unknown_because(n, "a size may be negative");
     }

@@ -80,8 +80,7 @@ static struct run slice_axis(sd_node *n, sd_expr dim, sd_expr start, sd_expr end
     if (forward) {
         span = sd_sub(cx, smaller(n, to, dim), first);
     } else {
-        disputed(n, sd_or(cx, cond_of(open && expr_is_constant(cx, dim)),
-                          sd_compare(cx, dim, SD_EQ, ZERO)));
+        disputed(n, open ? &cond_true : sd_compare(cx, dim, SD_EQ, ZERO));
         first = smaller(n, first, expr_offset(cx, dim, -1));
         span = sd_sub(cx, first, larger(n, to, DIM(-1)));
         step = expr_negate(cx, step);

@@ -12,6 +12,15 @@ static uint64_t reduced_if_empty(const sd_ctx *cx, struct list axes)
     return set;
 }
 
+static bool has_stray_axis(const sd_ctx *cx, struct list axes, int rank)
+{
+    for (int i = 0; i < axes.count; i++)
+        if (expr_is_constant(cx, axes.at[i]) &&
+            (expr_constant(cx, axes.at[i]) >= rank || expr_constant(cx, axes.at[i]) < -rank))
+            return true;
+    return false;
+}
+
 /* Returns the axes that are reduced, unless the input is empty. */
 static uint64_t reduce_shape(sd_node *n, struct list axes, bool all_if_none)
 {
@@ -30,9 +39,10 @@ static uint64_t reduce_shape(sd_node *n, struct list axes, bool all_if_none)
             n->reason = "no constant is known for an axis";
             output_shape(n, 0, (sd_shape){x.rank, no_dims});
         }
-    for (int i = 0; i < axes.count; i++)
-        if (expr_constant(cx, axes.at[i]) >= x.rank && has_elements(n, x) == ZERO)
-            give_up(n, "an axis is out of range, which onnxruntime allows for an empty input");
+    if (has_stray_axis(cx, axes, x.rank) && has_elements(n, x) != ONE) {
+        disputed(n, &cond_true);
+        give_up(n, "an axis is out of range, which onnxruntime allows for an empty input");
+    }
     uint64_t reduced = !axes.count && all_if_none ? UINT64_MAX : axis_set(n, axes, x.rank);
     uint64_t otherwise = reduced_if_empty(cx, axes);
     sd_expr filled = reduced == otherwise || !x.rank ? ONE : has_elements(n, x);

@@ -201,13 +201,10 @@ static const struct declaration *output_annotation(struct auditor *auditor, stru
     return declared;
 }
 
-static void annotate_interface(struct inference *inf, unsigned flags, struct edits *edits)
+static void annotate_outputs(struct inference *inf, unsigned flags, struct edits *edits)
 {
     const struct graph *graph = main_graph(inf->net);
     struct auditor auditor = {inf};
-    for (size_t i = 0, next_dim = 0; i < graph->inputs.count; i++)
-        edit_declare(edits, &graph->inputs.at[i],
-                     input_annotation(inf, graph->inputs.at[i], &next_dim));
     for (size_t i = 0; i < graph->outputs.count; i++)
         edit_declare(edits, &graph->outputs.at[i],
                      output_annotation(&auditor, graph->outputs.at[i], flags));
@@ -247,19 +244,27 @@ static void annotate_graph(struct inference *inf, const struct graph *graph, boo
     }
 }
 
-bool annotate(struct inference *inf, unsigned flags, struct edits *edits)
+void annotate_results(struct inference *inf, unsigned flags, struct edits *edits)
 {
     sd_ctx *cx = inf->cx;
-    if (flags & ~(unsigned)SD_OVERWRITE)
-        return fail(cx, SD_ERR_ARGUMENT, "unknown flags %#x", flags);
     inf->results.outdated = sets_outdate(inf);
-    for (size_t i = 0; i < inf->results.sparings.count; i++)
-        warn_of_file(inf->net, inf->results.sparings.at[i]);
-    annotate_interface(inf, flags, edits);
+    annotate_outputs(inf, flags, edits);
     bool *has_port = heap_zeroed(cx, inf->net->values.count * sizeof *has_port);
     for (size_t i = 0;
          has_port && i < inf->net->graphs.count && !inf->net->graphs.at[i]->in_function; i++)
         annotate_graph(inf, inf->net->graphs.at[i], has_port, edits);
     heap_free(cx, has_port);
-    return !failed(cx);
+}
+
+bool annotate(struct inference *inf, unsigned flags, struct edits *edits)
+{
+    const port_list *inputs = &main_graph(inf->net)->inputs;
+    if (flags & ~(unsigned)SD_OVERWRITE)
+        return fail(inf->cx, SD_ERR_ARGUMENT, "unknown flags %#x", flags);
+    for (size_t i = 0; i < inf->results.sparings.count; i++)
+        warn_of_file(inf->net, inf->results.sparings.at[i]);
+    for (size_t i = 0, next_dim = 0; i < inputs->count; i++)
+        edit_declare(edits, &inputs->at[i], input_annotation(inf, inputs->at[i], &next_dim));
+    annotate_results(inf, flags, edits);
+    return !failed(inf->cx);
 }

@@ -27,6 +27,8 @@ sd_notes explain_dim(struct inference *inf, value_id id, int axis);
 sd_evaluator *compile_results(struct inference *inf, size_t *first_dims);
 /* Adds the edits that make the model declare what was inferred. */
 bool annotate(struct inference *inf, unsigned flags, struct edits *edits);
+/* The same for all but the inputs, whose dims can then be set as before. */
+void annotate_results(struct inference *inf, unsigned flags, struct edits *edits);
 /* After an inference that failed with SD_ERR_IMPOSSIBLE: rewrites the error in terms of the
  * condition that the set sizes break. */
 void diagnose_sets(struct inference *inf);

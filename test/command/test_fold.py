@@ -228,6 +228,32 @@ class Promises(FoldTest):
         self.assertRegex(report, r"kept\n.*\(Shape\)\n +'.*' needs \[")
 
 
+class BesideOnnxruntime(FoldTest):
+    def test_a_range_that_may_end_below_zero_is_kept_from_its_gather(self):
+        for op, stays in ("Sub", True), ("Min", False):
+            nodes = [*SIZES, node(op, "b n", "k"), node("Squeeze", "k", "end")]
+            nodes += [node("Range", "from end step", "r"), node("Tile", "r one", "same")]
+            nodes += [node("Gather", "x same", "y")]
+            result = self.fold(nodes, ["b", "n"], constants={"from": 0, "step": 1})
+            self.assertEqual("Tile" in operators(result), stays)
+
+    def test_a_transpose_is_kept_from_a_pad_with_axes(self):
+        for inputs, stays in (["same", "two_pads", "", "one"], True), ("same all_pads", False):
+            nodes = [node("Transpose", "x", "t"), node("Tile", "t ones", "same")]
+            constants = {"ones": [1, 1], "two_pads": [1, 2], "all_pads": [0, 1, 0, 2]}
+            result = self.fold([*nodes, node("Pad", inputs, "y")], ["b", "n"], constants=constants)
+            self.assertEqual("Tile" in operators(result), stays)
+
+    def test_an_empty_tensor_keeps_all_its_readers(self):
+        nodes = [*SIZES, node("Slice", "x b b", "e"), node("Neg", "e", "y")]
+        result = self.fold([*nodes, node("Abs", "e", "unused")], ["b", "n"])
+        self.assertIn("Abs", operators(result))
+
+    def test_a_folded_model_still_serves_the_sizes_that_it_did(self):
+        first = self.fold([node("Relu", "x", "y")], ["b"], "--range=b=0:")
+        self.assertEqual(self.json("fold", self.path(first))["assumes"], [])
+
+
 class ControlFlow(FoldTest):
     def choice(self):
         then = graph([node("Relu", "x", "t"), node("Identity", "t", "u")], [], "u")

@@ -115,6 +115,21 @@ class Hazards(ModelTest):
         source = simple([*nodes, node("Concat", "f h", "y", axis=1)], x=[1, 3], w=[])
         self.assertIsNone(shapes(self.written(source))["h"])
 
+    def test_a_backward_slice_to_an_open_end_whose_dim_is_fixed_later(self):
+        nodes = [*OPAQUE, node("Slice", "h one far zero last", "r"), node("MatMul", "h w", "y")]
+        source = simple(nodes, "r y", CONSTANTS | {"far": [2**63 - 1]}, x=["n"], w=[4, 2])
+        self.assertIsNone(shapes(self.written(source))["h"])
+
+    def test_a_crop_to_a_negative_size(self):
+        for size, shape in (("last", None), ("one", [3])):
+            nodes = [*OPAQUE, node("CenterCropPad", ["h", size], "y")]
+            self.assertEqual(shapes(self.written(simple(nodes, "y", CONSTANTS, x=[3])))["h"], shape)
+
+    def test_a_size_picked_as_an_int32_for_a_range(self):
+        nodes = [*OPAQUE, node("Shape", "h", "t"), node("Cast", "t", "f", to=6)]
+        nodes += [node("Gather", "f first", "end"), node("Range", "end end end", "y")]
+        self.assertIsNone(shapes(self.written(simple(nodes, "y", {"first": 0}, x=[3, 2])))["h"])
+
     def test_a_size_picked_as_a_float_for_a_range(self):
         nodes = [*OPAQUE, node("Shape", "h", "t"), node("Cast", "t", "f", to=1)]
         nodes += [node("Gather", "f first", "end"), node("Range", "step end step", "y")]
@@ -156,6 +171,15 @@ class Hazards(ModelTest):
             self.assertEqual(
                 shapes(self.written(simple(nodes, "y", CONSTANTS, x=[1, 2])))["h"], shape
             )
+
+    def test_an_empty_tensor_that_is_reshaped_or_made_by_expand(self):
+        empty = [*OPAQUE, node("Slice", "h one one", "e")]
+        for nodes in (
+            [*empty, node("Reshape", "e last", "y")],
+            [*OPAQUE, node("Expand", "h zero", "y")],
+        ):
+            source = simple(nodes, "y", CONSTANTS, x=[1])
+            self.assertIsNone(shapes(self.written(source))["h"])
 
     def test_a_spec_that_may_copy_a_zero(self):
         nodes = [*OPAQUE, node("Shape", "h", "rest", start=1)]

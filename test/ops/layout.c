@@ -68,6 +68,8 @@ static const struct node_case cases[] = {
     {"Range", "[] = [0]; [] = [1]; [] = [0.3]", "[4]"},
     {"ReduceProd keepdims=0", "int64 [2] = [a, b]", "int64 [] = [a*b]"},
     {"ReduceMin@13 axes=3", "[2, 0]", "float32 ?"},
+    {"ReduceMin@13 axes=3", "[2, z]", "float32 ?"},
+    {"ReduceMin@13 axes=-3", "[2, z]", "float32 ?"},
     {"ReduceMean@13 axes=-1", "[a, b]", "[a, 1]"},
     {"ReduceSum noop_with_empty_axes=1", "[a, b]", "[a, b]"},
     {"ReduceMean@13 axes=-1", "[z, 2]", "[z, max(2 - z, 1)]"},

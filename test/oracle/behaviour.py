@@ -23,10 +23,15 @@ def close(array, other):
     return array.dtype.kind == "f" and np.allclose(array, other, 1e-4, 1e-4, equal_nan=True)
 
 
-def attempt(worker, model, feeds, optimize):
+def forms(result):
+    """A run's types and shapes, or the text of its failure."""
+    return result if isinstance(result, str) else [(x.dtype, x.shape) for x in result.values()]
+
+
+def attempt(worker, model, feeds, optimize, fill=0):
     """Whether the model loads, and the result of each run."""
     try:
-        return True, execute(worker, model, feeds, optimize)
+        return True, execute(worker, model, feeds, optimize, fill)
     except Invalid as error:
         return False, [str(error)] * len(feeds)
 
@@ -49,9 +54,12 @@ def harm(worker, original, written, runs, counts, made="written"):
         if loaded and not loads:
             yield f"{made} model does not load, {mode}", after[0]
             return
-        for run, right, old, new in zip(runs, expected, before, after, strict=True):
+        _, probes = attempt(worker, original.SerializeToString(), feeds, False, fill=0x45)
+        for run, right, old, probe, new in zip(runs, expected, before, probes, after, strict=True):
             if difference(right, old):
                 counts["runs in which the original disagrees with itself"] += 1
+            elif forms(old) == forms(probe) == forms(new) and difference(right, probe):
+                counts["runs in which the original gives memory that it never wrote"] += 1
             elif text := difference(old, new, exact):
                 what = "fails" if isinstance(new, str) else "gives other outputs"
                 yield f"{made} model {what}, {mode}", f"{run}: {text}"

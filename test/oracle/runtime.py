@@ -25,12 +25,14 @@ class Crashed(Exception):
     """A worker died or ran out of time."""
 
 
-def load(model, optimize=False):
+def load(model, optimize=False, reuse=True):
     """A session for a serialized model."""
     options, levels = onnxruntime.SessionOptions(), onnxruntime.GraphOptimizationLevel
     options.graph_optimization_level = levels.ORT_ENABLE_ALL if optimize else levels.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False
+    options.enable_mem_reuse = options.enable_mem_pattern = reuse
+    options.add_session_config_entry("session.disable_prepacking", "0" if optimize else "1")
     options.log_severity_level = 4
     try:
         return onnxruntime.InferenceSession(
@@ -40,8 +42,9 @@ def load(model, optimize=False):
         raise Invalid(str(error)) from error
 
 
-def run(session, feeds):
-    LIBC.mallopt(M_PERTURB, 0xFF)  # some kernels leave an output unwritten; it then holds zeros
+def run(session, feeds, fill=0):
+    """Some kernels leave an output unwritten. If its memory is new, each byte is then `fill`."""
+    LIBC.mallopt(M_PERTURB, fill ^ 0xFF)
     try:
         return session.run(None, feeds)
     except Exception as error:
@@ -108,24 +111,24 @@ class Worker:
             raise Crashed from None
 
 
-def each_run(model, optimize, all_feeds):
-    session = load(model, optimize)
+def each_run(model, optimize, all_feeds, fill):
+    session = load(model, optimize, reuse=not fill)
     names = [output.name for output in session.get_outputs()]
     yield "loaded"
     for feeds in all_feeds:
         try:
-            arrays = run(session, feeds)
+            arrays = run(session, feeds, fill)
             size = sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
             yield dict(zip(names, arrays, strict=True)) if size < MAX_RESULT_BYTES else "too large"
         except Invalid as error:
             yield str(error)
 
 
-def execute(worker, model, all_feeds, optimize=False):
+def execute(worker, model, all_feeds, optimize=False, fill=0):
     """For each feed, the outputs by name or the text of a failure. Invalid if it does not load."""
     results = []
     while len(results) < len(all_feeds):
-        stream = worker.call(each_run, model, optimize, all_feeds[len(results) :])
+        stream = worker.call(each_run, model, optimize, all_feeds[len(results) :], fill)
         try:
             next(stream)
         except Crashed:
@@ -134,4 +137,4 @@ def execute(worker, model, all_feeds, optimize=False):
             results.extend(stream)
         except Crashed:
             results.append(CRASH)
-    return results
+    return results[: len(all_feeds)]  # it may also crash as the session ends

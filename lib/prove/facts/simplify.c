@@ -119,20 +119,38 @@ static const struct congruence *quotient_of(const sd_ctx *cx, sd_expr atom)
     return congruence->quotient == atom ? congruence : NULL;
 }
 
+/* A small prime that a quotient can still take from `coefficient`, else all that it can. */
+static num next_share(sd_ctx *cx, const struct congruence *class, num share, num coefficient)
+{
+    num common = num_gcd(cx, num_floordiv(cx, class->modulus, share), coefficient);
+    for (num prime = 2; prime <= LARGEST_SHARED_PRIME; prime++)
+        if (!num_mod(cx, common, prime))
+            return prime;
+    return common;
+}
+
 /* Moves small primes from `coefficient` to the quotients in turn, as far as their moduli allow, so
- * that 64*(h//16)*(w//16) becomes (h//2)*(w//2). Returns what is left. */
+ * that 64*(h//16)*(w//16) becomes (h//2)*(w//2). Returns what is left. The turns go by their
+ * symbols, since a quotient's own place in the monomial only says when it was made. */
 static num share_coefficient(sd_ctx *cx, num coefficient, sd_expr monomial, num *shares)
 {
+    const sd_expr *atoms = monomial_atoms(cx, monomial);
+    unsigned turns[MAX_DEGREE], count = 0;
+    for (unsigned i = 0; i < expr_degree(cx, monomial); i++) {
+        const struct congruence *class = quotient_of(cx, atoms[i]);
+        unsigned at = count;
+        for (; class && at &&
+               expr_compare(cx, quotient_of(cx, atoms[turns[at - 1]])->symbol, class->symbol) > 0;
+             at--)
+            turns[at] = turns[at - 1];
+        turns[at] = i;
+        count += class != NULL;
+    }
     for (bool moved = true; moved && !failed(cx);) {
         moved = false;
-        for (unsigned i = 0; i < expr_degree(cx, monomial); i++) {
-            const struct congruence *class = quotient_of(cx, monomial_atoms(cx, monomial)[i]);
-            num room = class ? num_floordiv(cx, class->modulus, shares[i]) : 1;
-            num common = num_gcd(cx, room, coefficient), prime = 2;
-            while (prime <= LARGEST_SHARED_PRIME && num_mod(cx, common, prime))
-                prime++;
-            common = prime <= LARGEST_SHARED_PRIME ? prime : common;
-            shares[i] = num_mul(cx, shares[i], common);
+        for (const unsigned *i = turns; i < turns + count; i++) {
+            num common = next_share(cx, quotient_of(cx, atoms[*i]), shares[*i], coefficient);
+            shares[*i] = num_mul(cx, shares[*i], common);
             coefficient = num_floordiv(cx, coefficient, common);
             moved |= common != 1;
         }
