@@ -1,5 +1,6 @@
 """Calls the extension at random, with what its earlier calls gave."""
 
+import os
 import random
 import re
 import weakref
@@ -16,13 +17,16 @@ ROWS = re.findall(
 LETTERS = {"dim": "d", "cond": "c", "tensor": "t", "reshape": "p", "node": "n"}
 INTS = [0, 0, 0, 1, 1, 1, 2, 2, 3, 7, 9, 10, -1, -2, 65, 2**31 - 1, -(2**63), 2**64]
 TEXTS = ["", "", "", "A", "A", "n", "t1", "n > 2", "Reshape", "Concat", "axis", "\udcff", "\0"]
+PATH_AT = {"model_open": 0, "model_save": 2, "model_fold": 2}  # which argument names a file
 
 
 class RandomCaller:
-    def __init__(self, seed):
+    def __init__(self, seed, folder):
+        """It reads and writes files only in `folder`."""
         self.rng, self.cx, self.succeeded = random.Random(seed), _core.Context(), set()
-        skipped = ("model_open", "model_save", "register_rule")
-        self.parameters = {name: letters for name, letters, _ in ROWS if name not in skipped}
+        self.folder = folder
+        self.parameters = {name: letters for name, letters, _ in ROWS if name != "register_rule"}
+        self.names = list(self.parameters)
         self.results = {name: LETTERS.get(kind) for name, _, kind in ROWS}
         self.results.update(
             model_from_bytes="m", reshape_in_order="p", join_facts="A", evaluator_new="e"
@@ -48,10 +52,12 @@ class RandomCaller:
         return pick(self.pools["d" if letter == "u" else letter])
 
     def call(self):
-        name = self.rng.choice(list(self.parameters))
+        name = self.rng.choice(self.names)
         arguments = list(map(self.argument, self.parameters[name]))
         if name == "decide":
             arguments[-1] %= 1000  # the budget
+        if (at := PATH_AT.get(name)) is not None and arguments[at]:
+            arguments[at] = os.path.join(self.folder, arguments[at])
         try:
             result = getattr(_core, name)(self.cx, *arguments)
         except (_core.Failure, TypeError, ValueError, OverflowError, RuntimeError):

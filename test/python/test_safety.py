@@ -12,7 +12,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from random_caller import RandomCaller
+from random_caller import TEXTS, RandomCaller
 from support import DATA, ContextTest, chain
 
 import symdim
@@ -197,9 +197,11 @@ class ExtensionTest(ContextTest):
 
     def test_random_calls(self):
         """The functions, with arguments of the right type but any value, also inside rules."""
-        succeeded = set()
+        succeeded, before = set(), set(os.listdir())
         for seed in range(20):
-            caller = RandomCaller(seed)
-            caller.make_calls(2000)
+            with tempfile.TemporaryDirectory() as folder:
+                caller = RandomCaller(seed, folder)
+                caller.make_calls(2000)
             succeeded |= caller.succeeded
+        self.assertFalse((set(os.listdir()) - before) & set(TEXTS))
         self.assertGreater(len(succeeded), 0.9 * len(caller.parameters))
