@@ -149,6 +149,26 @@ class ProtoTest(ContextTest):
             symdim.infer_shapes(model, in_place=True, sizes={"x": [1, 3]})
         self.assertTrue(model == weights_everywhere())
 
+    def test_the_model_of_a_failure_has_the_weights(self):
+        model = weights_everywhere()
+        model.graph.input[0].type.tensor_type.shape.dim[1].dim_param = "width"
+        expected = symdim.infer_shapes(model.SerializeToString(), sizes={"width": WIDTH})
+        for in_place in (False, True):
+            with self.assertRaises(symdim.ImpossibleError) as caught:
+                symdim.infer_shapes(model, in_place=in_place, sizes={"width": 3})
+            self.assertTrue(caught.exception.model.specialize(width=WIDTH).to_bytes() == expected)
+
+    def test_weights_that_differ_only_in_their_elements_are_not_taken_for_one(self):
+        nodes = []
+        for name, values in ("a", numpy.ones((WIDTH, WIDTH))), ("b", numpy.eye(WIDTH)):
+            nodes += [
+                helper.make_node("Constant", [], [name], value=numpy_helper.from_array(values)),
+                helper.make_node("NonZero", [name], [f"{name}.found"]),
+            ]
+        outputs = [port(f"{name}.found", dtype=TensorProto.INT64) for name in "ab"]
+        found = self.assert_as_bytes(model_of(nodes, [], outputs)).graph.output
+        self.assertNotEqual(*(each.type.tensor_type.shape.dim[1] for each in found))
+
     def test_only_a_proto_is_annotated_in_place(self):
         for source in (DATA / "unet.onnx", bytearray((DATA / "unet.onnx").read_bytes())):
             self.assertRaisesRegex(

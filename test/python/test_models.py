@@ -1,3 +1,4 @@
+import math
 import os
 import shutil
 import tempfile
@@ -124,6 +125,19 @@ class InferShapesTest(ContextTest):
             self.assertNotEqual(Path(path).read_bytes(), annotated)
             model = symdim.infer_shapes(path, Path(path))
             self.assertEqual([Path(path).read_bytes(), model.to_bytes()], [annotated] * 2)
+
+    def test_bytes_alone_get_the_registered_rules_and_a_full_error(self):
+        @symdim.rule("test", "Only2D")
+        def only_2d(node):
+            if len(node.inputs[0].shape) != 2:
+                raise symdim.ImpossibleError("not a matrix")
+            return symdim.Tensor("float32", [math.prod(node.inputs[0].shape)])
+
+        self.assertIn(b"a*b", symdim.infer_shapes(chain(["a", "b"], "Only2D")))
+        with self.assertRaisesRegex(symdim.ImpossibleError, "not a matrix") as caught:
+            symdim.infer_shapes(chain(["a"], "Only2D"))
+        self.assertEqual(caught.exception.operator, "Only2D")
+        self.assertIn("t0", caught.exception.model.tensors)
 
     def test_options(self):
         source = chain(["a", "b", "c"], "Flatten", domain="", declared=["a", "features"])

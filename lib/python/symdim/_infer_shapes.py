@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, SupportsInt, TypedDict, TypeVar, cast, overload
 
+from . import _core
+from ._context import Context
+from ._errors import ImpossibleError
 from ._model import Model, Ranges, Setting
 from ._proto import Message, Survey, has_weights_elsewhere, is_model_message
-from ._source import BUFFERS, PATHS, Buffer, Path, Proto
+from ._rules import install_rules
+from ._source import BUFFERS, PATHS, Buffer, Path, Proto, Unserialized
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -87,6 +91,8 @@ def infer_shapes(
     The flags of onnx's and onnxruntime's infer_shapes are taken by keyword or position, and change
     nothing. `in_mp` is onnxruntime's name for `model`.
     """
+    if type(model) is bytes and not flags and not options and in_mp is None:
+        return _infer_bytes(model)
     source = in_mp if model is None else model
     if source is None or (model is not None and in_mp is not None):
         raise TypeError("infer_shapes() takes one model: a ModelProto, bytes or a path")
@@ -97,6 +103,18 @@ def infer_shapes(
             raise TypeError(f"only a ModelProto is annotated in place, not {type(source).__name__}")
         return _infer_whole(source, **own)
     return cast("Proto", (_infer_in_place if in_place else _infer_copy)(source, own))
+
+
+def _infer_bytes(model: bytes) -> bytes:
+    """Making a `Model` would take a quarter of the time for a small one."""
+    context = Context()
+    install_rules(context)
+    try:
+        handle = context._call(_core.model_from_bytes, model)
+        return context._call(_core.model_to_bytes, None, handle, 0)
+    except ImpossibleError:
+        pass  # only a Model can say how far it came
+    return Model(model).to_bytes()
 
 
 def _infer_whole(
@@ -123,7 +141,12 @@ def _infer_whole(
 def _infer_outline(model: Message, survey: Survey, options: dict[str, Any]) -> Message:
     """A model with the same declarations as the annotated one. Only a file needs the weights."""
     source = survey.hollow() if options.get("output") is None else model.SerializeToString()
-    return model.FromString(_infer_whole(source, **options))
+    try:
+        return model.FromString(_infer_whole(source, **options))
+    except ImpossibleError as error:
+        if error.model is not None:  # which can be specialized and saved, so it needs the weights
+            error.model._source = Unserialized(model)
+        raise
 
 
 def _infer_in_place(model: Message, options: dict[str, Any]) -> Message:

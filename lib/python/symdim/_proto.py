@@ -36,10 +36,13 @@ def is_model_message(model: object) -> bool:
     return getattr(getattr(model, "DESCRIPTOR", None), "name", None) == "ModelProto"
 
 
+def _is_elsewhere(tensor: Message) -> bool:
+    return bool(tensor.data_location == EXTERNAL and not tensor.HasField("raw_data"))
+
+
 def has_weights_elsewhere(model: Message) -> bool:
-    """Whether it was loaded without its external data."""
-    tensors = model.graph.initializer
-    return any(each.data_location == EXTERNAL and not each.HasField("raw_data") for each in tensors)
+    """Whether it was loaded without its external data. This is quicker than a survey."""
+    return any(map(_is_elsewhere, model.graph.initializer))
 
 
 def _weight_count(tensor: Message) -> int:
@@ -135,7 +138,7 @@ class Survey:
         if kind != "TensorProto":
             self._search(message, route)
         elif count := _weight_count(message):
-            self._weights += count
+            self._weights += 0 if _is_elsewhere(message) else count
             ways = self._ways
             for step in route:
                 ways = ways.setdefault(step, {})

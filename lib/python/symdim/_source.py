@@ -43,6 +43,19 @@ class Bytes:
         pass
 
 
+class Unserialized:
+    """A ModelProto that may never be opened, and so is serialized only then."""
+
+    def __init__(self, model: Proto) -> None:
+        self._model = model
+
+    def open(self, context: Context) -> _core.Handle:
+        return Bytes(self._model).open(context)
+
+    def check(self) -> None:
+        pass
+
+
 class File:
     """A model file. The library maps it, and reading a mapping that was cut short is fatal."""
 
@@ -75,7 +88,7 @@ class File:
             self._compare(status)
 
 
-def source_of(model: Proto | Buffer | Path) -> Bytes | File:
+def source_of(model: Proto | Buffer | Path) -> Bytes | Unserialized | File:
     """A pipe is read here, since it can be read only once."""
     if not isinstance(model, PATHS):
         return Bytes(model)
