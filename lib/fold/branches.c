@@ -102,7 +102,7 @@ static void inline_in(struct plan *plan, const struct graph *graph, struct edits
 bool inline_branches(struct plan *plan, struct edits *edits, struct tally *tally)
 {
     size_t before = tally->removed[SD_REMOVED_BRANCH];
-    if (plan->net->graphs.count > 1)
+    if (plan->net->graphs.count > 1 && !plan->all_sealed)
         inline_in(plan, main_graph(plan->net), edits, tally);
     return tally->removed[SD_REMOVED_BRANCH] > before;
 }

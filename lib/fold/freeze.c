@@ -16,14 +16,30 @@ bool is_delicate(const struct plan *plan, const struct graph_node *node)
     return false;
 }
 
+/* onnxruntime then expects a shorter list, and may give it the buffer of another. Whether it does
+ * depends on every node around. */
+bool measures_a_misjudged_rank(const struct inference *inf)
+{
+    for (node_id id = 0; id < inf->net->end_of_nodes; id++) {
+        const struct graph_node *node = node_at(inf->net, id);
+        const struct finding *input = &inf->results.findings[input_at(node, 0)];
+        if (input->misjudged && input->tensor && !has_rank(input->tensor) &&
+            is_onnx_operator(node, "Shape"))
+            return true;
+    }
+    return false;
+}
+
 /* An operator with no rule may know its subgraph's values by name. What a loop requires of its body
  * as a whole is not put down to any one node in it. */
 bool is_sealed(const struct plan *plan, const struct graph *graph)
 {
     const struct graph_node *holder = graph->holder;
-    return holder && (!rule_of(plan->inf, holder) ||
-                      (need_of(plan->inf, holder) && !is_onnx_operator(holder, "If")) ||
-                      is_sealed(plan, graph->parent));
+    if (!holder)
+        return plan->all_sealed;
+    return !rule_of(plan->inf, holder) ||
+           (need_of(plan->inf, holder) && !is_onnx_operator(holder, "If")) ||
+           is_sealed(plan, graph->parent);
 }
 
 /* ---- Pairs that onnxruntime rewrites wrongly once nothing stands between them ---- */

@@ -60,6 +60,7 @@ struct plan {
     int fuel;         /* the nodes that may yet be tried in place of a formula */
     uint8_t *reasons; /* by node: its sd_removal, should it go */
     bool *frozen;     /* by node: it stays, and reads what it read */
+    bool all_sealed;
     const struct graph *graph;
     const struct graph_node *place;
 };
@@ -173,7 +174,9 @@ void sweep(struct plan *plan);
 /* Whether it makes or reads a value whose annotation is spared. A constant in place of a formula
  * would tell onnxruntime as much, and it fuses other nodes once a value loses a reader. */
 bool is_delicate(const struct plan *plan, const struct graph_node *node);
-/* Whether a subgraph must stay whole. */
+/* Whether a Shape reads a value whose rank onnxruntime may infer falsely. */
+bool measures_a_misjudged_rank(const struct inference *inf);
+/* Whether a graph must stay whole. */
 bool is_sealed(const struct plan *plan, const struct graph *graph);
 /* Marks the nodes that must stay as they are, and the values that must keep their names. */
 void freeze_nodes(struct plan *plan);

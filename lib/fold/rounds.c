@@ -91,9 +91,8 @@ static bool take_draft(struct folding *folding, struct patchwork model, struct h
     struct draft *draft = failed(cx) ? NULL : heap_zeroed(cx, sizeof *draft);
     if (!draft)
         return false;
-    *draft = (struct draft){bytes,
-                            {{{bytes.at, bytes.count}}, home, &draft->net},
-                            .inf = {cx, .ignores_declared = true}};
+    *draft = (struct draft){
+        bytes, {{{bytes.at, bytes.count}}, home, &draft->net}, .inf = {cx, .is_draft = true}};
     infer_draft(folding, draft);
     bool taken = !failed(cx);
     if (folding->draft)

@@ -45,9 +45,12 @@ sd_expr series_of(struct inference *inf)
     return token_of(cx, hash);
 }
 
-/* Hidden symbols end with their model, but labels do not, so the next model must not take them. */
+/* Hidden symbols end with their model, but labels do not, so the next model must not take them.
+ * Drafts may, since only the last is ever shown. */
 static sd_expr owner_of_labels(struct inference *inf)
 {
+    if (inf->is_draft)
+        return ONE;
     uint64_t hash = inf->results.series;
     for (value_id id = 1; id < inf->net->end_of_graphs; id++) {
         const struct value *value = &inf->net->values.at[id];

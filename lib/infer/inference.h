@@ -64,7 +64,8 @@ struct inference {
     VEC(struct feed) feeds;
     uint32_t reached; /* how many of the main graph's nodes the latest walk got through */
     const struct graph_node *culprit; /* that the latest failed walk stopped at, in any graph */
-    bool trusts_declared, ignores_declared, running;
+    bool trusts_declared, running;
+    bool is_draft; /* of a folding, which goes by no declared shape */
 
     struct results results;
 };

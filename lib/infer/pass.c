@@ -54,8 +54,8 @@ static void run_node(struct walk *walk, const struct graph_node *node, sd_tensor
         map_put(walk->n.cx, &pass->inf->results.work, (uint64_t)node->id + 1, walk->n.work);
         walk->n.work = SD_POISON;
     }
-    if (!pass->call && (pass->inf->trusts_declared ||
-                        (!pass->inf->ignores_declared && !has_rule(pass->inf, node))))
+    if (!pass->call &&
+        (pass->inf->trusts_declared || (!pass->inf->is_draft && !has_rule(pass->inf, node))))
         stand_in_declared(walk, node, outputs);
 }
 

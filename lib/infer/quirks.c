@@ -181,7 +181,38 @@ static bool loses_a_capture(const struct inference *inf, const struct graph_node
     return false;
 }
 
-/* In a subgraph, the like befalls what the branch reads if the If's own Shape is folded. */
+static bool is_large_constant(const struct inference *inf, value_id id)
+{
+    enum { LARGE_BITS = 128 * 8 };
+    sd_tensor tensor = tensor_at(inf, id);
+    double bits = dtype_storage_bits(tensor->dtype);
+    for (int axis = 0; has_constant_shape(tensor) && axis < tensor->shape.rank; axis++)
+        bits *= (double)expr_constant(inf->cx, tensor->shape.dims[axis]);
+    return bits >= LARGE_BITS && is_folded(inf, id, &(int){REACH * REACH});
+}
+
+/* It loses the elements of a large constant in a branch that it inlines. A call may bring one. */
+static bool holds_a_large_constant(const struct inference *inf, const struct graph *branch)
+{
+    for (value_id id = branch->first_value; id < branch->end_value; id++) {
+        const struct graph_node *node = inf->net->values.at[id].producer;
+        if (inf->results.findings[id].tensor &&
+            ((node && node->operation->function) || is_large_constant(inf, id)))
+            return true;
+    }
+    return false;
+}
+
+static bool loses_a_constant(const struct inference *inf, const struct graph_node *node)
+{
+    for (uint32_t k = 0; k < node->attribute_count; k++)
+        if (node->attributes[k].kind == ATTRIBUTE_GRAPH &&
+            holds_a_large_constant(inf, node->attributes[k].graph))
+            return has_folded_input(inf, node, 0);
+    return false;
+}
+
+/* In a subgraph, it also loses what the branch reads if the If's own Shape is folded. */
 static bool is_inlined_wrongly(const struct inference *inf, const struct graph_node *node)
 {
     bool nested = graph_of_node(inf->net, node->id)->parent && has_folded_input(inf, node, 0);
@@ -192,7 +223,7 @@ static bool is_inlined_wrongly(const struct inference *inf, const struct graph_n
             if (is_folded_shape(inf, node_at(inf->net, readers[k])))
                 return true;
     }
-    return loses_a_capture(inf, node);
+    return loses_a_capture(inf, node) || loses_a_constant(inf, node);
 }
 
 /* A function is not annotated, so what it declares falsely stays. */

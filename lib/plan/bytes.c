@@ -3,37 +3,6 @@
 
 #define UNBOUNDED "a size has no known bound"
 
-/* 0 for a type with no fixed width. */
-static int storage_bits(sd_dtype dtype)
-{
-    static const uint8_t bits[] = {[SD_FLOAT32] = 32,
-                                   [SD_UINT8] = 8,
-                                   [SD_INT8] = 8,
-                                   [SD_UINT16] = 16,
-                                   [SD_INT16] = 16,
-                                   [SD_INT32] = 32,
-                                   [SD_INT64] = 64,
-                                   [SD_BOOL] = 8,
-                                   [SD_FLOAT16] = 16,
-                                   [SD_FLOAT64] = 64,
-                                   [SD_UINT32] = 32,
-                                   [SD_UINT64] = 64,
-                                   [SD_COMPLEX64] = 64,
-                                   [SD_COMPLEX128] = 128,
-                                   [SD_BFLOAT16] = 16,
-                                   [SD_FLOAT8E4M3FN] = 8,
-                                   [SD_FLOAT8E4M3FNUZ] = 8,
-                                   [SD_FLOAT8E5M2] = 8,
-                                   [SD_FLOAT8E5M2FNUZ] = 8,
-                                   [SD_UINT4] = 4,
-                                   [SD_INT4] = 4,
-                                   [SD_FLOAT4E2M1] = 4,
-                                   [SD_FLOAT8E8M0] = 8,
-                                   [SD_UINT2] = 2,
-                                   [SD_INT2] = 2};
-    return (size_t)dtype < COUNT_OF(bits) ? bits[dtype] : 0;
-}
-
 static const char *why_no_width(sd_dtype dtype)
 {
     return dtype == SD_STRING ? "strings have no fixed size" : "an element type is unknown";
@@ -85,7 +54,7 @@ static const char *factor_elements(struct tally *tally, sd_tensor tensor, struct
                                    struct product *product)
 {
     sd_ctx *cx = tally->inf->cx;
-    int bits = storage_bits(tensor->dtype);
+    int bits = dtype_storage_bits(tensor->dtype);
     sd_shape shape = has_rank(tensor) ? tensor->shape : SHAPE(tensor->elements.total);
     size_t first = product->count;
     if (!has_rank(tensor) && !tensor->elements.total)
@@ -194,11 +163,11 @@ static void add_weight(struct tally *tally, sd_dtype dtype, sd_expr count, struc
 {
     sd_ctx *cx = tally->inf->cx;
     sd_expr *total = &tally->cost->counted[SD_WEIGHT_BYTES];
-    if (storage_bits(dtype) && count && expr_is_constant(cx, count))
-        *total = sd_add(cx, *total, packed_bytes(cx, count, storage_bits(dtype)));
+    if (dtype_storage_bits(dtype) && count && expr_is_constant(cx, count))
+        *total = sd_add(cx, *total, packed_bytes(cx, count, dtype_storage_bits(dtype)));
     else
         leave_out(tally, SD_WEIGHT_BYTES, with_node(tally->inf, note),
-                  storage_bits(dtype) ? "a shape is unknown" : why_no_width(dtype));
+                  dtype_storage_bits(dtype) ? "a shape is unknown" : why_no_width(dtype));
 }
 
 static void add_attribute(struct tally *tally, const struct attribute *value,

@@ -1,7 +1,7 @@
 #include "rule/cases.h"
 
-/* In comparisons. More would slow every later proof, and tell a reader little. */
-enum { MAX_LIFTED_WEIGHT = 48, MAX_ALTERNATIVE_WEIGHT = 16 };
+/* Of comparisons and tests. More would slow every later proof, and tell a reader little. */
+enum { MAX_LIFTED_WEIGHT = 48, MAX_ALTERNATIVE_WEIGHT = 16, MAX_TEST_WEIGHT = 96 };
 
 sd_cond case_condition(sd_ctx *cx, sd_expr test, int side)
 {
@@ -60,7 +60,8 @@ static int case_depth(sd_tensor tensor)
 
 sd_tensor with_cases(sd_ctx *cx, sd_tensor both, sd_expr test, sd_tensor yes, sd_tensor no)
 {
-    if (expr_is_constant(cx, test) || expr_flags(cx, test) & HAS_PARTIAL)
+    if (expr_is_constant(cx, test) || expr_flags(cx, test) & HAS_PARTIAL ||
+        expr_weight(cx, test) > MAX_TEST_WEIGHT)
         return both;
     sd_tensor cases[] = {no, yes};
     for (int side = 0; side < 2; side++)

@@ -115,6 +115,8 @@ sd_expr lowest_on_inputs(sd_ctx *cx, sd_expr e);
 
 /* ---- dtype.c ---- */
 
+/* 0 for a type with no fixed width. */
+int dtype_storage_bits(sd_dtype dtype);
 /* The width of a type whose elements are tracked as dims, negated if it has a sign; else 0. */
 int dtype_bits(sd_dtype dtype);
 /* The types whose elements are tracked as dims, and as reals. */

@@ -228,6 +228,20 @@ class Promises(FoldTest):
         self.assertRegex(report, r"kept\n.*\(Shape\)\n +'.*' needs \[")
 
 
+class Extremes(FoldTest):
+    def test_unknowns_are_numbered_from_zero(self):
+        result = self.fold([node("Identity", "x", "i"), node("NonZero", "i", "y")], ["b"])
+        self.assertEqual(shapes(result)["y"], [1, "unk__0"])
+
+    def test_a_formula_whose_part_is_longer_than_the_whole(self):
+        nodes = [*SIZES, node("Sub", "n two", "rest"), concat("two rest", "parts")]
+        nodes += [node("Split", "x parts", "left right", axis=2), node("Squeeze", "right", "q")]
+        nodes += [node("Reshape", "q spec", "r"), node("Shape", "r", "y", start=1, end=2)]
+        constants = {"spec": [0, 0, -1]}
+        self.fold(nodes, ["b", "n", "n", 2], "--range=b=0:", constants=constants)
+        self.assertLess(self.report["nodes"]["after"], self.report["nodes"]["before"])
+
+
 class BesideOnnxruntime(FoldTest):
     def test_a_range_that_may_end_below_zero_is_kept_from_its_gather(self):
         for op, stays in ("Sub", True), ("Min", False):
@@ -248,6 +262,19 @@ class BesideOnnxruntime(FoldTest):
         nodes = [*SIZES, node("Slice", "x b b", "e"), node("Neg", "e", "y")]
         result = self.fold([*nodes, node("Abs", "e", "unused")], ["b", "n"])
         self.assertIn("Abs", operators(result))
+
+    def test_a_graph_that_measures_a_misjudged_rank_stays_whole(self):
+        for axis, stays in ("last", True), ("one", False):
+            nodes = [node("Compress", "x mask", "c", axis=0), node("Tile", "c ones", "t")]
+            nodes += [node("ReduceMax", ["t", axis], "m", keepdims=0), node("Shape", "m", "y")]
+            nodes += [node("Abs", "x", "unused")]
+            result = self.fold(nodes, ["b", 4], constants={"ones": [1, 1]}, mask=(["b"], BOOL))
+            self.assertEqual("Abs" in operators(result), stays)
+
+    def test_an_output_does_not_lend_its_name_to_a_spared_value(self):
+        nodes = [*SIZES, node("Slice", "x b b", "e"), node("Neg", "e", "minus")]
+        result = self.fold([*nodes, node("Identity", "minus", "y")], ["b", "n"])
+        self.assertEqual(operators(result)[-2:], ["Neg", "Identity"])
 
     def test_a_folded_model_still_serves_the_sizes_that_it_did(self):
         first = self.fold([node("Relu", "x", "y")], ["b"], "--range=b=0:")

@@ -80,6 +80,12 @@ class Hazards(ModelTest):
         source = self.choice([node("Relu", "h", "u")])
         self.assertEqual(shapes(self.written(source, "--set", "b=2"))["h"], [2, 4])
 
+    def test_a_branch_with_a_large_constant_is_not_shown_to_be_taken(self):
+        for size, shape in ((31, [1, 4]), (32, None)):
+            table = node("Constant", [], "table", value=tensor("", [0.5] * size))
+            nodes = [table, node("ReduceSum", "table", "sum"), node("Add", "h sum", "u")]
+            self.assertEqual(shapes(self.written(self.choice(nodes), "--set", "b=1"))["h"], shape)
+
     def looped(self, declared, limit="m"):
         nodes = [node("Identity", "go", "more"), node("Relu", "h", "o")]
         body = graph(nodes, COUNTERS, ["more", value("o", declared)])

@@ -63,9 +63,11 @@ def faults(oracle, model, runs, options, refused, source=None):
     oracle.counts["nodes after folding"] += answer["nodes"]["after"]
     yield from broken_form(model, answer, written)
     ranges = [option for option in options if not option.startswith("--set")]
-    again, _ = oracle.write(onnx.load_from_string(written), ranges, "fold")
+    again, rewritten = oracle.write(onnx.load_from_string(written), ranges, "fold")
     if isinstance(again, str) or again["nodes"]["after"] != again["nodes"]["before"]:
         yield "folding twice changes more", str(again)
+    elif ranges == options and onnx.load_from_string(rewritten) != onnx.load_from_string(written):
+        yield "folding twice writes another model", str(again)
     covered = [run for run in runs if not claims.excused(answer, run.sizes)]
     if covered:
         yield from harm(oracle.runner, model, written, covered, oracle.counts, "folded")

@@ -18,6 +18,15 @@ START_TEST(conditions_are_simplified_under_the_facts)
 }
 END_TEST
 
+START_TEST(a_factor_goes_to_the_same_symbol_whichever_fact_came_first)
+{
+    sd_expr product = dim("2*(a//2)*(b//2)");
+    sd_assume(cx, cond(_i ? "a % 2 == 0" : "b % 2 == 0"));
+    sd_assume(cx, cond(_i ? "b % 2 == 0" : "a % 2 == 0"));
+    ck_assert_pstr_eq(sd_text(cx, sd_simplify(cx, product)), "a*(b//2)");
+}
+END_TEST
+
 static struct random *start(int seed)
 {
     struct random *random = seed % 3 ? random_start(cx, seed) : random_start_signed(cx, seed);
@@ -143,6 +152,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_factor_goes_to_the_same_symbol_whichever_fact_came_first, 0, 2);
     add_table_test(tests, conditions_are_simplified_under_the_facts, simplified);
     tcase_add_loop_test(tests, a_simplified_condition_agrees_wherever_the_facts_hold, 0, 600);
     tcase_add_loop_test(tests, an_accepted_replacement_agrees_with_evaluation, 0, 600);
