@@ -240,6 +240,37 @@ static int differing_dims(sd_shape a, sd_shape b)
     return count;
 }
 
+/* Whether onnxruntime may know more of a shape than was inferred, from what is declared. */
+static bool is_known_better(const struct inference *inf, value_id id, int *reach)
+{
+    const struct value *value = &inf->net->values.at[id];
+    sd_tensor tensor = tensor_at(inf, id);
+    if (--*reach < 0 || (has_rank(tensor) && !(tensor->flags & (HAS_HIDDEN | VAGUE_SHAPE))))
+        return false;
+    if (value->declared && value->declared->rank > 0 &&
+        (!has_rank(tensor) || is_declared_otherwise(inf, value)))
+        return true;
+    for (uint32_t i = 0; value->producer && i < value->producer->input_count; i++)
+        if (is_known_better(inf, value->producer->values[i], reach))
+            return true;
+    return false;
+}
+
+/* It runs a Concat whose empty input differs from the rest, but refuses one if it can tell. */
+static bool may_show_unlike_parts(const struct inference *inf, const struct graph_node *node)
+{
+    sd_tensor whole = tensor_at(inf, outputs_of(node)[0]);
+    bool unlike = false;
+    for (uint32_t i = 0; i < node->input_count && node->input_count > 1; i++) {
+        sd_tensor part = tensor_at(inf, node->values[i]);
+        unlike |= !has_rank(part) || differing_dims(part->shape, whole->shape) > 1;
+    }
+    for (uint32_t i = 0; unlike && i < node->input_count; i++)
+        if (is_known_better(inf, node->values[i], &(int){REACH}))
+            return true;
+    return false;
+}
+
 /* It takes the 0 in a Reshape's result for an entry of a spec, where it would copy a dim. */
 static bool copes_with_empty(const struct inference *inf, const struct graph_node *node,
                              value_id value)
@@ -290,9 +321,13 @@ quirk *find_quirk(const struct operation *operation)
     static const struct {
         const char *name;
         quirk *applies;
-    } quirks[] = {{"Gather", gathers_across_zero},   {"If", is_inlined_wrongly},
-                  {"Range", has_retyped_bound},      {"Reshape", is_rewritten_reshape},
-                  {"Squeeze", ends_fused_reshapes},  {"TopK", has_picked_k},
+    } quirks[] = {{"Concat", may_show_unlike_parts},
+                  {"Gather", gathers_across_zero},
+                  {"If", is_inlined_wrongly},
+                  {"Range", has_retyped_bound},
+                  {"Reshape", is_rewritten_reshape},
+                  {"Squeeze", ends_fused_reshapes},
+                  {"TopK", has_picked_k},
                   {"Unsqueeze", ends_fused_reshapes}};
     for (size_t i = 0; !operation->domain.size && i < COUNT_OF(quirks); i++)
         if (slice_is(operation->name, quirks[i].name))

@@ -187,6 +187,12 @@ class Hazards(ModelTest):
             source = simple(nodes, "y", CONSTANTS, x=[1])
             self.assertIsNone(shapes(self.written(source))["h"])
 
+    def test_a_concat_of_parts_that_may_be_declared_unlike(self):
+        nodes = [*OPAQUE, node("Reshape", "x spec", "r"), node("Concat", "h r", "y", axis=0)]
+        for declared, shape in ([value("r", [6, 0])], None), ([], ["n", 3]):
+            source = simple(nodes, "y", None, declared, x=["n", 3], spec=(["k"], INT64))
+            self.assertEqual(shapes(self.written(source))["h"], shape)
+
     def test_a_spec_that_may_copy_a_zero(self):
         nodes = [*OPAQUE, node("Shape", "h", "rest", start=1)]
         nodes += [node("Concat", "zero rest", "spec", axis=0), node("Reshape", "x spec", "y")]
