@@ -95,12 +95,6 @@ void *arena_zeroed(sd_ctx *cx, struct arena *arena, size_t size)
     return block ? memset(block, 0, size) : NULL;
 }
 
-void *arena_copy(sd_ctx *cx, struct arena *arena, const void *data, size_t size)
-{
-    void *block = arena_alloc(cx, arena, size);
-    return block && size ? memcpy(block, data, size) : block;
-}
-
 void arena_release(sd_ctx *cx, struct arena *arena, struct arena mark)
 {
     for (struct chunk *chunk = arena->last, *previous; chunk != mark.last; chunk = previous) {

@@ -6,6 +6,7 @@
 #include <symdim/context.h>
 
 #include <stdalign.h>
+#include <string.h>
 
 /* What comes before each block, and links those of a context. */
 struct block {
@@ -57,7 +58,13 @@ static inline void *arena_alloc(sd_ctx *cx, struct arena *arena, size_t size)
 }
 
 void *arena_zeroed(sd_ctx *cx, struct arena *arena, size_t size);
-void *arena_copy(sd_ctx *cx, struct arena *arena, const void *data, size_t size);
+
+static inline void *arena_copy(sd_ctx *cx, struct arena *arena, const void *data, size_t size)
+{
+    void *block = arena_alloc(cx, arena, size);
+    return block && size ? memcpy(block, data, size) : block;
+}
+
 /* Frees all that was allocated since `mark` was copied. */
 void arena_release(sd_ctx *cx, struct arena *arena, struct arena mark);
 void arena_free(sd_ctx *cx, struct arena *arena);

@@ -4,21 +4,42 @@
 
 enum { SMALL_TABLE = 1 << 12, MAX_CACHED = 1 << 15, MAX_ENTRIES = 1 << 30 };
 
+static inline uint64_t word_at(const unsigned char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline uint64_t short_word(const unsigned char *bytes, size_t size)
+{
+    uint32_t first, last;
+    if (size < sizeof first)
+        return size ? (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1]
+                    : 0;
+    memcpy(&first, bytes, sizeof first);
+    memcpy(&last, bytes + size - sizeof last, sizeof last);
+    return (uint64_t)first << 32 | last;
+}
+
+static inline uint64_t stir(uint64_t lane, uint64_t word)
+{
+    return ((lane << 29 | lane >> 35) ^ word) * HASH_FACTOR;
+}
+
+/* Two lanes, so that one multiplication need not wait for the other. The last words may overlap. */
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
     const unsigned char *bytes = data;
-    uint64_t word = 0;
-    if (size < sizeof word) {
-        for (size_t i = 0; i < size; i++)
-            word = word << 8 | bytes[i];
-        return hash_mix(hash_mix(hash, size), word);
+    uint64_t other = size * HASH_FACTOR;
+    if (size < 8)
+        return hash_mix(hash_mix(hash, short_word(bytes, size)), other);
+    const unsigned char *last = bytes + (size > 16 ? size - 16 : 0), *end = bytes + size;
+    for (; bytes < last; bytes += 16) {
+        hash = stir(hash, word_at(bytes));
+        other = stir(other, word_at(bytes + 8));
     }
-    for (size_t i = 0; i + sizeof word < size; i += sizeof word) {
-        memcpy(&word, bytes + i, sizeof word);
-        hash = hash_mix(hash, word);
-    }
-    memcpy(&word, bytes + size - sizeof word, sizeof word);
-    return hash_mix(hash_mix(hash, word), size);
+    return hash_mix(hash_mix(hash, word_at(last)), hash_mix(other, word_at(end - 8)) << 1);
 }
 
 /* A power of two that leaves a table of `count` entries half empty, or 0 past the limit. */
@@ -30,14 +51,6 @@ static uint32_t capacity_for(sd_ctx *cx, size_t count)
     while (capacity / 2 < count)
         capacity *= 2;
     return capacity;
-}
-
-static void place_slot(struct table *table, struct slot slot)
-{
-    uint32_t mask = table->capacity - 1, at = slot.hash & mask;
-    while (table->slots[at].id)
-        at = (at + 1) & mask;
-    table->slots[at] = slot;
 }
 
 bool table_reserve(sd_ctx *cx, struct table *table, size_t count)
@@ -53,18 +66,9 @@ bool table_reserve(sd_ctx *cx, struct table *table, size_t count)
         return false;
     for (uint32_t i = 0; i < table->capacity; i++)
         if (table->slots[i].id)
-            place_slot(&grown, table->slots[i]);
+            table_place(&grown, table->slots[i]);
     heap_free(cx, table->slots);
     *table = grown;
-    return true;
-}
-
-bool table_insert(sd_ctx *cx, struct table *table, uint64_t hash, uint32_t id)
-{
-    if (!table_reserve(cx, table, table->count + 1))
-        return false;
-    place_slot(table, (struct slot){(uint32_t)hash, id});
-    table->count++;
     return true;
 }
 
@@ -79,7 +83,7 @@ void table_remove(struct table *table, struct slot slot)
     for (at = (at + 1) & mask; table->slots[at].id; at = (at + 1) & mask) {
         struct slot moved = table->slots[at];
         table->slots[at].id = 0;
-        place_slot(table, moved);
+        table_place(table, moved);
     }
 }
 
@@ -87,23 +91,6 @@ void table_free(sd_ctx *cx, struct table *table)
 {
     heap_free(cx, table->slots);
     *table = (struct table){0};
-}
-
-/* The key's entry, or the empty one where it belongs. */
-static struct entry *entry_for(const struct map *map, uint64_t key)
-{
-    uint32_t mask = map->capacity - 1, at = (uint32_t)hash_mix(0, key) & mask;
-    while (map->entries[at].key && map->entries[at].key != key)
-        at = (at + 1) & mask;
-    return &map->entries[at];
-}
-
-uint64_t *map_find(const struct map *map, uint64_t key)
-{
-    if (!map->count)
-        return NULL;
-    struct entry *entry = entry_for(map, key);
-    return entry->key ? &entry->value : NULL;
 }
 
 static bool map_grow(sd_ctx *cx, struct map *map)
@@ -114,7 +101,7 @@ static bool map_grow(sd_ctx *cx, struct map *map)
         return false;
     for (uint32_t i = 0; i < map->capacity; i++)
         if (map->entries[i].key)
-            *entry_for(&grown, map->entries[i].key) = map->entries[i];
+            *map_entry(&grown, map->entries[i].key) = map->entries[i];
     heap_free(cx, map->entries);
     *map = grown;
     return true;
@@ -124,7 +111,7 @@ bool map_put(sd_ctx *cx, struct map *map, uint64_t key, uint64_t value)
 {
     if (map->count >= map->capacity / 2 && !map_grow(cx, map))
         return false;
-    struct entry *entry = entry_for(map, key);
+    struct entry *entry = map_entry(map, key);
     map->count += key && !entry->key;
     *entry = (struct entry){key, value};
     return true;

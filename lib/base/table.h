@@ -4,9 +4,11 @@
 
 #include "base/heap.h"
 
+#define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ word) * HASH_FACTOR;
     return hash ^ (hash >> 32);
 }
 
@@ -45,7 +47,24 @@ static inline uint32_t probe_next(struct probe *probe)
 
 /* Makes room for `count` ids in all. */
 bool table_reserve(sd_ctx *cx, struct table *table, size_t count);
-bool table_insert(sd_ctx *cx, struct table *table, uint64_t hash, uint32_t id);
+
+static inline void table_place(struct table *table, struct slot slot)
+{
+    uint32_t mask = table->capacity - 1, at = slot.hash & mask;
+    while (table->slots[at].id)
+        at = (at + 1) & mask;
+    table->slots[at] = slot;
+}
+
+static inline bool table_insert(sd_ctx *cx, struct table *table, uint64_t hash, uint32_t id)
+{
+    if (table->count >= table->capacity / 2 && !table_reserve(cx, table, table->count + 1))
+        return false;
+    table_place(table, (struct slot){(uint32_t)hash, id});
+    table->count++;
+    return true;
+}
+
 /* The id must be there. */
 void table_remove(struct table *table, struct slot slot);
 void table_free(sd_ctx *cx, struct table *table);
@@ -58,8 +77,22 @@ struct map {
     uint32_t capacity, count;
 };
 
+/* The key's entry, or the empty one where it belongs, in a map that has room. */
+static inline struct entry *map_entry(const struct map *map, uint64_t key)
+{
+    uint32_t mask = map->capacity - 1, at = (uint32_t)hash_mix(0, key) & mask;
+    while (map->entries[at].key && map->entries[at].key != key)
+        at = (at + 1) & mask;
+    return &map->entries[at];
+}
+
 /* The key's value, or NULL. The pointer lasts until the next map_put. */
-uint64_t *map_find(const struct map *map, uint64_t key);
+static inline uint64_t *map_find(const struct map *map, uint64_t key)
+{
+    struct entry *entry = map->count ? map_entry(map, key) : NULL;
+    return entry && entry->key ? &entry->value : NULL;
+}
+
 bool map_put(sd_ctx *cx, struct map *map, uint64_t key, uint64_t value);
 /* The same for a map that is a cache: a full one is emptied first. */
 bool cache_put(sd_ctx *cx, struct map *cache, uint64_t key, uint64_t value);
