@@ -54,6 +54,7 @@ struct graph_node {
     const value_id *values; /* inputs, then outputs */
     struct attribute *attributes;
     node_id id;
+    uint32_t form; /* nodes with the same one, unless it is 0, share an operator and attributes */
     uint32_t input_count, output_count;
     uint32_t attribute_count : 30, has_subgraph : 1, has_reference : 1;
 };

@@ -54,8 +54,8 @@ static uint64_t hash_name(const struct graph *graph, struct slice name)
     return hash_bytes(graph->first_value, name.at, name.size);
 }
 
-static value_id find_hashed(const struct network *net, const struct graph *graph, struct slice name,
-                            uint64_t hash)
+static inline value_id find_hashed(const struct network *net, const struct graph *graph,
+                                   struct slice name, uint64_t hash)
 {
     struct probe probe = table_probe(&net->value_table, hash);
     for (value_id id; (id = probe_next(&probe));)
@@ -100,10 +100,10 @@ value_id define_value(struct network *net, struct graph *graph, struct slice nam
         return fail(cx, SD_ERR_LIMIT, "a model may have at most %d values", MAX_VALUES);
     if (find_hashed(net, graph, name, hash))
         return fail(cx, SD_ERR_FORMAT, "'%s' is defined twice", printable(cx, name));
-    if (!vec_push(cx, &net->values,
-                  (struct value){name, graph, .role = graph->parent ? SD_NESTED : 0}) ||
-        !table_insert(cx, &net->value_table, hash, id))
+    if (!vec_reserve(cx, &net->values, 1) || !table_insert(cx, &net->value_table, hash, id))
         return 0;
+    net->values.at[net->values.count++] =
+        (struct value){name, graph, .role = graph->parent ? SD_NESTED : 0};
     graph->end_value = id + 1;
     return id;
 }

@@ -16,50 +16,59 @@ struct sorter {
 #define DONE UINT32_MAX
 #define NO_NODE UINT32_MAX
 
-static uint32_t producer_in(const struct network *net, const struct graph *graph, value_id id)
+static inline uint32_t producer_in(const struct network *net, const struct graph *graph,
+                                   value_id id)
 {
     const struct value *value = &net->values.at[id];
     return value->graph == graph && value->producer ? (uint32_t)(value->producer - graph->nodes)
                                                     : NO_NODE;
 }
 
-/* Stores the node's next dependency, or returns false if it has no more. */
-static bool next_dependency(struct sorter *sorter, uint32_t index, uint32_t *producer)
+/* The next node that this one depends on and that is not done, or NO_NODE. */
+static inline uint32_t next_dependency(const struct sorter *sorter, uint32_t index)
 {
-    const struct graph_node *node = &sorter->graph->nodes[index];
-    uint32_t k = sorter->progress[index]++ - 1;
-    uint32_t capture = sorter->first_capture[index] + k - node->input_count;
-    if (k >= node->input_count && capture >= sorter->first_capture[index + 1])
-        return false;
-    value_id id =
-        k < node->input_count ? node->values[k] : sorter->graph->captures.at[capture].value;
-    *producer = producer_in(sorter->net, sorter->graph, id);
-    return true;
-}
-
-static bool visit(struct sorter *sorter, uint32_t root)
-{
-    sd_ctx *cx = sorter->net->cx;
-    uint32_t depth = 0, producer;
-    if (root == NO_NODE || sorter->progress[root] || failed(cx))
-        return !failed(cx);
-    sorter->stack[depth++] = root;
-    sorter->progress[root] = 1;
-    while (depth) {
-        uint32_t top = sorter->stack[depth - 1];
-        if (!next_dependency(sorter, top, &producer)) {
-            sorter->progress[top] = DONE;
-            sorter->order[sorter->ordered++] = top;
-            depth--;
-        } else if (producer != NO_NODE && !sorter->progress[producer]) {
-            sorter->progress[producer] = 1;
-            sorter->stack[depth++] = producer;
-        } else if (producer != NO_NODE && sorter->progress[producer] != DONE) {
-            return fail(cx, SD_ERR_FORMAT, "the graph has a cycle through node '%s'",
-                        printable(cx, node_name(sorter->net, &sorter->graph->nodes[top])));
+    const struct graph *graph = sorter->graph;
+    const struct graph_node *node = &graph->nodes[index];
+    uint32_t inputs = node->input_count, count = inputs;
+    if (node->has_subgraph)
+        count += sorter->first_capture[index + 1] - sorter->first_capture[index];
+    for (uint32_t k = sorter->progress[index] - 1; k < count; k++) {
+        value_id id = k < inputs
+                          ? node->values[k]
+                          : graph->captures.at[sorter->first_capture[index] + k - inputs].value;
+        uint32_t producer = producer_in(sorter->net, graph, id);
+        if (producer != NO_NODE && sorter->progress[producer] != DONE) {
+            sorter->progress[index] = k + 2;
+            return producer;
         }
     }
-    return true;
+    return NO_NODE;
+}
+
+static void visit(struct sorter *sorter, uint32_t top)
+{
+    sd_ctx *cx = sorter->net->cx;
+    if (top == NO_NODE || sorter->progress[top] || failed(cx))
+        return;
+    uint32_t *stack = sorter->stack, *progress = sorter->progress;
+    for (progress[top] = 1;;) {
+        uint32_t producer = next_dependency(sorter, top);
+        if (producer == NO_NODE) {
+            progress[top] = DONE;
+            sorter->order[sorter->ordered++] = top;
+            if (stack == sorter->stack)
+                return;
+            top = *--stack;
+        } else if (!progress[producer]) {
+            *stack++ = top;
+            top = producer;
+            progress[top] = 1;
+        } else {
+            record_error(cx, SD_ERR_FORMAT, "the graph has a cycle through node '%s'",
+                         printable(cx, node_name(sorter->net, &sorter->graph->nodes[top])));
+            return;
+        }
+    }
 }
 
 struct loose_end {
@@ -105,7 +114,7 @@ bool order_nodes(struct network *net, struct graph *graph)
         /* Subgraphs are read in the order of their nodes, so the captures are sorted. */
         for (size_t i = 0; i < graph->captures.count; i++)
             sorter.first_capture[graph->captures.at[i].node + 1]++;
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; graph->captures.count && i < count; i++)
             sorter.first_capture[i + 1] += sorter.first_capture[i];
         for (size_t i = 0; i < graph->outputs.count; i++)
             visit(&sorter, producer_in(net, graph, graph->outputs.at[i].value));

@@ -112,6 +112,7 @@ void pass_free(struct pass *pass)
     table_free(pass->inf->cx, &pass->stand_in_table);
     vec_free(pass->inf->cx, &pass->stand_ins);
     map_free(pass->inf->cx, &pass->twins);
+    recall_free(pass->inf->cx, &pass->recall);
 }
 
 /* Walks the main graph as `pass` asks, and concludes the results unless it is a trial. */

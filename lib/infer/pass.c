@@ -17,7 +17,7 @@ void bind_port(struct pass *pass, struct port port, sd_tensor tensor)
 }
 
 /* A value, simplified, for the current node to rest on. NULL if it is left out. */
-static sd_tensor take_value(struct pass *pass, value_id id)
+static inline sd_tensor take_value(struct pass *pass, value_id id)
 {
     const struct finding *finding = &pass->inf->results.findings[id];
     if (!finding->tensor)
@@ -80,8 +80,8 @@ static uint32_t trace_causes(struct walk *walk, const struct graph_node *node, s
     return cause;
 }
 
-static void store_outputs(struct walk *walk, const struct graph_node *node,
-                          const sd_tensor *outputs, uint32_t rank_note)
+static inline void store_outputs(struct walk *walk, const struct graph_node *node,
+                                 const sd_tensor *outputs, uint32_t rank_note)
 {
     struct pass *pass = walk->pass;
     for (uint32_t i = 0; i < node->output_count; i++) {
@@ -118,16 +118,28 @@ static void store_need(struct walk *walk, const struct graph_node *node, size_t 
             outputs_of(node)[i] ? need : NULL;
 }
 
-static void note_node_hazards(struct walk *walk, const struct graph_node *node)
+static inline void note_quirk(struct walk *walk, const struct graph_node *node)
 {
-    struct inference *inf = walk->pass->inf;
-    uint32_t index = node->id - walk->graph->first_node;
-    if (walk->n.disputed)
+    if (walk->pass->inf->results.handlers[node->operation->id].quirk && node->output_count)
         note_hazard(walk->pass, &walk->n,
-                    (struct hazard){HAZARD_NODE, walk->graph, index, walk->n.disputed});
-    if (inf->results.handlers[node->operation->id].quirk && node->output_count)
-        note_hazard(walk->pass, &walk->n,
-                    (struct hazard){HAZARD_QUIRK, walk->graph, index, &cond_true});
+                    (struct hazard){HAZARD_QUIRK, walk->graph, node->id - walk->graph->first_node,
+                                    &cond_true});
+}
+
+/* Starts on a node: its inputs come first in the walk's tensors, with room for its outputs. */
+static inline bool take_inputs(struct walk *walk, const struct graph_node *node)
+{
+    struct pass *pass = walk->pass;
+    if (!vec_reserve(walk->n.cx, &walk->tensors,
+                     (size_t)node->input_count + node->output_count + 1))
+        return false;
+    pass->premises.current = walk->given;
+    pass->misjudged = false;
+    walk->n.failed_inside = false;
+    walk->n.origin = pass->call ? pass->call->caller->origin : node;
+    for (uint32_t i = 0; i < node->input_count; i++)
+        walk->tensors.at[i] = take_value(pass, node->values[i]);
+    return true;
 }
 
 static void infer_node(struct walk *walk, const struct graph_node *node)
@@ -135,18 +147,10 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
     struct inference *inf = walk->pass->inf;
     sd_ctx *cx = inf->cx;
     sd_node *n = &walk->n;
-    if (!vec_reserve(cx, &walk->tensors, (size_t)node->input_count + node->output_count + 1))
-        return;
-    sd_tensor *inputs = walk->tensors.at, *outputs = inputs + node->input_count;
-    n->premises->current = walk->given;
-    walk->pass->misjudged = false;
-    for (uint32_t i = 0; i < node->input_count; i++)
-        inputs[i] = take_value(walk->pass, node->values[i]);
+    sd_tensor *outputs = walk->tensors.at + node->input_count;
     if (node->has_subgraph)
         forget_subgraphs(inf, node);
-    present_node(n, node, inputs);
-
-    n->origin = walk->pass->call ? walk->pass->call->caller->origin : node;
+    present_node(n, node, walk->tensors.at);
     if (node->has_reference)
         resolve_references(walk, node);
 
@@ -159,7 +163,74 @@ static void infer_node(struct walk *walk, const struct graph_node *node)
     walk->pass->misjudged |= n->disputed && holds(cx, n->disputed);
     store_outputs(walk, node, outputs, trace_causes(walk, node, first_note));
     store_need(walk, node, first_need);
-    note_node_hazards(walk, node);
+    if (n->disputed)
+        note_hazard(walk->pass, n,
+                    (struct hazard){HAZARD_NODE, walk->graph, node->id - walk->graph->first_node,
+                                    n->disputed});
+}
+
+/* Infers a node in a scope of facts of its own, which stays open if the node made a premise. */
+static void infer_in_scope(struct walk *walk, const struct graph_node *node, struct mark mark)
+{
+    sd_ctx *cx = walk->n.cx;
+    const struct premises *premises = &walk->pass->premises;
+    struct checkpoint start = {walk->step, premises->made.count, mark};
+    if (!vec_reserve(cx, &walk->checkpoints, 1) || !sd_push(cx))
+        return;
+    infer_node(walk, node);
+    if (premises->made.count > start.premises)
+        walk->checkpoints.at[walk->checkpoints.count++] = start;
+    else if (walk->pass->pin && unpin(walk, start.mark))
+        sd_pop(cx);
+    else
+        facts_commit(cx);
+}
+
+/* Whether only its form, its inputs and the facts decide a node's outputs. */
+static bool is_recallable(const struct inference *inf, const struct graph_node *node)
+{
+    const struct rule *rule = rule_of(inf, node);
+    return node->form && !node->has_reference && rule && rule->row && !inf->trusts_declared;
+}
+
+/* Infers a node, and keeps its outputs for the next time if they are all that came of it. */
+static void answer(struct walk *walk, const struct graph_node *node, struct question question)
+{
+    struct pass *pass = walk->pass;
+    sd_ctx *cx = walk->n.cx;
+    struct mark before = mark_of(pass);
+    size_t requests = pass->premises.requests;
+    uint32_t stamp = cx->fact_stamp;
+    sd_expr series = cx->series;
+    infer_in_scope(walk, node, before);
+    struct mark after = mark_of(pass);
+    if (is_recallable(pass->inf, node) && !failed(cx) && !walk->n.disputed &&
+        !memcmp(&before, &after, sizeof before) && requests == pass->premises.requests &&
+        stamp == cx->fact_stamp && series == cx->series)
+        recall_keep(cx, &pass->recall, question, walk->tensors.at);
+}
+
+bool walk_until(struct walk *walk, uint32_t end)
+{
+    sd_ctx *cx = walk->n.cx;
+    struct pass *pass = walk->pass;
+    for (; walk->step < end && !failed(cx); walk->step++) {
+        const struct graph_node *node = current_node(walk);
+        if (!take_inputs(walk, node))
+            return false;
+        struct question question = question_of(cx, node, walk->tensors.at);
+        const sd_tensor *outputs = recall_outputs(&pass->recall, question, walk->tensors.at);
+        if (outputs)
+            store_outputs(walk, node, outputs, 0);
+        else
+            answer(walk, node, question);
+        if (failed(cx))
+            return false;
+        note_quirk(walk, node);
+        rest_on(&pass->premises, walk->gathered);
+        walk->gathered = pass->premises.current;
+    }
+    return !failed(cx);
 }
 
 static void blame_node(struct inference *inf, const struct graph_node *node, bool holds_others)
@@ -171,28 +242,6 @@ static void blame_node(struct inference *inf, const struct graph_node *node, boo
     prefix_error(cx, "%snode '%s' (%s)%s: ", holds_others ? "in " : "",
                  printable(cx, node_name(inf->net, node)), printable(cx, node->operation->name),
                  impossible ? " cannot run" : "");
-}
-
-bool walk_until(struct walk *walk, uint32_t end)
-{
-    sd_ctx *cx = walk->n.cx;
-    struct premises *premises = &walk->pass->premises;
-    for (; walk->step < end && vec_reserve(cx, &walk->checkpoints, 1) && sd_push(cx);
-         walk->step++) {
-        struct checkpoint start = {walk->step, premises->made.count, mark_of(walk->pass)};
-        infer_node(walk, current_node(walk));
-        if (premises->made.count > start.premises)
-            walk->checkpoints.at[walk->checkpoints.count++] = start;
-        else if (walk->pass->pin && unpin(walk, start.mark))
-            sd_pop(cx);
-        else
-            facts_commit(cx);
-        if (failed(cx))
-            return false;
-        rest_on(premises, walk->gathered);
-        walk->gathered = premises->current;
-    }
-    return !failed(cx);
 }
 
 void infer_graph(struct pass *pass, const struct graph *graph)

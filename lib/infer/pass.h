@@ -3,6 +3,7 @@
 #define INFER_PASS_H
 
 #include "infer/inference.h"
+#include "infer/recall.h"
 #include "rule/cases.h"
 
 /* A call of a function that is under way. */
@@ -30,6 +31,7 @@ struct pass {
     bool misjudged; /* onnxruntime may infer false sizes for what the current node has read */
     struct table stand_in_table;
     VEC(struct stand_in) stand_ins;
+    struct recall recall;
     struct map twins; /* by graph, once it has needed them */
 };
 

@@ -12,7 +12,7 @@ struct matcher {
 };
 
 /* Two values have the same key only if they are equal in every run. */
-static uint64_t key_of(const struct matcher *matcher, value_id id)
+static inline uint64_t key_of(const struct matcher *matcher, value_id id)
 {
     const struct inference *inf = matcher->inf;
     const struct graph *graph = matcher->graph;
@@ -41,6 +41,14 @@ static bool same_attribute(const struct attribute *a, const struct attribute *b)
     return a->kind >= ATTRIBUTE_INTS && a->kind <= ATTRIBUTE_STRINGS;
 }
 
+static bool same_attributes(const struct graph_node *a, const struct graph_node *b)
+{
+    for (uint32_t i = 0; i < a->attribute_count; i++)
+        if (!same_attribute(&a->attributes[i], &b->attributes[i]))
+            return false;
+    return true;
+}
+
 static bool are_twins(const struct matcher *matcher, const struct graph_node *a,
                       const struct graph_node *b)
 {
@@ -53,10 +61,7 @@ static bool are_twins(const struct matcher *matcher, const struct graph_node *a,
     for (uint32_t i = 0; i < a->output_count; i++)
         if (!outputs_of(a)[i] != !outputs_of(b)[i])
             return false;
-    for (uint32_t i = 0; i < a->attribute_count; i++)
-        if (!same_attribute(&a->attributes[i], &b->attributes[i]))
-            return false;
-    return true;
+    return a->attributes == b->attributes || same_attributes(a, b);
 }
 
 static uint64_t hash_node(const struct matcher *matcher, const struct graph_node *node)
@@ -80,7 +85,7 @@ static void match(struct matcher *matcher, uint32_t index)
     const struct graph *graph = matcher->graph;
     const struct graph_node *node = &graph->nodes[index];
     const struct rule *rule = rule_of(matcher->inf, node);
-    if (!rule || !rule->row || rule->row->random || !are_twins(matcher, node, node))
+    if (!rule || !rule->row || rule->row->random || !same_attributes(node, node))
         return;
     uint64_t hash = hash_node(matcher, node);
     struct probe probe = table_probe(&matcher->nodes, hash);

@@ -5,7 +5,10 @@
 #include "graph/edits.h"
 #include "onnx/file.h"
 #include "onnx/patchwork.h"
+#include "onnx/repeats.h"
 #include "onnx/schema.h"
+
+enum { MAX_NODES = 1 << 28 };
 
 /* Where a model file's external data may be. Both are real paths, or NULL if there is no file. */
 struct home {
@@ -30,6 +33,7 @@ struct reader {
     struct table operation_table, opset_table, function_table;
     VEC(struct opset) opsets;
     VEC(struct function *) functions;
+    struct repeats forms, types; /* the first node of each form, and declarations */
     /* Lists of the node or attribute being read. */
     VEC(value_id) inputs, outputs;
     VEC(struct attribute) attributes;
@@ -59,10 +63,16 @@ void read_graph(struct reader *reader, struct graph *graph, struct message bytes
  * between *released and the field, now and then. */
 void release_behind(const struct source *source, struct field field, const char **released);
 
+/* ---- read_node.c ---- */
+
+/* Adds a node to a graph that has room for it. `span` is its whole field. */
+void read_node(struct reader *reader, struct graph *graph, struct slice span, struct slice bytes);
+/* Finds the inputs that were not yet defined when the graph's nodes were read. */
+void resolve_forward_uses(struct reader *reader, struct graph *graph);
+
 /* ---- read_attribute.c ---- */
 
-/* Its name always points into its bytes. A graph attribute is left with those in `strings`, to be
- * read once its parent has been. */
+/* A graph attribute is left with its bytes in `strings`, to be read once its parent has been. */
 struct attribute read_attribute(struct reader *reader, struct slice bytes);
 
 /* ---- read_tensor.c ---- */

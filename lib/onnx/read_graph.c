@@ -1,117 +1,7 @@
-/* GraphProto and NodeProto. */
+/* GraphProto. */
 #include "onnx/onnx.h"
 
-enum { MAX_NODES = 1 << 28, LARGE_TENSOR = 4 << 10 };
-
-/* A node's input that was not yet defined when the node was read. */
-struct forward_use {
-    struct slice name;
-    uint32_t node, input;
-};
-
-static void read_input(struct reader *reader, struct graph *graph, struct slice name)
-{
-    sd_ctx *cx = reader->wire.cx;
-    value_id id = name.size ? find_own_value(reader->net, graph, name) : 0;
-    if (name.size && !id)
-        (void)vec_push(
-            cx, &reader->forward_uses,
-            (struct forward_use){name, graph->node_count, (uint32_t)reader->inputs.count});
-    (void)vec_push(cx, &reader->inputs, id);
-}
-
-static void read_output(struct reader *reader, struct graph *graph, struct slice name)
-{
-    value_id id = name.size ? define_value(reader->net, graph, name) : 0;
-    if (id)
-        reader->net->values.at[id].producer = &graph->nodes[graph->node_count];
-    (void)vec_push(reader->wire.cx, &reader->outputs, id);
-}
-
-static void store_lists(struct reader *reader, struct graph_node *node)
-{
-    sd_ctx *cx = reader->wire.cx;
-    struct arena *arena = &reader->net->arena;
-    size_t inputs = reader->inputs.count, outputs = reader->outputs.count,
-           attributes = reader->attributes.count;
-    if (inputs + outputs + attributes > MAX_NODES)
-        record_error(cx, SD_ERR_LIMIT, "a node's lists may hold %d entries", MAX_NODES);
-    value_id *values = arena_alloc(cx, arena, (inputs + outputs) * sizeof *values);
-    if (attributes)
-        node->attributes =
-            arena_copy(cx, arena, reader->attributes.at, attributes * sizeof *node->attributes);
-    if (failed(cx))
-        return;
-    for (size_t i = 0; i < inputs + outputs; i++)
-        values[i] = i < inputs ? reader->inputs.at[i] : reader->outputs.at[i - inputs];
-    node->values = values;
-    node->input_count = (uint32_t)inputs;
-    node->output_count = (uint32_t)outputs;
-    node->attribute_count = attributes & (2 * MAX_NODES - 1);
-}
-
-/* Tools leave notes on a standard operator in attributes whose names start with two underscores.
- * To a function or a custom operator, any attribute may matter. */
-static bool is_private(const struct operation *operation, struct slice name)
-{
-    return name.size >= 2 && !memcmp(name.at, "__", 2) && operation && !operation->domain.size &&
-           !operation->function;
-}
-
-static void sift_attributes(struct reader *reader, struct graph_node *node)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < reader->attributes.count; i++) {
-        struct attribute attribute = reader->attributes.at[i];
-        if (is_private(node->operation, attribute.name))
-            continue;
-        node->has_subgraph |= attribute.kind == ATTRIBUTE_GRAPH;
-        node->has_reference |= attribute.kind == ATTRIBUTE_REFERENCE;
-        reader->attributes.at[kept++] = attribute;
-    }
-    reader->attributes.count = kept;
-}
-
-static void read_node(struct reader *reader, struct graph *graph, struct field whole)
-{
-    struct message bytes = wire_entry(whole);
-    struct graph_node node = {
-        {"", 0}, wire_whole(whole), .id = graph->first_node + graph->node_count};
-    struct slice domain = node.name, op = node.name, overload = node.name;
-    reader->inputs.count = reader->outputs.count = reader->attributes.count = 0;
-    struct field field;
-    FOR_FIELDS (&reader->wire, bytes, field) {
-        if (field.tag == NODE_INPUT) {
-            read_input(reader, graph, field.data);
-        } else if (field.tag == NODE_OUTPUT) {
-            read_output(reader, graph, field.data);
-        } else if (field.tag == NODE_ATTRIBUTE) {
-            struct attribute attribute = read_attribute(reader, field.data);
-            (void)vec_push(reader->wire.cx, &reader->attributes, attribute);
-        } else if (field.tag == NODE_NAME || field.tag == NODE_OP_TYPE) {
-            *(field.tag == NODE_NAME ? &node.name : &op) = field.data;
-        } else if (field.tag == NODE_DOMAIN || field.tag == NODE_OVERLOAD) {
-            *(field.tag == NODE_DOMAIN ? &domain : &overload) = field.data;
-        }
-    }
-    node.operation = find_operation(reader, domain, op, overload);
-    sift_attributes(reader, &node);
-    store_lists(reader, &node);
-    graph->nodes[graph->node_count++] = node;
-}
-
-static void resolve_forward_uses(struct reader *reader, struct graph *graph)
-{
-    sd_ctx *cx = reader->wire.cx;
-    for (size_t i = 0; i < reader->forward_uses.count && !failed(cx); i++) {
-        struct forward_use use = reader->forward_uses.at[i];
-        struct graph_node *node = &graph->nodes[use.node];
-        ((value_id *)node->values)[use.input] = use_value(reader->net, graph, use.name);
-        if (sd_status(cx) == SD_ERR_FORMAT)
-            prefix_error(cx, "node '%s': ", printable(cx, node_name(reader->net, node)));
-    }
-    reader->forward_uses.count = 0;
-}
+enum { LARGE_TENSOR = 4 << 10 };
 
 void release_behind(const struct source *source, struct field field, const char **released)
 {
@@ -126,14 +16,15 @@ struct stretch {
     struct message rest;
 };
 
-static void extend(struct stretch *stretch, struct field field, struct message after)
+static inline void extend(struct stretch *stretch, struct field field, struct message after)
 {
     if (field.tag == stretch->tag && !stretch->count++)
         stretch->rest =
             (struct message){{field.start, wire_whole(field).size + after.bytes.size}, after.next};
 }
 
-static bool next_in(const struct wire *wire, struct stretch *stretch, struct field *field)
+__attribute__((always_inline)) static inline bool
+next_in(const struct wire *wire, struct stretch *stretch, struct field *field)
 {
     while (stretch->count && wire_next(wire, &stretch->rest, field)) {
         if (field->tag == stretch->tag) {
@@ -157,7 +48,7 @@ static void read_stretch(struct reader *reader, struct graph *graph, struct stre
         table_reserve(net->cx, &net->value_table, net->values.count + nodes.count);
     const char *released = nodes.rest.bytes.at;
     for (struct field field; next_in(&reader->wire, &nodes, &field);) {
-        read_node(reader, graph, field);
+        read_node(reader, graph, wire_whole(field), field.data);
         release_behind(reader->source, field, &released);
     }
     net->node_count += graph->node_count;
@@ -214,12 +105,23 @@ static void read_initializer(struct reader *reader, struct graph *graph, struct 
     }
 }
 
+static const struct declaration *read_port_type(struct reader *reader, struct message type)
+{
+    const struct declaration *declared = type.next ? NULL : repeat_find(&reader->types, type.bytes);
+    if (declared)
+        return declared;
+    declared = read_type(reader, type, 0);
+    if (!type.next)
+        repeat_add(reader->wire.cx, &reader->types, type.bytes, declared);
+    return declared;
+}
+
 static void read_port(struct reader *reader, struct graph *graph, struct field field)
 {
     struct network *net = reader->net;
     struct slice name = wire_find(&reader->wire, wire_entry(field), INFO_NAME).data;
     const struct declaration *declared =
-        read_type(reader, wire_merge(&reader->wire, wire_entry(field), INFO_TYPE), 0);
+        read_port_type(reader, wire_merge(&reader->wire, wire_entry(field), INFO_TYPE));
     value_id id = find_own_value(net, graph, name);
     port_list *ports = &graph->inner;
     if (field.tag == GRAPH_INPUT) {
@@ -256,12 +158,15 @@ void read_graph(struct reader *reader, struct graph *graph, struct message bytes
                    inner = {GRAPH_VALUE_INFO};
     const char *released = bytes.bytes.at;
     for (struct field field; wire_next(&reader->wire, &bytes, &field);) {
-        if (field.tag == GRAPH_INITIALIZER || field.tag == GRAPH_SPARSE_INITIALIZER)
+        if (field.tag == GRAPH_NODE) {
+            extend(&nodes, field, bytes);
+        } else if (field.tag == GRAPH_INITIALIZER || field.tag == GRAPH_SPARSE_INITIALIZER) {
             read_initializer(reader, graph, field);
-        extend(&inputs, field, bytes);
-        extend(&nodes, field, bytes);
-        extend(&outputs, field, bytes);
-        extend(&inner, field, bytes);
+        } else {
+            extend(&inputs, field, bytes);
+            extend(&outputs, field, bytes);
+            extend(&inner, field, bytes);
+        }
         release_behind(reader->source, field, &released);
     }
     read_ports(reader, graph, inputs);

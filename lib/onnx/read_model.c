@@ -155,6 +155,7 @@ static void read_function(struct reader *reader, struct function *function)
     if (!body)
         return;
     reader->function = function;
+    repeats_forget(net->cx, &reader->forms); /* the same bytes may mean another opset here */
     struct message bytes = {function->bytes};
     read_signature(reader, function);
     read_nodes(reader, body, bytes, FUNCTION_NODE);
@@ -210,6 +211,8 @@ bool read_model(const struct source *source)
     table_free(cx, &reader.operation_table);
     table_free(cx, &reader.opset_table);
     table_free(cx, &reader.function_table);
+    repeats_free(cx, &reader.forms);
+    repeats_free(cx, &reader.types);
     vec_free(cx, &reader.opsets);
     vec_free(cx, &reader.functions);
     vec_free(cx, &reader.inputs);

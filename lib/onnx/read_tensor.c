@@ -52,8 +52,12 @@ void read_external_field(const struct wire *wire, struct field field, struct ext
         external->used = (uint32_t)field.value == EXTERNAL;
     if (field.tag != TENSOR_EXTERNAL)
         return;
-    struct slice key = wire_find(wire, wire_entry(field), ENTRY_KEY).data;
-    struct slice value = wire_find(wire, wire_entry(field), ENTRY_VALUE).data;
+    struct slice key = {0}, value = {0};
+    struct field part;
+    FOR_FIELDS (wire, wire_entry(field), part) {
+        key = part.tag == ENTRY_KEY ? part.data : key;
+        value = part.tag == ENTRY_VALUE ? part.data : value;
+    }
     if (slice_is(key, "location"))
         external->location = value;
     if (slice_is(key, "offset"))

@@ -1,7 +1,5 @@
 #include "onnx/wire.h"
 
-enum { MAX_VARINT = 10, MAX_HEADER = 2 * MAX_VARINT };
-
 static inline bool take_varint(struct slice *rest, uint64_t *value)
 {
     *value = 0;
@@ -94,14 +92,6 @@ struct message wire_merge(const struct wire *wire, struct message message, uint3
     return first;
 }
 
-uint64_t wire_little_endian(const char *bytes, size_t width)
-{
-    uint64_t value = 0;
-    while (width--)
-        value = value << 8 | (unsigned char)bytes[width];
-    return value;
-}
-
 bool wire_next_number(const struct wire *wire, struct field *field, uint32_t tag, uint64_t *value)
 {
     uint32_t type = tag & WIRE_TYPE_MASK;
@@ -125,37 +115,11 @@ bool wire_next_number(const struct wire *wire, struct field *field, uint32_t tag
     return true;
 }
 
-static size_t encode(char *out, uint64_t value)
-{
-    size_t size = 0;
-    for (; value > 0x7f; value >>= 7)
-        out[size++] = (char)(value | 0x80);
-    out[size] = (char)value;
-    return size + 1;
-}
-
-static size_t encode_header(char *out, uint32_t tag, uint64_t value)
-{
-    size_t size = encode(out, tag);
-    return size + encode(out + size, value);
-}
-
-void wire_put_header(sd_ctx *cx, buffer *out, uint32_t tag, uint64_t value)
-{
-    if (vec_reserve(cx, out, MAX_HEADER))
-        out->count += encode_header(out->at + out->count, tag, value);
-}
-
-void wire_put_bytes(sd_ctx *cx, buffer *out, uint32_t tag, struct slice data)
-{
-    wire_put_header(cx, out, tag, data.size);
-    buffer_append(cx, out, data.at, data.size);
-}
-
 void wire_wrap(sd_ctx *cx, buffer *out, uint32_t tag, size_t start)
 {
     char header[MAX_HEADER];
-    size_t size = out->count - start, length = encode_header(header, tag, size);
+    size_t size = out->count - start,
+           length = (size_t)(wire_encode_header(header, tag, size) - header);
     if (!vec_reserve(cx, out, length))
         return;
     memmove(out->at + start + length, out->at + start, size);

@@ -16,6 +16,8 @@ enum wire_type {
     WIRE_TYPE_MASK = 7
 };
 
+enum { MAX_VARINT = 10, MAX_HEADER = 2 * MAX_VARINT };
+
 /* A field is known by its number and its wire type together: with another type it is unknown. */
 #define WIRE_TAG(number, type) ((number) << 3 | WIRE_##type)
 #define WIRE_NUMBER(tag) ((tag) >> 3)
@@ -51,23 +53,40 @@ static inline bool wire_reject(const struct wire *wire, const char *at, const ch
 bool wire_next_general(const struct wire *wire, struct message *message, struct field *field);
 
 /* Takes the next field off a message. Returns false at its end, and on failure. Most fields have
- * one byte of tag and one of value or length, and are taken here. */
+ * one byte of tag and one or two of value or length, and are taken here. */
 __attribute__((always_inline)) static inline bool
 wire_next(const struct wire *wire, struct message *message, struct field *field)
 {
     struct slice rest = message->bytes;
-    if (!rest.size && !message->next)
-        return false;
-    if (rest.size >= 2 && !((rest.at[0] | rest.at[1]) & 0x80) && !wire->cx->status) {
-        uint32_t tag = (uint32_t)rest.at[0], type = tag & WIRE_TYPE_MASK;
-        size_t value = (size_t)rest.at[1], size = type == WIRE_BYTES ? value : 0;
-        if (tag != type && (type == WIRE_BYTES || type == WIRE_VARINT) && size <= rest.size - 2) {
-            *field = (struct field){tag, value - size, {rest.at + 2, size}, rest.at};
-            message->bytes = (struct slice){rest.at + 2 + size, rest.size - 2 - size};
+    const unsigned char *at = (const unsigned char *)rest.at;
+    if (rest.size >= 2 && at[0] > WIRE_TYPE_MASK && at[0] < 0x80 && !wire->cx->status) {
+        size_t header = 2, value = at[1];
+        if (value >= 0x80) {
+            header = 3;
+            value = rest.size >= header && at[2] < 0x80 ? (value & 0x7f) | (size_t)at[2] << 7
+                                                        : SIZE_MAX;
+        }
+        if ((at[0] & WIRE_TYPE_MASK) == WIRE_BYTES && value < rest.size - header + 1) {
+            *field = (struct field){at[0], 0, {rest.at + header, value}, rest.at};
+            message->bytes = (struct slice){rest.at + header + value, rest.size - header - value};
+            return true;
+        }
+        if ((at[0] & WIRE_TYPE_MASK) == WIRE_VARINT && value != SIZE_MAX) {
+            *field = (struct field){at[0], value, {rest.at + header, 0}, rest.at};
+            message->bytes = (struct slice){rest.at + header, rest.size - header};
             return true;
         }
     }
-    return wire_next_general(wire, message, field);
+    if (!rest.size && !message->next)
+        return false;
+    /* With copies, the caller's cursor and field can stay in registers. */
+    struct message after = *message;
+    struct field next;
+    bool found = wire_next_general(wire, &after, &next);
+    *message = after;
+    if (found)
+        *field = next;
+    return found;
 }
 
 /* Runs the next statement with `field` set to each field of a message. */
@@ -98,11 +117,62 @@ struct field wire_find(const struct wire *wire, struct message message, uint32_t
 struct message wire_merge(const struct wire *wire, struct message message, uint32_t tag);
 /* Takes the next number off a field of the list with that tag, if it is one. */
 bool wire_next_number(const struct wire *wire, struct field *field, uint32_t tag, uint64_t *value);
-uint64_t wire_little_endian(const char *bytes, size_t width);
+
+static inline uint64_t wire_little_endian(const char *bytes, size_t width)
+{
+    uint64_t value = 0;
+    while (width--)
+        value = value << 8 | (unsigned char)bytes[width];
+    return value;
+}
+
+/* These three write where there is room, and return the end. */
+static inline char *wire_encode(char *out, uint64_t value)
+{
+    for (; value > 0x7f; value >>= 7)
+        *out++ = (char)(value | 0x80);
+    *out = (char)value;
+    return out + 1;
+}
 
 /* A tag with its varint, or with the length of the bytes that are to follow. */
-void wire_put_header(sd_ctx *cx, buffer *out, uint32_t tag, uint64_t value);
-void wire_put_bytes(sd_ctx *cx, buffer *out, uint32_t tag, struct slice data);
+static inline char *wire_encode_header(char *out, uint32_t tag, uint64_t value)
+{
+    return wire_encode(wire_encode(out, tag), value);
+}
+
+static inline char *wire_encode_bytes(char *out, uint32_t tag, struct slice data)
+{
+    out = wire_encode_header(out, tag, data.size);
+    return data.size ? (char *)memcpy(out, data.at, data.size) + data.size : out;
+}
+
+static inline size_t wire_varint_size(uint64_t value)
+{
+    size_t size = 1;
+    for (; value > 0x7f; value >>= 7)
+        size++;
+    return size;
+}
+
+/* That of a field with so many bytes of data. */
+static inline size_t wire_field_size(uint32_t tag, size_t size)
+{
+    return wire_varint_size(tag) + wire_varint_size(size) + size;
+}
+
+static inline void wire_put_header(sd_ctx *cx, buffer *out, uint32_t tag, uint64_t value)
+{
+    if (vec_reserve(cx, out, MAX_HEADER))
+        out->count = (size_t)(wire_encode_header(out->at + out->count, tag, value) - out->at);
+}
+
+static inline void wire_put_bytes(sd_ctx *cx, buffer *out, uint32_t tag, struct slice data)
+{
+    if (vec_reserve(cx, out, MAX_HEADER + data.size))
+        out->count = (size_t)(wire_encode_bytes(out->at + out->count, tag, data) - out->at);
+}
+
 /* Makes all that was written from `start` on into one field. */
 void wire_wrap(sd_ctx *cx, buffer *out, uint32_t tag, size_t start);
 

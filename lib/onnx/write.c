@@ -58,43 +58,47 @@ static void write_port(struct writer *writer, const struct port *port)
     wire_wrap(cx, fresh, info.tag, start);
 }
 
-/* The type field for a value with no old one. Thousands of values share a few of these. */
-static struct slice encoded_type(struct writer *writer, const struct declaration *declared)
+static uint64_t encode_type(struct writer *writer, const struct declaration *declared)
 {
     sd_ctx *cx = writer->wire.cx;
     buffer *encoded = &writer->encoded;
-    uint64_t place = map_get(&writer->types, (uintptr_t)declared);
-    if (!place) {
-        size_t start = encoded->count;
-        write_type(&writer->wire, encoded, (struct message){0}, declared);
-        wire_wrap(cx, encoded, INFO_TYPE, start);
-        if (encoded->count > UINT32_MAX)
-            record_error(cx, SD_ERR_LIMIT, "the annotations pass 4 GB");
-        place = (uint64_t)start << 32 | (encoded->count - start);
-        map_put(cx, &writer->types, (uintptr_t)declared, place);
-    }
-    return failed(cx) ? slice_of("") : (struct slice){encoded->at + (place >> 32), (uint32_t)place};
+    size_t start = encoded->count;
+    write_type(&writer->wire, encoded, (struct message){0}, declared);
+    if (encoded->count > UINT32_MAX)
+        record_error(cx, SD_ERR_LIMIT, "the annotations pass 4 GB");
+    uint64_t place = (uint64_t)start << 32 | (encoded->count - start);
+    map_put(cx, &writer->types, (uintptr_t)declared, place);
+    return failed(cx) ? 0 : place;
 }
 
-static size_t varint_size(size_t value)
+/* The type of a value with no old one. Thousands of values share a few of these. */
+static struct slice encoded_type(struct writer *writer, const struct declaration *declared)
 {
-    return value < 0x80 ? 1 : 1 + varint_size(value >> 7);
+    uint64_t place = map_get(&writer->types, (uintptr_t)declared);
+    place = place ? place : encode_type(writer, declared);
+    return place ? (struct slice){writer->encoded.at + (place >> 32), (uint32_t)place}
+                 : slice_of("");
 }
 
 static void write_new_ports(struct writer *writer, const struct graph *graph)
 {
+    enum { USUAL_PORT = 96 }; /* bytes */
     const struct edits *edits = writer->edits;
     sd_ctx *cx = writer->wire.cx;
     buffer *fresh = &writer->out->fresh;
-    for (value_id id = graph->first_value; edits->new_ports && id < graph->end_value; id++) {
+    if (!edits->new_ports || !vec_reserve(cx, fresh, (size_t)graph->node_count * USUAL_PORT))
+        return;
+    for (value_id id = graph->first_value; id < graph->end_value; id++) {
         if (!edits->new_ports[id] || is_renamed(edits, id))
             continue;
         struct slice name = edits->net->values.at[id].name,
                      type = encoded_type(writer, edits->new_ports[id]);
-        wire_put_header(cx, fresh, GRAPH_VALUE_INFO,
-                        1 + varint_size(name.size) + name.size + type.size);
-        wire_put_bytes(cx, fresh, INFO_NAME, name);
-        buffer_append(cx, fresh, type.at, type.size);
+        size_t size = wire_field_size(INFO_NAME, name.size) + wire_field_size(INFO_TYPE, type.size);
+        if (!vec_reserve(cx, fresh, MAX_HEADER + size))
+            return;
+        char *at = wire_encode_header(fresh->at + fresh->count, GRAPH_VALUE_INFO, size);
+        at = wire_encode_bytes(wire_encode_bytes(at, INFO_NAME, name), INFO_TYPE, type);
+        fresh->count = (size_t)(at - fresh->at);
     }
 }
 
@@ -245,7 +249,8 @@ static splice_list list_splices(struct writer *writer, const struct graph *graph
 {
     sd_ctx *cx = writer->wire.cx;
     splice_list splices = {0};
-    for (uint32_t i = 0; i < graph->node_count; i++)
+    bool any = inlined || writer->edits->fates.count || writer->edits->net->graphs.count > 1;
+    for (uint32_t i = 0; any && i < graph->node_count; i++)
         if (inlined || graph->nodes[i].has_subgraph || is_edited(writer->edits, &graph->nodes[i]))
             (void)vec_push(cx, &splices, (struct splice){graph->nodes[i].span, &graph->nodes[i]});
     for (size_t i = 0; i < graph->initializers.count; i++) {

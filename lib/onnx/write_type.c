@@ -66,6 +66,37 @@ static void write_container_type(const struct wire *wire, buffer *out, struct me
     wire_wrap(wire->cx, out, item, start);
 }
 
+static size_t dim_size(struct declared_dim dim)
+{
+    if (dim.name.size)
+        return wire_field_size(DIM_PARAM, dim.name.size);
+    return dim.size < 0 ? 0 : wire_varint_size(DIM_VALUE) + wire_varint_size((uint64_t)dim.size);
+}
+
+/* Nearly all types are these. With nothing to keep, every length is known before it is written. */
+static void write_new_tensor_type(sd_ctx *cx, buffer *out, const struct declaration *wanted)
+{
+    size_t shape = 0;
+    for (int axis = 0; axis < wanted->rank; axis++)
+        shape += wire_field_size(SHAPE_DIM, dim_size(wanted->dims[axis]));
+    size_t size = wire_varint_size(TENSOR_TYPE_ELEMENT) + wire_varint_size(wanted->dtype) +
+                  wire_field_size(TENSOR_TYPE_SHAPE, shape);
+    if (!vec_reserve(cx, out, MAX_HEADER + size))
+        return;
+    char *at = wire_encode_header(out->at + out->count, TYPE_TENSOR, size);
+    at = wire_encode_header(at, TENSOR_TYPE_ELEMENT, wanted->dtype);
+    at = wire_encode_header(at, TENSOR_TYPE_SHAPE, shape);
+    for (int axis = 0; axis < wanted->rank; axis++) {
+        struct declared_dim dim = wanted->dims[axis];
+        at = wire_encode_header(at, SHAPE_DIM, dim_size(dim));
+        if (dim.name.size)
+            at = wire_encode_bytes(at, DIM_PARAM, dim.name);
+        else if (dim.size >= 0)
+            at = wire_encode_header(at, DIM_VALUE, (uint64_t)dim.size);
+    }
+    out->count = (size_t)(at - out->at);
+}
+
 void write_type(const struct wire *wire, buffer *out, struct message old,
                 const struct declaration *wanted)
 {
@@ -73,6 +104,11 @@ void write_type(const struct wire *wire, buffer *out, struct message old,
                                     [SD_SEQUENCE] = TYPE_SEQUENCE,
                                     [SD_OPTIONAL] = TYPE_OPTIONAL,
                                     [SD_MAP] = TYPE_MAP};
+    if (!old.bytes.size && !old.next && wanted->container == SD_TENSOR && wanted->dtype &&
+        wanted->rank != SD_NO_RANK) {
+        write_new_tensor_type(wire->cx, out, wanted);
+        return;
+    }
     /* If nothing is known, the old type stays, and only loses its shape. */
     bool blank = wanted->container == SD_TENSOR && !wanted->dtype && wanted->rank == SD_NO_RANK;
     struct type_body body = type_body(wire, old);

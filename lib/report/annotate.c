@@ -8,6 +8,8 @@ static const struct declared_dim no_dim = {{NULL, 0}, -1};
 static struct declared_dim declared_dim_of(sd_ctx *cx, sd_expr dim)
 {
     int64_t size = -1;
+    if (expr_is_small_int(dim))
+        return (struct declared_dim){{NULL, 0}, expr_constant(cx, dim)};
     if (!dim || sd_to_int(cx, dim, &size))
         return (struct declared_dim){{NULL, 0}, size};
     const char *name = sd_symbol_name(cx, dim);
@@ -107,6 +109,16 @@ static bool stays(const struct inference *inf, const struct value *value,
            (!own->dtype || (innermost(old) && innermost(old)->dtype == own->dtype));
 }
 
+/* All the values with one description share a declaration. */
+static inline const struct declaration *shared_annotation(struct inference *inf, sd_tensor tensor)
+{
+    const struct declaration *declared = map_get_pointer(&inf->results.declarations, tensor->id);
+    struct declared_dim *dims;
+    if (!declared && (declared = declare(inf, shown_tensor(inf, tensor), &dims)))
+        map_put(inf->cx, &inf->results.declarations, tensor->id, (uintptr_t)declared);
+    return declared;
+}
+
 static const struct declaration *inner_annotation(struct inference *inf, struct port port)
 {
     const struct value *value = &inf->net->values.at[port.value];
@@ -117,10 +129,7 @@ static const struct declaration *inner_annotation(struct inference *inf, struct 
     if (finding_of(inf, value)->spared ||
         (port.declared && (!has_rank(tensor) || tensor->flags & VAGUE_SHAPE)))
         return merged(inf, value, port.declared, &dims);
-    const struct declaration *declared = map_get_pointer(&inf->results.declarations, tensor->id);
-    if (!declared && (declared = declare(inf, shown_tensor(inf, tensor), &dims)))
-        map_put(inf->cx, &inf->results.declarations, tensor->id, (uintptr_t)declared);
-    return declared;
+    return shared_annotation(inf, tensor);
 }
 
 /* An input changes only where a dim was set, or was anonymous and now has a name. */
@@ -236,9 +245,12 @@ static void annotate_graph(struct inference *inf, const struct graph *graph, boo
     mark_ports(inf, graph, &graph->outputs, has_port);
     mark_ports(inf, graph, &graph->inner, has_port);
     for (value_id id = graph->first_value; id < graph->end_value; id++) {
-        bool wanted = !has_port[id] && inf->net->values.at[id].producer;
-        const struct declaration *declared =
-            wanted ? inner_annotation(inf, (struct port){id}) : NULL;
+        const struct finding *finding = &inf->results.findings[id];
+        if (has_port[id] || !inf->net->values.at[id].producer || !finding->tensor)
+            continue;
+        const struct declaration *declared = has_rank(finding->tensor) && !finding->spared
+                                                 ? shared_annotation(inf, finding->tensor)
+                                                 : inner_annotation(inf, (struct port){id});
         if (innermost(declared) && innermost(declared)->dtype)
             edit_declare_value(edits, id, declared);
     }

@@ -30,16 +30,16 @@ static basis united(struct premises *premises, basis a, basis b)
     return new_set(premises, (struct premise_set){{newer, older}});
 }
 
-void rest_on(struct premises *premises, basis more)
+void rest_on_other(struct premises *premises, basis more)
 {
-    if (premises && more)
-        premises->current = united(premises, premises->current, more);
+    premises->current = united(premises, premises->current, more);
 }
 
 bool premise_admit(struct premises *premises, uint64_t key)
 {
     if (!premises)
         return true;
+    premises->requests++;
     if (premises->made.count >= premises->allowance || map_find(&premises->withdrawn, key))
         return false;
     basis alone = new_set(premises, (struct premise_set){{0}});
@@ -75,10 +75,8 @@ static sd_expr gather(void *data, sd_expr dim, enum dim_place place)
     return dim;
 }
 
-void rest_on_facts(struct premises *premises, sd_tensor tensor)
+void rest_on_symbols(struct premises *premises, sd_tensor tensor)
 {
-    if (!premises || !premises->made.count || !tensor || !(tensor->flags & SYMBOLIC))
-        return;
     struct gathering found = {premises->cx, map_get(&premises->groups_of_tensor, tensor->id)};
     if (!found.groups) {
         tensor_map_dims(found.cx, tensor, gather, &found);
@@ -92,6 +90,7 @@ basis premises_add_fact(struct premises *premises, sd_cond fact)
 {
     if (!premises || !fact)
         return 0;
+    premises->requests++;
     uint64_t own = groups_of(premises->cx, cond_symbols(premises->cx, fact)), linked = own;
     FOR_GROUPS (group, own) {
         linked |= premises->groups[group].linked;

@@ -32,6 +32,7 @@ struct premises {
     premise_list made;    /* oldest first; cutting it short takes the others back */
     struct map withdrawn; /* the keys that are never admitted again */
     basis current;        /* of the node being inferred */
+    size_t requests;      /* how often a node has asked to assume something, or has given a fact */
     VEC(struct premise_set) sets;
     struct map groups_of_tensor;
     struct {
@@ -48,10 +49,23 @@ static inline uint64_t premise_key(const void *node, uint64_t what)
 void premises_free(struct premises *premises);
 /* Whether the current node may assume this. If so, it rests on it from now on. */
 bool premise_admit(struct premises *premises, uint64_t key);
+void rest_on_other(struct premises *premises, basis more);
+void rest_on_symbols(struct premises *premises, sd_tensor tensor);
+
 /* Makes the current node rest on all of `more`. */
-void rest_on(struct premises *premises, basis more);
+static inline void rest_on(struct premises *premises, basis more)
+{
+    if (premises && more && more != premises->current)
+        rest_on_other(premises, more);
+}
+
 /* The same for the facts about the symbols of a tensor. */
-void rest_on_facts(struct premises *premises, sd_tensor tensor);
+static inline void rest_on_facts(struct premises *premises, sd_tensor tensor)
+{
+    if (premises && premises->made.count && tensor && tensor->flags & SYMBOLIC)
+        rest_on_symbols(premises, tensor);
+}
+
 /* Records that the current node has given a fact, and returns the fact's basis. */
 basis premises_add_fact(struct premises *premises, sd_cond fact);
 

@@ -4,13 +4,17 @@
 
 const struct sd_description unknown_tensor = {.shape = {SD_NO_RANK, NULL}, .id = 1};
 
+static bool tensor_is_interned(const sd_ctx *cx, sd_tensor tensor)
+{
+    size_t index = (size_t)tensor->id - 2;
+    return index < cx->operators->tensors.count && cx->operators->tensors.at[index] == tensor;
+}
+
 bool tensor_usable(sd_ctx *cx, sd_tensor tensor)
 {
-    const struct operators *state = operators_of(cx);
-    size_t index = tensor ? (size_t)tensor->id - 2 : SIZE_MAX;
-    return state && (tensor == &unknown_tensor ||
-                     (index < state->tensors.count && state->tensors.at[index] == tensor) ||
-                     fail(cx, SD_ERR_ARGUMENT, "a tensor is NULL or belongs to another context"));
+    return operators_of(cx) &&
+           (tensor == &unknown_tensor || (tensor && tensor_is_interned(cx, tensor)) ||
+            fail(cx, SD_ERR_ARGUMENT, "a tensor is NULL or belongs to another context"));
 }
 
 static size_t dim_count(sd_tensor tensor)
@@ -180,6 +184,10 @@ sd_tensor tensor_map_dims(sd_ctx *cx, sd_tensor tensor, dim_change *change, void
             cases[side] = tensor_map_dims(cx, draft.cases[side], change, data);
         draft.test = map_dim(&map, draft.test, IN_VALUES);
         draft.cases = draft.test ? cases : NULL;
+    } else if (tensor_is_interned(cx, tensor) &&
+               same_words(dims, tensor->shape.dims, dim_count(tensor)) &&
+               elements_equal(&draft.elements, &tensor->elements)) {
+        return failed(cx) ? &unknown_tensor : tensor;
     }
     return tensor_intern(cx, &draft);
 }
@@ -199,12 +207,8 @@ static sd_tensor decided_case(sd_ctx *cx, sd_tensor tensor)
     return tensor;
 }
 
-sd_tensor tensor_simplify(sd_ctx *cx, sd_tensor tensor)
+sd_tensor tensor_simplify_anew(sd_ctx *cx, sd_tensor tensor)
 {
-    if (!(tensor->flags & SYMBOLIC) || !cx->fact_stamp)
-        return tensor;
-    if (tensor->simplified_stamp == cx->fact_stamp)
-        return tensor->simplified;
     sd_tensor simple = decided_case(cx, tensor_map_dims(cx, tensor, simplify_dim, cx));
     if (!failed(cx)) {
         struct sd_description *cache = (struct sd_description *)tensor; /* it is in our arena */

@@ -82,8 +82,17 @@ sd_tensor tensor_plain(sd_ctx *cx, sd_tensor tensor);
 
 /* The description with each dim that is not a constant or poison replaced by change(dim). */
 sd_tensor tensor_map_dims(sd_ctx *cx, sd_tensor tensor, dim_change *change, void *data);
+sd_tensor tensor_simplify_anew(sd_ctx *cx, sd_tensor tensor);
+
 /* The description with its dims simplified under the facts. Cached. */
-sd_tensor tensor_simplify(sd_ctx *cx, sd_tensor tensor);
+static inline sd_tensor tensor_simplify(sd_ctx *cx, sd_tensor tensor)
+{
+    if (!(tensor->flags & SYMBOLIC) || !cx->fact_stamp)
+        return tensor;
+    return tensor->simplified_stamp == cx->fact_stamp ? tensor->simplified
+                                                      : tensor_simplify_anew(cx, tensor);
+}
+
 /* What is true of both. A dim in which they differ is poison. */
 sd_tensor tensor_join(sd_ctx *cx, sd_tensor a, sd_tensor b);
 
