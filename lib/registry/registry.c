@@ -41,42 +41,78 @@ static struct rule *look_up(const struct operators *state, struct slice domain, 
     return NULL;
 }
 
-static bool add_rule(sd_ctx *cx, struct rule rule)
+static const struct rule *add_rule(sd_ctx *cx, struct rule rule)
 {
     struct operators *state = cx->operators;
     struct rule *copy = arena_copy(cx, &state->rule_arena, &rule, sizeof rule);
-    return !failed(cx) && vec_push(cx, &state->rules, copy) &&
-           table_insert(cx, &state->rule_table, hash_bytes(0, rule.name, strlen(rule.name)),
-                        (uint32_t)state->rules.count);
+    bool added = !failed(cx) && vec_push(cx, &state->rules, copy) &&
+                 table_insert(cx, &state->rule_table, hash_bytes(0, rule.name, strlen(rule.name)),
+                              (uint32_t)state->rules.count);
+    return added ? copy : NULL;
 }
 
-static struct operators *with_built_in_rules(sd_ctx *cx)
+enum { SHELVES = 128 };
+
+/* The built-in rows by the start of their names. A small model is inferred in less time than it
+ * takes to hash them all. */
+struct row_index {
+    const struct shelved_row *shelves[SHELVES];
+    struct shelved_row {
+        const struct rule_row *row;
+        const struct shelved_row *next;
+    } rows[];
+};
+
+/* For a name of two letters or more. */
+static size_t shelf_of(const char *name)
 {
-    enum { ENOUGH = 512 };
-    struct operators *state = operators_of(cx);
-    if (!state || state->has_built_in_rules)
-        return state;
-    table_free(cx, &state->rule_table); /* an earlier try may have run out of memory */
-    table_reserve(cx, &state->rule_table, ENOUGH);
+    return ((size_t)(unsigned char)name[0] * 5 + (unsigned char)name[1]) % SHELVES;
+}
+
+static const struct row_index *index_rows(sd_ctx *cx)
+{
+    size_t count = 0;
     for (const struct family *const *family = families; *family; family++)
-        for (const struct rule_row *row = (*family)->rows; row < (*family)->rows + (*family)->count;
-             row++)
-            add_rule(cx, (struct rule){domain_names[row->domain], row->name, row});
-    state->has_built_in_rules = !failed(cx);
-    return operators_of(cx);
+        count += (*family)->count;
+    struct row_index *index = heap_zeroed(cx, sizeof *index + count * sizeof *index->rows);
+    for (const struct family *const *family = families; index && *family; family++) {
+        for (size_t i = 0; i < (*family)->count; i++) {
+            const struct shelved_row **shelf = &index->shelves[shelf_of((*family)->rows[i].name)];
+            index->rows[--count] = (struct shelved_row){&(*family)->rows[i], *shelf};
+            *shelf = &index->rows[count];
+        }
+    }
+    return index;
+}
+
+static const struct rule_row *find_row(sd_ctx *cx, struct slice domain, struct slice name)
+{
+    struct operators *state = cx->operators;
+    if (name.size < 2 || !(state->row_index || (state->row_index = index_rows(cx))))
+        return NULL;
+    for (const struct shelved_row *at = state->row_index->shelves[shelf_of(name.at)]; at;
+         at = at->next)
+        if (slice_is(name, at->row->name) && slice_is(domain, domain_names[at->row->domain]))
+            return at->row;
+    return NULL;
 }
 
 const struct rule *find_rule(sd_ctx *cx, struct slice domain, struct slice name)
 {
-    const struct operators *state = with_built_in_rules(cx);
-    return state ? look_up(state, short_domain(domain), name) : NULL;
+    const struct operators *state = operators_of(cx);
+    if (!state)
+        return NULL;
+    domain = short_domain(domain);
+    const struct rule *rule = look_up(state, domain, name);
+    const struct rule_row *row = rule ? NULL : find_row(cx, domain, name);
+    return row ? add_rule(cx, (struct rule){domain_names[row->domain], row->name, row}) : rule;
 }
 
 bool sd_register_rule(sd_ctx *cx, const char *domain, const char *op, sd_rule rule, void *data)
 {
     if (!op || !rule)
         return fail(cx, SD_ERR_ARGUMENT, "a rule needs an operator and a function");
-    const struct operators *state = with_built_in_rules(cx);
+    const struct operators *state = operators_of(cx);
     if (!state)
         return false;
     struct slice place = short_domain(slice_of(domain ? domain : ""));

@@ -7,10 +7,10 @@
 struct operators {
     VEC(sd_tensor) tensors;
     VEC(struct real) reals;
-    VEC(struct rule *) rules;
+    VEC(struct rule *) rules; /* the caller's, and the built-in ones that have been asked for */
     struct table tensor_table, real_table, rule_table;
     struct arena rule_arena; /* rules outlast a transient scope */
-    bool has_built_in_rules;
+    const struct row_index *row_index;
 };
 
 /* Made on first use. NULL on failure, or while an error is pending. */
