@@ -72,8 +72,11 @@ static sd_cond on_inputs(sd_ctx *cx, sd_cond cond)
     if (holds(cx, cond))
         return &cond_true;
     if (cond->relation == SD_AND || cond->relation == SD_OR) {
-        sd_cond first = on_inputs(cx, cond->first), second = on_inputs(cx, cond->second);
-        return (cond->relation == SD_AND ? sd_and : sd_or)(cx, first, second);
+        /* Of two bounds, the upper fails more often. */
+        sd_cond second = on_inputs(cx, cond->second);
+        if (cond->relation == SD_AND && second == &cond_false)
+            return second;
+        return (cond->relation == SD_AND ? sd_and : sd_or)(cx, on_inputs(cx, cond->first), second);
     }
     if (cond->relation == SD_GE)
         return surely_not_negative(cx, sd_sub(cx, cond->left, cond->right));

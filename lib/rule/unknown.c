@@ -43,6 +43,8 @@ enum cause cause_of_dim(sd_ctx *cx, sd_expr dim)
     enum cause cause = CAUSE_NONE;
     if (!(expr_flags(cx, dim) & HAS_HIDDEN))
         return cause;
+    if (expr_kind(cx, dim) == NODE_SYMBOL)
+        return first_cause(cause, cause_of_symbol(cx, dim));
     expr_list symbols = expr_symbols(cx, dim);
     for (size_t i = 0; i < symbols.count; i++)
         if (expr_flags(cx, symbols.at[i]) & HAS_HIDDEN)

@@ -7,6 +7,9 @@ enum {
     FIRST_STEPS = 100000, /* that each pass may take in the first round */
     STEPS_GROWTH = 8,
     SHRINK_STEPS = 200000,
+    LINEAR_SHARE = 10, /* see is_refuted */
+    FIRST_GUESSES = 3,
+    LATER_GUESSES = 16,
     AMPLE_STEPS = 200000 /* with more, a point is the quickest way to give up a proof */
 };
 
@@ -144,10 +147,41 @@ enum outcome satisfy(sd_ctx *cx, struct query *query)
     return recover(cx, SD_ERR_LIMIT) || failed(cx) ? UNDECIDED : outcome;
 }
 
+static bool has_products(const struct problem *p)
+{
+    for (uint32_t column = 0; column < p->columns.count; column++)
+        if (degree_at(p, column) > 1)
+            return true;
+    return false;
+}
+
+/* Most of what is asked in passing is false, and a search for its proof would use up the budget. So
+ * a few points are tried before that search. Products of unknowns pile up into problems that even
+ * the linear pass is slow on. Those are given up, since such dims are only shown as labels. */
+static bool is_refuted(struct problem *p)
+{
+    int64_t budget = p->work.steps;
+    enum outcome outcome = UNDECIDED;
+    if (try_random_points(p, FIRST_GUESSES))
+        return false;
+    bool finished = run_within(p, &passes[0], budget / LINEAR_SHARE, &outcome);
+    bool tangled = !finished && p->goal->flags & HAS_HIDDEN && has_products(p);
+    if (outcome || tangled || try_random_points(p, LATER_GUESSES))
+        return outcome == INFEASIBLE;
+    p->work.steps = budget;
+    return run_passes(p, budget > AMPLE_STEPS) == INFEASIBLE;
+}
+
 bool entails(sd_ctx *cx, sd_cond claim, uint64_t budget)
 {
     if (!cond_usable(cx, claim))
         return false;
-    struct query query = {sd_not(cx, claim), .fact_limit = NEAR_FACTS, .steps = steps_of(budget)};
-    return !recover(cx, SD_ERR_LIMIT) && satisfy(cx, &query) == INFEASIBLE;
+    struct query query = {sd_not(cx, claim), .fact_limit = NEAR_FACTS};
+    if (recover(cx, SD_ERR_LIMIT) || failed(cx))
+        return false;
+    struct problem p = {{cx, .steps = steps_of(budget)}, query.goal};
+    problem_start(&p, &query);
+    bool refuted = is_refuted(&p);
+    problem_free(&p);
+    return !recover(cx, SD_ERR_LIMIT) && !failed(cx) && refuted;
 }
