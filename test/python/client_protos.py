@@ -4,6 +4,7 @@ import copy
 import tempfile
 import tracemalloc
 from pathlib import Path
+from unittest import mock
 
 import numpy
 import onnx
@@ -168,6 +169,16 @@ class ProtoTest(ContextTest):
         outputs = [port(f"{name}.found", dtype=TensorProto.INT64) for name in "ab"]
         found = self.assert_as_bytes(model_of(nodes, [], outputs)).graph.output
         self.assertNotEqual(*(each.type.tensor_type.shape.dim[1] for each in found))
+
+    def test_above_protobufs_limit_no_file_is_written(self):
+        self.enterContext(mock.patch("symdim._proto.MOST_BYTES", WEIGHT_BYTES))
+        model = weights_everywhere()
+        self.assert_as_bytes(model)
+        path = Path(self.enterContext(tempfile.TemporaryDirectory())) / "annotated.onnx"
+        for in_place in (False, True):
+            with self.assertRaisesRegex(symdim.LimitError, "2 GB"):
+                symdim.infer_shapes(model, path, in_place=in_place)
+        self.assertFalse(path.exists())
 
     def test_only_a_proto_is_annotated_in_place(self):
         for source in (DATA / "unet.onnx", bytearray((DATA / "unet.onnx").read_bytes())):

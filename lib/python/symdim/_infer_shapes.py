@@ -8,7 +8,7 @@ from . import _core
 from ._context import Context
 from ._errors import ImpossibleError
 from ._model import Model, Ranges, Setting
-from ._proto import Message, Survey, has_weights_elsewhere, is_model_message
+from ._proto import Message, Survey, has_weights_elsewhere, is_model_message, serialize_whole
 from ._rules import install_rules
 from ._source import BUFFERS, PATHS, Buffer, Path, Proto, Unserialized
 
@@ -140,7 +140,7 @@ def _infer_whole(
 
 def _infer_outline(model: Message, survey: Survey, options: dict[str, Any]) -> Message:
     """A model with the same declarations as the annotated one. Only a file needs the weights."""
-    source = survey.hollow() if options.get("output") is None else model.SerializeToString()
+    source = survey.hollow() if options.get("output") is None else serialize_whole(model)
     try:
         return model.FromString(_infer_whole(source, **options))
     except ImpossibleError as error:
@@ -159,7 +159,7 @@ def _infer_copy(model: Message, options: dict[str, Any]) -> Message:
     """Either way gives the same result. Copying the weights once pays only if there are many."""
     whole = options.get("output") is not None or has_weights_elsewhere(model)
     if whole or not (survey := Survey(model)).is_heavy:
-        return _infer_whole(model, **options)
+        return model.FromString(_infer_whole(serialize_whole(model), **options))
     outline = _infer_outline(model, survey, options)
     annotated = type(model)()
     annotated.CopyFrom(model)

@@ -12,6 +12,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from ._errors import LimitError
+
 Message: TypeAlias = Any  # protobuf is no dependency
 Step: TypeAlias = "tuple[str, int | None]"  # a field, with an index if it is repeated
 Route: TypeAlias = "tuple[Step, ...]"
@@ -21,6 +23,7 @@ Ways: TypeAlias = "dict[Step, Ways]"  # from a message to each weight in it
 MOST_ELEMENTS, MOST_SIZES = 256, 16384
 # Serializing and parsing this many weights takes about as long as taking one node apart.
 WEIGHTS_PER_NODE = 1000
+MOST_BYTES = 2**31 - 1  # that protobuf parses
 
 # From onnx.proto.
 INT64, EXTERNAL, TENSOR_ATTRIBUTE = 7, 1, 4
@@ -34,6 +37,17 @@ VARINT, BYTES, FIXED32 = 0, 2, 5  # wire types
 
 def is_model_message(model: object) -> bool:
     return getattr(getattr(model, "DESCRIPTOR", None), "name", None) == "ModelProto"
+
+
+def serialize_whole(model: Message) -> bytes:
+    """Some versions of protobuf write more than any can read back."""
+    serialized: bytes = model.SerializeToString()
+    if len(serialized) > MOST_BYTES:
+        raise LimitError(
+            "the ModelProto is above protobuf's limit of 2 GB: annotate it with in_place=True and "
+            "no output, and save it with external data"
+        )
+    return serialized
 
 
 def _is_elsewhere(tensor: Message) -> bool:
