@@ -2,6 +2,7 @@
 is the best of several."""
 
 import argparse
+import re
 import time
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from onnx.onnx_cpp2py_export.shape_inference import infer_shapes as infer_bytes
 
 import symdim
 
-WIDTH = 1024  # so that each weight has 4 MiB
+LAYERS = 100
+WIDTH, GREAT_WIDTH = 1024, 2560  # for 400 MiB of weights, and for more than protobuf can serialize
 
 
 def seconds(work):
@@ -44,17 +46,17 @@ def arithmetic_in_a_new_context():
         return arithmetic(symdim.symbols)
 
 
-def layers(count):
+def layers(width):
     """A chain of MatMuls, whose weights are initializers and Constant nodes in turn."""
     make = onnx.helper
     ends = [
-        [make.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", WIDTH])]
-        for name in ("x0", f"x{count}")
+        [make.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", width])]
+        for name in ("x0", f"x{LAYERS}")
     ]
     model = make.make_model(make.make_graph([], "layers", *ends))
-    data = b"\1" * (4 * WIDTH * WIDTH)
-    for i in range(count):
-        weight = make.make_tensor(f"w{i}", onnx.TensorProto.FLOAT, [WIDTH, WIDTH], data, raw=True)
+    data = b"\1" * (4 * width * width)
+    for i in range(LAYERS):
+        weight = make.make_tensor(f"w{i}", onnx.TensorProto.FLOAT, [width, width], data, raw=True)
         if i % 2:
             model.graph.initializer.append(weight)
         else:
@@ -63,16 +65,31 @@ def layers(count):
     return model
 
 
+def peak_memory():
+    """In KiB. This needs Linux."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+def annotate_in_place(width):
+    """onnx has no such option. The memory is what the first call adds to the process's peak."""
+    model = layers(width)
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = peak_memory()
+    symdim.infer_shapes(model, in_place=True)
+    memory = peak_memory() - before
+    best = min(seconds(lambda: symdim.infer_shapes(model, in_place=True)) for _ in range(9))
+    work = f"  in place, {4 * width * width * LAYERS >> 20:,} MiB of weights"
+    print(f"{work:<34} {best * 1e3:9.3f} ms  and {memory:,} KiB of memory")
+
+
 def compare_protos():
-    model = layers(100)
+    model = layers(WIDTH)
     ours, theirs = race(
         lambda: symdim.infer_shapes(model),
         lambda: onnx.shape_inference.infer_shapes(model, data_prop=True),
         3,
     )
     row("a ModelProto, 400 MiB of weights", "onnx", ours, theirs)
-    in_place = min(seconds(lambda: symdim.infer_shapes(model, in_place=True)) for _ in range(3))
-    row("  in place", "onnx", in_place, theirs)
 
 
 def race_on(data):
@@ -89,6 +106,8 @@ def main():
     times = race(arithmetic_in_a_new_context, lambda: arithmetic(symengine.symbols), 9)
     row("(a*b + k)*c + a for 20,000 k", "SymEngine", *times)
     compare_protos()
+    for width in WIDTH, GREAT_WIDTH:
+        annotate_in_place(width)
     ours, theirs = zip(*(race_on(path.read_bytes()) for path in paths), strict=True)
     row(f"bytes to bytes, {len(paths)} models", "onnx", sum(ours), sum(theirs))
 
