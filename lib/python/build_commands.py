@@ -38,7 +38,7 @@ def declare_extension(distribution: Distribution) -> None:
             include_dirs=["include", "lib", *homebrew("include")],
             library_dirs=homebrew("lib"),
             # With SD_API empty, this copy of the library cannot mix with another in the process.
-            define_macros=[("_XOPEN_SOURCE", "700"), ("_DARWIN_C_SOURCE", None), ("SD_API", "")],
+            define_macros=[("_XOPEN_SOURCE", "700"), ("SD_API", "")],
             extra_compile_args=["-std=c11", "-fvisibility=hidden", *float_flags()],
             libraries=["gmp", "m"],
             py_limited_api=True,
