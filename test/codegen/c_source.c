@@ -1,4 +1,4 @@
-/* test/python/test_codegen.py compiles and runs what is written. */
+/* test/python/compiled_dims.py compiles and runs what is written. */
 #include "base/context.h"
 #include "support/test.h"
 

@@ -57,13 +57,19 @@ class Programs(ModelTest):
         variables = os.environ | {"LD_LIBRARY_PATH": str(self.folder)}
         return self.execute(program, WRITTEN / "names.onnx", env=variables)
 
-    def test_a_program_in_c_and_cpp_on_both_libraries(self):
+    def check_client(self, library, headers=RELEASE, languages=(C, CXX)):
         source = (HERE / "client.c").read_text()
-        for language in C, CXX:
-            for library in SHARED, STATIC:
-                with self.subTest(language=language, library=library):
-                    self.assertEqual(self.run_program(source, language, library), CLIENT_OUTPUT)
-        self.assertEqual(self.run_program(source, headers=ROOT), CLIENT_OUTPUT)
+        for language in languages:
+            with self.subTest(language=language):
+                printed = self.run_program(source, language, library, headers)
+                self.assertEqual(printed, CLIENT_OUTPUT)
+
+    def test_a_program_in_c_and_cpp_on_the_shared_library(self):
+        self.check_client(SHARED)
+        self.check_client(SHARED, ROOT, [C])
+
+    def test_a_program_in_c_and_cpp_on_the_static_library(self):
+        self.check_client(STATIC)
 
     def test_every_function_is_there_with_its_type(self):
         """C refuses a second prototype that differs from the first."""

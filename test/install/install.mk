@@ -12,6 +12,7 @@ test-install: all
 	$(RUN_OUTSIDE)
 
 test-dist test-pip: dist
+test-pip: python
 test-wheel: wheel
 test-dist test-pip test-wheel: test-%: $(BUILD)/symdim
 	$(call say,TEST,the $* package)

@@ -1,5 +1,7 @@
 """The tarball of `make dist`, built with other tools and settings."""
 
+import sys
+
 from support import OutsideTest
 
 
@@ -22,6 +24,9 @@ class DistTest(OutsideTest):
         self.assertIn("LLD", comment)
 
     def test_with_link_time_optimization(self):
-        self.build("lto", "CC=gcc", "CFLAGS=-O0 -flto")
+        """Each static link compiles the library anew. So there are only two: the command, and a
+        program that names every function."""
+        some = f"UNITTEST={sys.executable} -Bm unittest discover -k shared -k every -k Files"
+        self.build("lto", "CC=gcc", "CFLAGS=-O0 -flto", some)
         sections = self.output("readelf", "-SW", self.folder / "lto/lib/libsymdim.a")
         self.assertIn(".gnu.lto_", sections)

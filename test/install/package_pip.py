@@ -1,13 +1,12 @@
 """The Python package, installed by the pip and setuptools of the interpreter that runs this.
 
-If OLDER_PYTHON names another interpreter, the wheel must pass the package's tests there.
+If OLDER_PYTHON names another interpreter, the wheel must pass the package's quick tests there.
 """
 
-import os
 import sys
 import zipfile
 
-from support import ROOT, UNET, OutsideTest
+from support import BUILD, ROOT, UNET, OutsideTest
 
 OFFLINE = ["--no-build-isolation", "--no-index", "--no-cache-dir", "--disable-pip-version-check"]
 MAKE_SDIST = """
@@ -26,15 +25,18 @@ annotated = symdim.infer_shapes(pathlib.Path(sys.argv[1]).read_bytes())
 print(*symdim.Model(annotated).requires, sep="\\n")
 assert not {"numpy", "onnx", "sympy"} & set(sys.modules)
 """
+# The others are slow without optimization. They run on the wheel of `make wheel`.
+QUICK = "chains dims docs fold graph models nodes plan prove reshape rewrites each_constant"
 
 
 class PipTest(OutsideTest):
-    def pip(self, command, *words):
-        self.output(sys.executable, "-m", "pip", command, *OFFLINE, *words, CFLAGS="-O0 -g0")
+    def pip(self, command, *words, **variables):
+        pip = sys.executable, "-m", "pip", command, *OFFLINE
+        self.output(*pip, *words, CFLAGS="-O0 -g0", **variables)
 
-    def install_and_infer(self, source, name):
+    def install_and_infer(self, source, name, **variables):
         target = self.folder / name
-        self.pip("install", "--target", target, source)
+        self.pip("install", "--no-compile", "--target", target, source, **variables)
         printed = self.output(sys.executable, "-c", MAIN_JOB, UNET, target, PYTHONPATH=str(target))
         self.assertIn("height % 16 == 0\n", printed)
         return target
@@ -55,13 +57,13 @@ class PipTest(OutsideTest):
         self.assertEqual(packaged, sources | {"symdim/_core.abi3.so"})
 
         target = self.install_and_infer(wheel, "from wheel")
-        if older := os.environ.get("OLDER_PYTHON"):
-            tests = ["-Bm", "unittest", "discover", "-s", ROOT / "test/python"]
-            self.output(older, *tests, PYTHONPATH=str(target))
+        self.check_on_older_python(target, *(f"-ktest_{name}" for name in QUICK.split()))
 
         extension = target / "symdim/_core.abi3.so"
         exported = self.output("nm", "-DP", "--defined-only", extension).splitlines()
         self.assertEqual([line.split()[0] for line in exported], ["PyInit__core"])
 
     def test_a_git_url(self):
-        self.install_and_infer(f"git+{ROOT.as_uri()}", "from git")
+        """The other test compiles the same sources."""
+        built = str(BUILD / "python/symdim/_core.abi3.so")
+        self.install_and_infer(f"git+{ROOT.as_uri()}", "from git", SYMDIM_EXTENSION=built)

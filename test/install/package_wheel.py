@@ -1,4 +1,7 @@
-"""The wheel of `make wheel`, installed by a pip that can neither compile nor download."""
+"""The wheel of `make wheel`, installed by a pip that can neither compile nor download.
+
+If OLDER_PYTHON names another interpreter, the wheel must pass the package's tests there.
+"""
 
 import os
 import signal
@@ -31,6 +34,11 @@ class WheelTest(OutsideTest):
         printed = self.output(self.python, "-c", MAIN_JOB, UNET)
         self.assertIn("height % 16 == 0\n", printed)
         self.assertIn(f"{10**30}*n\n", printed)
+
+    def test_the_package_on_an_older_python(self):
+        if "OLDER_PYTHON" not in os.environ:
+            self.skipTest("needs OLDER_PYTHON")
+        self.check_on_older_python(self.packages)
 
     def test_the_command_is_the_native_one(self):
         for words in ["infer", UNET], ["--version"]:

@@ -36,6 +36,12 @@ class OutsideTest(unittest.TestCase):
     def make(cls, *words):
         return cls.output("make", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", *words)
 
+    def check_on_older_python(self, packages, *choice):
+        """Runs the package's tests on what is installed there, if OLDER_PYTHON is set."""
+        if older := os.environ.get("OLDER_PYTHON"):
+            tests = "-Bm", "unittest", "discover", "-s", ROOT / "test/python", *choice
+            self.output(older, *tests, PYTHONPATH=str(packages))
+
     @classmethod
     def unpack_dist(cls):
         """The one folder that the tarball of `make dist` holds."""
