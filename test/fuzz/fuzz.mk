@@ -6,7 +6,8 @@ FUZZ_CC ?= clang
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 FUZZERS := $(basename $(notdir $(wildcard test/fuzz/*.c)))
-FUZZ_SEEDS = $(wildcard test/fuzz/seeds/$*/* $(if $(filter model fold,$*),test/data/*.onnx))
+FUZZ_SEEDS = $(wildcard $(if $(filter model fold cost,$*),test/data/*.onnx test/fuzz/seeds/model/*,\
+	test/fuzz/seeds/$*/*))
 
 $(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/obj/test/fuzz/%.o $(LIB_OBJECTS)
 	$(call say,LINK,$@)
@@ -14,7 +15,7 @@ $(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/obj/test/fuzz/%.o $(LIB_
 
 .PHONY: $(FUZZERS:%=fuzz-%)
 $(FUZZERS:%=fuzz-%): fuzz-%:
-	$(MAKE) BUILD=$(FUZZ_BUILD) CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ_BUILD)/$@
+	$(MAKE) BUILD=$(FUZZ_BUILD) CC='$(FUZZ_CC)' CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ_BUILD)/$@
 	mkdir -p $(FUZZ_BUILD)/corpus/$* $(FUZZ_BUILD)/findings
 	$(if $(FUZZ_SEEDS),cp -f $(FUZZ_SEEDS) $(FUZZ_BUILD)/corpus/$*)
 	$(FUZZ_BUILD)/$@ -max_total_time=$(FUZZ_SECONDS) -timeout=20 \

@@ -34,23 +34,6 @@ static void ask_everything(sd_ctx *cx, sd_model *model)
     sd_clear_error(cx);
 }
 
-static void plan(sd_ctx *cx, sd_model *model)
-{
-    sd_cost *cost = sd_model_cost(model);
-    sd_sizes *sizes = sd_model_sizes(model);
-    sd_expr symbol, value;
-    sd_sizes_verify(sizes, NULL);
-    sd_sizes_fit(sizes, cost, 1 << 20, &symbol, &value);
-    check_notes(cx, sd_sizes_conditions(sizes));
-    for (sd_measure measure = SD_MACS; measure <= SD_PEAK_BYTES; measure++) {
-        sd_sizes_evaluate(sizes, SD_TYPICAL, sd_cost_counted(cost, measure));
-        check_notes(cx, sd_cost_caveats(cost, measure, SD_PARTIAL));
-        check_notes(cx, sd_cost_caveats(cost, measure, SD_AT_MOST));
-    }
-    sd_sizes_free(sizes);
-    sd_cost_free(cost);
-}
-
 static void write_and_read(sd_ctx *cx, sd_model *model, unsigned flags)
 {
     size_t size;
@@ -76,7 +59,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sd_model *model = sd_model_from_bytes(cx, data, size);
     if (sd_model_infer(model)) {
         ask_everything(cx, model);
-        plan(cx, model);
         write_and_read(cx, model, 0);
         set_sizes(cx, model, size);
         write_and_read(cx, model, SD_OVERWRITE);
