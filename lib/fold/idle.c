@@ -81,12 +81,15 @@ static value_id idle_split(struct plan *plan, const struct graph_node *node)
     return node->output_count == 1 ? if_alike(plan, node, 0) : 0;
 }
 
+/* onnxruntime makes 0.0 of a -0.0 that it takes from the first choice. */
 static value_id idle_where(struct plan *plan, const struct graph_node *node)
 {
     sd_tensor test = input_of(plan, node, 0);
     if (is_filled_with(plan, test, 0))
         return if_alike(plan, node, 2);
-    return is_filled_with(plan, test, 1) ? if_alike(plan, node, 1) : 0;
+    return is_filled_with(plan, test, 1) && dtype_is_integer(input_of(plan, node, 1)->dtype)
+               ? if_alike(plan, node, 1)
+               : 0;
 }
 
 /* Whether its elements are 0, 1, 2 and so on. */

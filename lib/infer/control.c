@@ -30,11 +30,13 @@ static bool constants_differ(const sd_ctx *cx, sd_shape a, sd_shape b)
     return a.rank != b.rank;
 }
 
-/* Before opset 11, onnxruntime infers that what is true of one branch's output is true of both. */
+/* Before opset 11, onnxruntime infers that what is true of one branch's output is true of both.
+ * Before 13, it takes an output whose rank it does not know for a scalar, if the other is one. */
 static void compare_branches(sd_node *n, const sd_tensor *yes, const sd_tensor *no)
 {
-    for (int i = 0; n->opset < 11 && i < n->output_count && !failed(n->cx); i++)
-        if (constants_differ(n->cx, yes[i]->shape, no[i]->shape))
+    for (int i = 0; n->opset < 13 && i < n->output_count && !failed(n->cx); i++)
+        if (n->opset < 11 ? constants_differ(n->cx, yes[i]->shape, no[i]->shape)
+                          : !yes[i]->shape.rank != !no[i]->shape.rank)
             disputed(n, &cond_true);
 }
 

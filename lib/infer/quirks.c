@@ -9,6 +9,13 @@ static bool is_operator(const struct graph_node *node, const char *name)
     return node && !node->operation->domain.size && slice_is(node->operation->name, name);
 }
 
+static bool is_one_of(const struct graph_node *node, const char *const *names, size_t count)
+{
+    while (count && !is_operator(node, names[count - 1]))
+        count--;
+    return count;
+}
+
 static sd_tensor tensor_at(const struct inference *inf, value_id id)
 {
     return inf->results.findings[id].tensor ? inf->results.findings[id].tensor : &unknown_tensor;
@@ -40,26 +47,42 @@ static bool is_folded_shape(const struct inference *inf, const struct graph_node
            shows_constant_shape(inf, node->values[0]);
 }
 
-/* Whether onnxruntime replaces a value by a constant. It has few kernels for 16-bit floats. */
-static bool is_folded(const struct inference *inf, value_id id, int *reach)
+static bool is_made_by_a_call(const struct inference *inf, value_id id)
 {
     const struct graph_node *node = inf->net->values.at[id].producer;
-    if (!node || node->has_subgraph || --*reach < 0)
-        return !id || inf->net->values.at[id].role & SD_INITIALIZER;
-    if (is_folded_shape(inf, node))
-        return true;
-    if (node->input_count && is_half(tensor_at(inf, id)->dtype))
-        return false;
-    for (uint32_t i = 0; i < node->input_count; i++)
-        if (!is_folded(inf, node->values[i], reach))
-            return false;
-    return true;
+    return node && node->operation->function;
 }
 
-static bool has_folded_input(const struct inference *inf, const struct graph_node *node,
-                             uint32_t input)
+/* Whether onnxruntime replaces a value by a constant. It has few kernels for 16-bit floats, and may
+ * lose the shape of a call's result when it inlines the function. */
+static enum truth folding_of(const struct inference *inf, value_id id, int *reach)
 {
-    return input < node->input_count && is_folded(inf, node->values[input], &(int){REACH * REACH});
+    const struct graph_node *node = inf->net->values.at[id].producer;
+    if (!node || node->has_subgraph)
+        return !id || inf->net->values.at[id].role & SD_INITIALIZER ? ALWAYS : NEVER;
+    if (--*reach < 0)
+        return MAYBE;
+    if (is_folded_shape(inf, node))
+        return is_made_by_a_call(inf, node->values[0]) ? MAYBE : ALWAYS;
+    enum truth all = node->input_count && is_half(tensor_at(inf, id)->dtype) ? MAYBE : ALWAYS;
+    for (uint32_t i = 0; i < node->input_count && all != NEVER; i++) {
+        enum truth one = folding_of(inf, node->values[i], reach);
+        all = one == ALWAYS ? all : one;
+    }
+    return all;
+}
+
+static enum truth folding_of_input(const struct inference *inf, const struct graph_node *node,
+                                   uint32_t input)
+{
+    return input < node->input_count ? folding_of(inf, node->values[input], &(int){REACH * REACH})
+                                     : NEVER;
+}
+
+static bool may_fold_input(const struct inference *inf, const struct graph_node *node,
+                           uint32_t input)
+{
+    return folding_of_input(inf, node, input) != NEVER;
 }
 
 /* Whether a value is picked from a list, and at most shifted or scaled since. onnxruntime takes a
@@ -70,10 +93,10 @@ static bool is_picked(const struct inference *inf, value_id id, bool retyped, in
     const struct graph_node *node = inf->net->values.at[id].producer;
     if (retyped && tensor_at(inf, id)->dtype == SD_INT64)
         return false;
-    for (size_t k = 0; k < COUNT_OF(carriers); k++)
-        for (uint32_t i = 0; is_operator(node, carriers[k]) && i < node->input_count; i++)
-            if (--*reach < 0 || is_picked(inf, node->values[i], retyped, reach))
-                return true;
+    for (uint32_t i = 0; is_one_of(node, carriers, COUNT_OF(carriers)) && i < node->input_count;
+         i++)
+        if (--*reach < 0 || is_picked(inf, node->values[i], retyped, reach))
+            return true;
     return is_operator(node, "Gather") ||
            (is_operator(node, "Squeeze") && node->input_count &&
             !is_operator(inf->net->values.at[node->values[0]].producer, "Slice"));
@@ -82,8 +105,7 @@ static bool is_picked(const struct inference *inf, value_id id, bool retyped, in
 static bool has_picked_k(const struct inference *inf, const struct graph_node *node)
 {
     return node->input_count > 1 &&
-           (!(tensor_at(inf, node->values[1])->flags & SYMBOLIC) ||
-            has_folded_input(inf, node, 1)) &&
+           (!(tensor_at(inf, node->values[1])->flags & SYMBOLIC) || may_fold_input(inf, node, 1)) &&
            is_picked(inf, node->values[1], false, &(int){REACH});
 }
 
@@ -97,15 +119,30 @@ static bool has_retyped_bound(const struct inference *inf, const struct graph_no
 
 static bool has_computed_spec(const struct inference *inf, const struct graph_node *reshape)
 {
-    return reshape->input_count > 1 && !has_folded_input(inf, reshape, 1);
+    return reshape->input_count > 1 && folding_of_input(inf, reshape, 1) != ALWAYS;
+}
+
+/* The value that stands in a node's first input once onnxruntime removes nodes that do nothing. */
+static const struct value *source_of(const struct inference *inf, const struct graph_node *node)
+{
+    static const char *const idlers[] = {"Cast",     "Dropout", "Expand",
+                                         "Identity", "Slice",   "Transpose"};
+    value_id id = node->input_count ? node->values[0] : 0;
+    for (int reach = REACH; reach--;) {
+        node = inf->net->values.at[id].producer;
+        if (!is_one_of(node, idlers, COUNT_OF(idlers)) || !node->input_count ||
+            tensor_at(inf, node->values[0]) != tensor_at(inf, id))
+            break;
+        id = node->values[0];
+    }
+    return &inf->net->values.at[id];
 }
 
 /* It fuses a Reshape with the like that follow it, if they end in a constant shape. That fails if
  * the first one's spec is computed, and a 0 in the shape then copies a dim. */
 static bool ends_fused_reshapes(const struct inference *inf, const struct graph_node *node)
 {
-    const struct value *values = inf->net->values.at;
-    const struct value *input = &values[node->input_count ? node->values[0] : 0];
+    const struct value *values = inf->net->values.at, *input = source_of(inf, node);
     const struct graph_node *before = input->producer;
     sd_tensor result = tensor_at(inf, outputs_of(node)[0]);
     return is_operator(before, "Reshape") && input->graph == values[outputs_of(node)[0]].graph &&
@@ -171,7 +208,7 @@ static bool serves_only_shapes(const struct inference *inf, value_id id, int *re
 static bool loses_a_capture(const struct inference *inf, const struct graph_node *node)
 {
     const struct graph *graph = graph_of_node(inf->net, node->id);
-    bool decided = has_folded_input(inf, node, 0);
+    bool decided = may_fold_input(inf, node, 0);
     for (size_t i = 0; decided && i < graph->captures.count; i++) {
         struct capture capture = graph->captures.at[i];
         if (&graph->nodes[capture.node] == node && inf->net->values.at[capture.value].producer &&
@@ -188,18 +225,16 @@ static bool is_large_constant(const struct inference *inf, value_id id)
     double bits = dtype_storage_bits(tensor->dtype);
     for (int axis = 0; has_constant_shape(tensor) && axis < tensor->shape.rank; axis++)
         bits *= (double)expr_constant(inf->cx, tensor->shape.dims[axis]);
-    return bits >= LARGE_BITS && is_folded(inf, id, &(int){REACH * REACH});
+    return bits >= LARGE_BITS && folding_of(inf, id, &(int){REACH * REACH}) != NEVER;
 }
 
 /* It loses the elements of a large constant in a branch that it inlines. A call may bring one. */
 static bool holds_a_large_constant(const struct inference *inf, const struct graph *branch)
 {
-    for (value_id id = branch->first_value; id < branch->end_value; id++) {
-        const struct graph_node *node = inf->net->values.at[id].producer;
+    for (value_id id = branch->first_value; id < branch->end_value; id++)
         if (inf->results.findings[id].tensor &&
-            ((node && node->operation->function) || is_large_constant(inf, id)))
+            (is_made_by_a_call(inf, id) || is_large_constant(inf, id)))
             return true;
-    }
     return false;
 }
 
@@ -208,14 +243,14 @@ static bool loses_a_constant(const struct inference *inf, const struct graph_nod
     for (uint32_t k = 0; k < node->attribute_count; k++)
         if (node->attributes[k].kind == ATTRIBUTE_GRAPH &&
             holds_a_large_constant(inf, node->attributes[k].graph))
-            return has_folded_input(inf, node, 0);
+            return may_fold_input(inf, node, 0);
     return false;
 }
 
 /* In a subgraph, it also loses what the branch reads if the If's own Shape is folded. */
 static bool is_inlined_wrongly(const struct inference *inf, const struct graph_node *node)
 {
-    bool nested = graph_of_node(inf->net, node->id)->parent && has_folded_input(inf, node, 0);
+    bool nested = graph_of_node(inf->net, node->id)->parent && may_fold_input(inf, node, 0);
     for (uint32_t i = 0; nested && i < node->output_count; i++) {
         size_t count;
         const node_id *readers = readers_of(inf->net, outputs_of(node)[i], &count);
@@ -278,9 +313,8 @@ static bool copes_with_empty(const struct inference *inf, const struct graph_nod
     static const char *const movers[] = {"Cast",  "ConstantOfShape", "Expand",    "Identity",
                                          "Pad",   "ReduceProd",      "ScatterND", "Shape",
                                          "Slice", "Transpose",       "Unsqueeze"};
-    for (size_t k = 0; k < COUNT_OF(movers); k++)
-        if (is_operator(node, movers[k]))
-            return true;
+    if (is_one_of(node, movers, COUNT_OF(movers)))
+        return true;
     if (is_operator(node, "Concat") && node->output_count)
         return differing_dims(tensor_at(inf, value)->shape,
                               tensor_at(inf, outputs_of(node)[0])->shape) <= 1;

@@ -242,12 +242,14 @@ static void split_evenly(sd_node *n, sd_shape x, int axis, sd_expr size, bool dr
     output_extent(n, dim, size);
 }
 
-/* onnxruntime heeds keepdims here too, for each part of size 1, but infers that it does not. */
+/* onnxruntime heeds keepdims here too, for each part that is empty or of size 1, but infers that it
+ * does not. */
 static void split_by_scalar(sd_node *n, sd_shape x, int axis, bool keep)
 {
     sd_expr size = input_scalar(n, 1);
     bool drops = !keep && !(known(n, size, SD_GT, ONE) &&
-                            known(n, sd_mod(n->cx, x.dims[axis], size), SD_NE, ONE));
+                            known(n, sd_mod(n->cx, x.dims[axis], size), SD_NE, ONE) &&
+                            known(n, sd_product(n->cx, with_dim(n, x, axis, ONE)), SD_GE, ONE));
     disputed(n, cond_of(drops));
     if (!drops || size == ONE)
         split_evenly(n, x, axis, size, drops);

@@ -113,7 +113,7 @@ class IdleNodes(FoldTest):
             [node("Slice", "p zero far one", "q")],
             [node("Concat", "p", "q", axis=0)],
             [node("Mul", "unit p", "q")],
-            [node("Less", "zero one", "c"), node("Where", "c p x", "q")],
+            [node("Less", "one zero", "c"), node("Where", "c x p", "q")],
         ):
             with self.subTest(nodes):
                 self.assertEqual(self.between(nodes, constants=constants), [])
@@ -257,6 +257,12 @@ class BesideOnnxruntime(FoldTest):
             constants = {"ones": [1, 1], "two_pads": [1, 2], "all_pads": [0, 1, 0, 2]}
             result = self.fold([*nodes, node("Pad", inputs, "y")], ["b", "n"], constants=constants)
             self.assertEqual("Tile" in operators(result), stays)
+
+    def test_a_where_stays_that_may_drop_the_sign_of_a_zero(self):
+        for test, stays in ("Less", True), ("Greater", False):
+            nodes = [node(test, "zero one", "c"), node("Neg", "x", "minus")]
+            result = self.fold([*nodes, node("Where", "c minus minus", "y")], ["b"])
+            self.assertEqual("Where" in operators(result), stays)
 
     def test_an_empty_tensor_keeps_all_its_readers(self):
         nodes = [*SIZES, node("Slice", "x b b", "e"), node("Neg", "e", "y")]

@@ -164,6 +164,24 @@ class Hazards(ModelTest):
         self.assertIsNone(shapes(self.written(model(main, 10)))["h"])
         self.assertEqual(shapes(self.written(model(main, 11)))["h"], [3])
 
+    def test_one_scalar_branch_before_opset_13(self):
+        branches = {
+            "then_branch": graph([node("ReduceMax", "q", "u", keepdims=0)], [], "u"),
+            "else_branch": graph([node("Identity", "q", "v")], [], "v"),
+        }
+        inputs = [value("x", ["n", 3]), value("c", [], BOOL)]
+        main = graph([node("Squeeze", "x", "q"), node("If", "c", "y", **branches)], inputs, "y")
+        self.assertIsNone(shapes(self.written(model(main, 12)))["u"])
+        self.assertEqual(shapes(self.written(model(main, 13)))["u"], [])
+
+    def test_reshapes_by_the_shape_that_a_call_gives(self):
+        nodes = [*OPAQUE, node("F", "h", "f", domain="local"), node("Shape", "f", "spec")]
+        nodes += [node("Reshape", "x spec", "r"), node("Identity", "r", "i")]
+        nodes += [node("Squeeze", "i", "y")]
+        relu = function("F", "a", "b", [node("Relu", "a", "b")])
+        source = model(graph(nodes, [value("x", [1, 3])], "y"), functions=[relu])
+        self.assertIsNone(shapes(self.written(source))["y"])
+
     def test_a_gathered_k(self):
         for k, shape in (("gathered", None), ("one", [3])):
             nodes = [*OPAQUE, node("Gather", "s zero", "gathered"), node("TopK", ["h", k], "y i")]

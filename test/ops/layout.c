@@ -83,6 +83,8 @@ static const struct node_case cases[] = {
     {"Resize", "[10]; -; [1] = [0.7]", "[7]"},
     {"Resize", "[h]; -; [1] = [0.65]", "[?]; assumes h <= 322638"}, /* 180*0.65 is below 117 */
     {"Resize axes=1", "[n, h]; -; -; int64 [1] = [h//2]", "[n, h//2]; requires h >= 2"},
+    {"SplitToSequence keepdims=0", "[4, b]; int64 [] = [2]", "sequence of float32 [2, b]"},
+    {"SplitToSequence keepdims=0", "[4, z]; int64 [] = [2]", "sequence of float32 ?"},
     {"SplitToSequence axis=1", "[b, 10]; int64 [] = [4]", "sequence of float32 [b, ?]"},
 };
 
