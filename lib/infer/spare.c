@@ -6,6 +6,8 @@
  * new. */
 #include "infer/inference.h"
 
+enum { MAX_SIBLINGS = 64 }; /* readers of one value that are searched for duplicates */
+
 struct sweep {
     struct inference *inf;
     VEC(value_id) pending;
@@ -86,9 +88,29 @@ static void spare_graph(struct sweep *sweep, const struct graph *graph)
         spare(sweep, graph->outputs.at[i].value);
 }
 
+/* onnxruntime merges duplicate nodes, and keeps the annotations of either. */
+static void spare_duplicates(struct sweep *sweep, const struct graph_node *node)
+{
+    const struct inference *inf = sweep->inf;
+    size_t count = 0;
+    const node_id *readers =
+        node->input_count ? readers_of(inf->net, node->values[0], &count) : NULL;
+    for (size_t i = 0; i < count && i < MAX_SIBLINGS; i++) {
+        const struct graph_node *other = node_at(inf->net, readers[i]);
+        if (other->operation != node->operation || other->output_count != node->output_count ||
+            other->values[0] != node->values[0])
+            continue;
+        for (uint32_t k = 0; k < node->output_count; k++)
+            if (inf->results.findings[outputs_of(other)[k]].tensor ==
+                inf->results.findings[outputs_of(node)[k]].tensor)
+                spare(sweep, outputs_of(other)[k]);
+    }
+}
+
 static void spare_sources(struct sweep *sweep, const struct value *value)
 {
     if (value->producer) {
+        spare_duplicates(sweep, value->producer);
         spare_node(sweep, value->producer);
         return;
     }

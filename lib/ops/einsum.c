@@ -53,6 +53,13 @@ static struct subscripts read_subscripts(struct slice *text)
     return term;
 }
 
+/* onnxruntime infers a letter's first size, though it broadcasts. */
+static void dispute_stretching(sd_node *n, sd_expr first, sd_expr later)
+{
+    if (first && first != later)
+        disputed(n, sd_compare(n->cx, first, SD_EQ, ONE));
+}
+
 static void bind_operand(sd_node *n, int index, const struct subscripts *term,
                          struct bindings *bound)
 {
@@ -66,8 +73,8 @@ static void bind_operand(sd_node *n, int index, const struct subscripts *term,
     for (int i = 0; i < term->count && !failed(n->cx); i++) {
         int letter = term->letters[i];
         sd_expr size = x.dims[i < term->ellipsis ? i : i + skipped];
-        if (bound->size[letter] == ONE && size != ONE)
-            disputed(n, &cond_true); /* onnxruntime infers the first size, though it broadcasts */
+        if (bound->uses[letter])
+            dispute_stretching(n, bound->size[letter], size);
         if (own[letter])
             same_dim(n, own[letter], size);
         else if (bound->uses[letter])

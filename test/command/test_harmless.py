@@ -182,6 +182,21 @@ class Hazards(ModelTest):
         source = model(graph(nodes, [value("x", [1, 3])], "y"), functions=[relu])
         self.assertIsNone(shapes(self.written(source))["y"])
 
+    def test_a_duplicate_of_a_spared_value(self):
+        nodes = [*OPAQUE, node("Relu", "h", "r"), node("Relu", "h", "same"), node("Neg", "h", "z")]
+        nodes += [node("CenterCropPad", "r last", "y")]
+        written = shapes(self.written(simple(nodes, "y same z", CONSTANTS, x=[3])))
+        self.assertEqual([written["same"], written["z"]], [None, [3]])
+
+    def test_an_einsum_whose_first_size_is_later_found_to_be_one(self):
+        nodes = [
+            *OPAQUE,
+            node("Einsum", "h w", "y", equation="i,i->i"),
+            node("Squeeze", "h zero", "z"),
+        ]
+        written = shapes(self.written(simple(nodes, "y z", CONSTANTS, x=["n"], w=[4])))
+        self.assertIsNone(written["h"])
+
     def test_a_gathered_k(self):
         for k, shape in (("gathered", None), ("one", [3])):
             nodes = [*OPAQUE, node("Gather", "s zero", "gathered"), node("TopK", ["h", k], "y i")]

@@ -11,6 +11,11 @@ def node_count(model):
     return sum(1 for _ in all_nodes(model.graph.node))
 
 
+def wiring(data):
+    nodes = all_nodes(onnx.load_from_string(data).graph.node)
+    return [(node.op_type, list(node.input), list(node.output)) for node in nodes]
+
+
 def interface(model):
     def ports(values):
         return [(port.name, port.type.tensor_type.elem_type) for port in values]
@@ -66,8 +71,8 @@ def faults(oracle, model, runs, options, refused, source=None):
     again, rewritten = oracle.write(onnx.load_from_string(written), ranges, "fold")
     if isinstance(again, str) or again["nodes"]["after"] != again["nodes"]["before"]:
         yield "folding twice changes more", str(again)
-    elif ranges == options and onnx.load_from_string(rewritten) != onnx.load_from_string(written):
-        yield "folding twice writes another model", str(again)
+    elif wiring(rewritten) != wiring(written):
+        yield "folding twice rewires nodes", str(again)
     covered = [run for run in runs if not claims.excused(answer, run.sizes)]
     if covered:
         yield from harm(oracle.runner, model, written, covered, oracle.counts, "folded")
