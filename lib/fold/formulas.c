@@ -191,7 +191,9 @@ static value_id by_arithmetic(struct plan *plan, sd_tensor known)
     if (kind == SD_ADD || kind == SD_MUL)
         return binary(plan, known, kind == SD_ADD ? "Add" : "Mul",
                       all_but_last(cx, e, kind == SD_ADD ? sd_add : sd_mul), last);
-    if (kind == SD_FLOORDIV && is_safe_divisor(plan, last) && shown(plan, first, SD_GE, ZERO))
+    /* onnxruntime would make y/x of (1/x)*y. */
+    if (kind == SD_FLOORDIV && first != ONE && is_safe_divisor(plan, last) &&
+        shown(plan, first, SD_GE, ZERO))
         return binary(plan, known, "Div", first, last);
     if (kind == SD_MOD && is_safe_divisor(plan, last) && plan->opset >= OPSET_OF_MOD)
         return binary(plan, known, "Mod", first, last);

@@ -16,15 +16,18 @@ bool is_delicate(const struct plan *plan, const struct graph_node *node)
     return false;
 }
 
-/* onnxruntime then expects a shorter list, and may give it the buffer of another. Whether it does
- * depends on every node around. */
-bool measures_a_misjudged_rank(const struct inference *inf)
+/* onnxruntime may lend a buffer that is too small to a value whose shape it infers falsely. It may
+ * also lose a value when it decides an If by declared shapes. Both depend on every node around. */
+bool runs_by_luck(const struct inference *inf)
 {
-    for (node_id id = 0; id < inf->net->end_of_nodes; id++) {
-        const struct graph_node *node = node_at(inf->net, id);
-        const struct finding *input = &inf->results.findings[input_at(node, 0)];
-        if (input->misjudged && input->tensor && !has_rank(input->tensor) &&
-            is_onnx_operator(node, "Shape"))
+    for (size_t i = 0; i < inf->results.hazards.count; i++) {
+        struct hazard hazard = inf->results.hazards.at[i];
+        const struct graph_node *node = hazard.origin;
+        sd_tensor first = inf->results.findings[input_at(node, 0)].tensor;
+        if (hazard.kind == HAZARD_NODE && !node->has_subgraph)
+            return true;
+        if (hazard.kind == HAZARD_QUIRK && is_onnx_operator(node, "If") && first &&
+            (first->flags & (ALL_TRACKED | SYMBOLIC)) != ALL_TRACKED)
             return true;
     }
     return false;
@@ -121,6 +124,10 @@ static void freeze_graph(struct plan *plan, const struct graph *graph)
 
 void freeze_nodes(struct plan *plan)
 {
+    const struct results *results = &plan->inf->results;
+    for (size_t i = 0; i < results->hazards.count; i++)
+        plan->frozen[results->hazards.at[i].origin->id] |=
+            results->hazards.at[i].kind == HAZARD_QUIRK;
     for (node_id id = 0; id < plan->net->end_of_nodes; id++)
         keep_pairs_apart(plan, node_at(plan->net, id));
     for (size_t i = plan->net->graphs.count; i--;)

@@ -18,7 +18,7 @@ bool plan_start(struct plan *plan, struct inference *inf)
         if (!net->operations.at[i]->domain.size && !net->operations.at[i]->owner)
             plan->opset = net->operations.at[i]->opset;
     plan->reasons = arena_alloc(cx, &plan->arena, net->node_count);
-    plan->all_sealed = measures_a_misjudged_rank(inf);
+    plan->all_sealed = runs_by_luck(inf);
     plan->frozen = arena_zeroed(cx, &plan->arena, net->node_count * sizeof *plan->frozen);
     if (failed(cx) || !vec_reserve(cx, &plan->slots, net->values.count))
         return false;

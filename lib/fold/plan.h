@@ -174,8 +174,8 @@ void sweep(struct plan *plan);
 /* Whether it makes or reads a value whose annotation is spared. A constant in place of a formula
  * would tell onnxruntime as much, and it fuses other nodes once a value loses a reader. */
 bool is_delicate(const struct plan *plan, const struct graph_node *node);
-/* Whether a Shape reads a value whose rank onnxruntime may infer falsely. */
-bool measures_a_misjudged_rank(const struct inference *inf);
+/* Whether any change at all could make the model fail in onnxruntime. */
+bool runs_by_luck(const struct inference *inf);
 /* Whether a graph must stay whole. */
 bool is_sealed(const struct plan *plan, const struct graph *graph);
 /* Marks the nodes that must stay as they are, and the values that must keep their names. */

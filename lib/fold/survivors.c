@@ -34,6 +34,8 @@ static const char *reason_for(const struct plan *plan, const struct graph_node *
     value_id output = outputs_of(node)[0];
     sd_tensor tensor = plan->inf->results.findings[output].tensor;
     sd_cond need = need_of(plan->inf, node);
+    if (plan->all_sealed)
+        return "onnxruntime infers this model falsely, so any change could make it fail";
     if (!tensor || plan->frozen[node->id])
         return "it is in or before a part that must stay as it is";
     if (need && need != &cond_true && !(need->flags & HAS_HIDDEN))

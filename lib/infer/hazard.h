@@ -39,6 +39,9 @@ static inline bool is_always_empty(sd_tensor tensor)
 /* Whether onnxruntime might go wrong, were it told that a value is always empty. */
 bool trips_over_empty(const struct inference *inf, const struct value *value);
 
+/* Whether a node's result serves only Shape nodes that onnxruntime folds, subgraphs aside. */
+bool serves_only_shapes(const struct inference *inf, value_id id);
+
 /* Whether a value is declared with a rank or a constant dim that is not the inferred one. */
 bool is_declared_otherwise(const struct inference *inf, const struct value *value);
 /* The same for any value in a graph. onnxruntime goes by that, even where no run bears it out. */

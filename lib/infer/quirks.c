@@ -184,8 +184,15 @@ static bool gathers_across_zero(const struct inference *inf, const struct graph_
     return false;
 }
 
-/* Whether a value serves only Shape nodes that onnxruntime folds, subgraphs aside. */
-static bool serves_only_shapes(const struct inference *inf, value_id id, int *reach)
+/* It makes y/x of (1/x)*y, even for integers. */
+static bool is_integer_reciprocal(const struct inference *inf, const struct graph_node *node)
+{
+    sd_tensor top = tensor_at(inf, node->input_count > 1 ? node->values[0] : 0);
+    return dtype_is_integer(top->dtype) && top->elements.count == 1 &&
+           top->elements.values[0] == ONE && folding_of_input(inf, node, 1) != ALWAYS;
+}
+
+static bool leads_only_to_shapes(const struct inference *inf, value_id id, int *reach)
 {
     size_t count;
     const node_id *readers = readers_of(inf->net, id, &count);
@@ -196,11 +203,16 @@ static bool serves_only_shapes(const struct inference *inf, value_id id, int *re
         if (inf->net->values.at[result].graph != inf->net->values.at[id].graph)
             continue;
         if (!is_folded_shape(inf, reader) &&
-            (--*reach < 0 || !serves_only_shapes(inf, result, reach)))
+            (--*reach < 0 || !leads_only_to_shapes(inf, result, reach)))
             return false;
         read = true;
     }
     return read;
+}
+
+bool serves_only_shapes(const struct inference *inf, value_id id)
+{
+    return inf->net->values.at[id].producer && leads_only_to_shapes(inf, id, &(int){REACH});
 }
 
 /* It inlines an If whose test it can fold. A node whose Shape it folds in the same pass then seems
@@ -211,8 +223,7 @@ static bool loses_a_capture(const struct inference *inf, const struct graph_node
     bool decided = may_fold_input(inf, node, 0);
     for (size_t i = 0; decided && i < graph->captures.count; i++) {
         struct capture capture = graph->captures.at[i];
-        if (&graph->nodes[capture.node] == node && inf->net->values.at[capture.value].producer &&
-            serves_only_shapes(inf, capture.value, &(int){REACH}))
+        if (&graph->nodes[capture.node] == node && serves_only_shapes(inf, capture.value))
             return true;
     }
     return false;
@@ -355,13 +366,10 @@ quirk *find_quirk(const struct operation *operation)
     static const struct {
         const char *name;
         quirk *applies;
-    } quirks[] = {{"Concat", may_show_unlike_parts},
-                  {"Gather", gathers_across_zero},
-                  {"If", is_inlined_wrongly},
-                  {"Range", has_retyped_bound},
-                  {"Reshape", is_rewritten_reshape},
-                  {"Squeeze", ends_fused_reshapes},
-                  {"TopK", has_picked_k},
+    } quirks[] = {{"Concat", may_show_unlike_parts}, {"Div", is_integer_reciprocal},
+                  {"Gather", gathers_across_zero},   {"If", is_inlined_wrongly},
+                  {"Range", has_retyped_bound},      {"Reshape", is_rewritten_reshape},
+                  {"Squeeze", ends_fused_reshapes},  {"TopK", has_picked_k},
                   {"Unsqueeze", ends_fused_reshapes}};
     for (size_t i = 0; !operation->domain.size && i < COUNT_OF(quirks); i++)
         if (slice_is(operation->name, quirks[i].name))

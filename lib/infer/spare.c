@@ -180,6 +180,30 @@ static void warn_if_spared(struct sweep *sweep, const struct graph_node *node,
     sweep->spared = 0;
 }
 
+static void spare_readers(struct sweep *sweep, value_id id)
+{
+    struct network *net = sweep->inf->net;
+    size_t count;
+    const node_id *readers = readers_of(net, id, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct graph_node *reader = node_at(net, readers[i]);
+        value_id result = reader->output_count ? outputs_of(reader)[0] : 0;
+        spare(sweep, result);
+        if (net->values.at[result].graph == net->values.at[id].graph &&
+            serves_only_shapes(sweep->inf, result))
+            spare_readers(sweep, result);
+    }
+}
+
+/* What a subgraph reads must not seem unused, as it would once the Shapes after it are folded. */
+static void spare_after_captures(struct sweep *sweep, const struct graph *graph, uint32_t index)
+{
+    for (size_t i = 0; graph->nodes[index].has_subgraph && i < graph->captures.count; i++)
+        if (graph->captures.at[i].node == index &&
+            serves_only_shapes(sweep->inf, graph->captures.at[i].value))
+            spare_readers(sweep, graph->captures.at[i].value);
+}
+
 static void avoid(struct sweep *sweep, struct hazard hazard)
 {
     const struct graph *graph = hazard.graph;
@@ -192,6 +216,8 @@ static void avoid(struct sweep *sweep, struct hazard hazard)
             spare(sweep, outputs_of(node)[i]);
         if (hazard.kind == HAZARD_NODE)
             misjudge_outputs(sweep->inf, node);
+        else if (hazard.kind == HAZARD_QUIRK)
+            spare_after_captures(sweep, graph, hazard.index);
     } else if (hazard.kind == HAZARD_NO_TRIP) {
         spare(sweep, graph->outputs.at[hazard.index].value);
         /* To correct a declaration in the body would change what it infers, too. */

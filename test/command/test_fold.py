@@ -264,12 +264,19 @@ class BesideOnnxruntime(FoldTest):
             result = self.fold([*nodes, node("Where", "c minus minus", "y")], ["b"])
             self.assertEqual("Where" in operators(result), stays)
 
+    def test_no_constant_one_is_divided_by_a_size(self):
+        nodes = [*SIZES, node("Div", "b n", "q"), node("Mul", "q three", "y")]
+        self.assertEqual(
+            operators(self.fold(nodes, [1, "n"], "--range=n=1:"))[:2], ["Shape", "Gather"]
+        )
+        self.assertEqual(operand(self.fold(nodes, [2, "n"], "--range=n=1:"), "Div", 0), [2])
+
     def test_an_empty_tensor_keeps_all_its_readers(self):
         nodes = [*SIZES, node("Slice", "x b b", "e"), node("Neg", "e", "y")]
         result = self.fold([*nodes, node("Abs", "e", "unused")], ["b", "n"])
         self.assertIn("Abs", operators(result))
 
-    def test_a_graph_that_measures_a_misjudged_rank_stays_whole(self):
+    def test_a_graph_with_a_misjudged_node_stays_whole(self):
         for axis, stays in ("last", True), ("one", False):
             nodes = [node("Compress", "x mask", "c", axis=0), node("Tile", "c ones", "t")]
             nodes += [node("ReduceMax", ["t", axis], "m", keepdims=0), node("Shape", "m", "y")]

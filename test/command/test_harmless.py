@@ -86,6 +86,15 @@ class Hazards(ModelTest):
             nodes = [table, node("ReduceSum", "table", "sum"), node("Add", "h sum", "u")]
             self.assertEqual(shapes(self.written(self.choice(nodes), "--set", "b=1"))["h"], shape)
 
+    def test_what_a_decided_branch_reads_is_not_shown_to_be_unused(self):
+        branches = {
+            side: graph([node("Relu", "h", "u")], [], "u")
+            for side in ("then_branch", "else_branch")
+        }
+        nodes = [*OPAQUE, node("Equal", "one one", "c"), node("If", "c", "y", **branches)]
+        nodes += [node("Neg", "h", "minus"), node("Shape", "minus", "z")]
+        self.assertIsNone(shapes(self.written(simple(nodes, "y z", CONSTANTS, x=[3])))["minus"])
+
     def looped(self, declared, limit="m"):
         nodes = [node("Identity", "go", "more"), node("Relu", "h", "o")]
         body = graph(nodes, COUNTERS, ["more", value("o", declared)])
