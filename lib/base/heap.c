@@ -23,7 +23,9 @@ void *heap_resize(sd_ctx *cx, void *block, size_t size)
 {
     struct block *old = block ? (struct block *)block - 1 : NULL;
     struct block links = old ? *old : (struct block){NULL, cx->blocks};
-    struct block *moved = size < SIZE_MAX / 2 ? realloc(old, sizeof *old + size) : NULL;
+    struct block *moved = size >= SIZE_MAX / 2 ? NULL
+                          : old                ? realloc(old, sizeof *old + size)
+                                               : malloc(sizeof *old + size);
     if (!moved) {
         record_error(cx, SD_ERR_MEMORY, "out of memory");
         return NULL;

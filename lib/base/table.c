@@ -22,11 +22,6 @@ static inline uint64_t short_word(const unsigned char *bytes, size_t size)
     return (uint64_t)first << 32 | last;
 }
 
-static inline uint64_t stir(uint64_t lane, uint64_t word)
-{
-    return ((lane << 29 | lane >> 35) ^ word) * HASH_FACTOR;
-}
-
 /* Two lanes, so that one multiplication need not wait for the other. The last words may overlap. */
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
@@ -36,8 +31,8 @@ uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
         return hash_mix(hash_mix(hash, short_word(bytes, size)), other);
     const unsigned char *last = bytes + (size > 16 ? size - 16 : 0), *end = bytes + size;
     for (; bytes < last; bytes += 16) {
-        hash = stir(hash, word_at(bytes));
-        other = stir(other, word_at(bytes + 8));
+        hash = hash_stir(hash, word_at(bytes));
+        other = hash_stir(other, word_at(bytes + 8));
     }
     return hash_mix(hash_mix(hash, word_at(last)), hash_mix(other, word_at(end - 8)) << 1);
 }

@@ -12,6 +12,12 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 32);
 }
 
+/* A cheaper step for a run of words. Its result needs a hash_mix to be of use. */
+static inline uint64_t hash_stir(uint64_t hash, uint64_t word)
+{
+    return ((hash << 29 | hash >> 35) ^ word) * HASH_FACTOR;
+}
+
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
 
 /* An index over items kept elsewhere: it maps a hash to the nonzero ids that were put under it. */
@@ -80,7 +86,9 @@ struct map {
 /* The key's entry, or the empty one where it belongs, in a map that has room. */
 static inline struct entry *map_entry(const struct map *map, uint64_t key)
 {
-    uint32_t mask = map->capacity - 1, at = (uint32_t)hash_mix(0, key) & mask;
+    /* Keys are mostly dense, and the top bits of this product spread such keys evenly. */
+    uint32_t mask = map->capacity - 1,
+             at = (uint32_t)((key * HASH_FACTOR >> 32) * map->capacity >> 32);
     while (map->entries[at].key && map->entries[at].key != key)
         at = (at + 1) & mask;
     return &map->entries[at];

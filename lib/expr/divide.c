@@ -45,14 +45,28 @@ static sd_expr divide_terms(sd_ctx *cx, sd_expr e, struct term divisor, uint32_t
     return sum_finish(&sum);
 }
 
+static bool divides_each_term(sd_ctx *cx, sd_expr e, struct term divisor)
+{
+    struct poly poly = expr_poly(cx, e);
+    for (uint32_t i = 0; i < poly.count + (poly.constant != 0); i++) {
+        struct term term = term_or_constant(poly, i);
+        if (num_mod(cx, term.coefficient, divisor.coefficient) ||
+            !monomial_quotient(cx, term.monomial, divisor.monomial))
+            return false;
+    }
+    return true;
+}
+
 /* With `exact`, stops at a first term that cannot be reduced, since the remainder will keep it. */
 static struct division long_division(sd_ctx *cx, sd_expr a, sd_expr b, bool exact)
 {
     struct poly divisor = expr_poly(cx, b);
     struct term leading = term_or_constant(divisor, 0);
     if (divisor.count + (divisor.constant != 0) == 1) {
+        if (exact && !divides_each_term(cx, a, leading))
+            return (struct division){ZERO, a};
         sd_expr quotient = divide_terms(cx, a, leading, UINT32_MAX);
-        return (struct division){quotient, sd_sub(cx, a, sd_mul(cx, quotient, b))};
+        return (struct division){quotient, exact ? ZERO : sd_sub(cx, a, sd_mul(cx, quotient, b))};
     }
     struct sum quotient = sum_start(cx);
     sd_expr rest = a;

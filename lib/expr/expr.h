@@ -263,9 +263,14 @@ static inline const struct memo *memo_of(const sd_ctx *cx, sd_expr e)
     return expr_is_inline(e) || !expr_node(cx, e)->memo ? &blank : expr_node(cx, e)->memo;
 }
 
+static inline bool fits_handle(num value)
+{
+    return value > -(1 << 30) && value < 1 << 30;
+}
+
 static inline sd_expr expr_num(sd_ctx *cx, num value)
 {
-    if (value > -(1 << 30) && value < 1 << 30)
+    if (fits_handle(value))
         return failed(cx) ? SD_POISON : DIM(value);
     return intern_sum(cx, (struct poly){expr_poly(cx, ZERO).terms, 0, value});
 }

@@ -41,7 +41,7 @@ static inline struct node *new_node(sd_ctx *cx, enum node_kind kind, uint32_t co
     return node;
 }
 
-static sd_expr publish(sd_ctx *cx, struct node *node, uint64_t hash)
+static inline sd_expr publish(sd_ctx *cx, struct node *node, uint64_t hash)
 {
     sd_expr handle = next_handle(cx);
     if (!enroll(cx, &cx->node_table, hash, handle, &cx->nodes.count))
@@ -86,7 +86,7 @@ sd_expr intern_sum(sd_ctx *cx, struct poly poly)
 {
     if (failed(cx))
         return SD_POISON;
-    if (!poly.count && poly.constant > -(1 << 30) && poly.constant < 1 << 30)
+    if (!poly.count && fits_handle(poly.constant))
         return DIM(poly.constant);
     if (poly.count == 1 && !poly.constant && poly.terms[0].coefficient == 1)
         return poly.terms[0].monomial;
@@ -94,9 +94,9 @@ sd_expr intern_sum(sd_ctx *cx, struct poly poly)
         return fail(cx, SD_ERR_LIMIT, "an expression would pass the limit of %d terms", MAX_TERMS);
 
     uint64_t hash = num_hash(poly.constant);
-    FOR_TERMS (term, poly) /* each monomial occurs once, so order need not count */
-        hash += hash_mix(num_hash(term->coefficient), (uint64_t)term->monomial << 32);
-    hash = hash_mix(NODE_SUM, hash);
+    FOR_TERMS (term, poly)
+        hash = hash_stir(hash, num_hash(term->coefficient) ^ (uint64_t)term->monomial << 32);
+    hash = hash_mix(hash ^ hash >> 32, NODE_SUM);
     struct probe probe = table_probe(&cx->node_table, hash);
     for (sd_expr found; (found = probe_next(&probe));)
         if (same_sum(expr_node(cx, found), poly))

@@ -1,9 +1,16 @@
 /* Integers and symbols, as callers make and read them. */
 #include "expr/expr.h"
 
+__attribute__((noinline)) static sd_expr intern_int(sd_ctx *cx, int64_t value)
+{
+    return expr_num(cx, num_from_int(cx, value));
+}
+
 sd_expr sd_int(sd_ctx *cx, int64_t value)
 {
-    return failed(cx) ? SD_POISON : expr_num(cx, num_from_int(cx, value));
+    if (failed(cx))
+        return SD_POISON;
+    return fits_handle(value) ? DIM(value) : intern_int(cx, value);
 }
 
 bool sd_to_int(sd_ctx *cx, sd_expr e, int64_t *value)

@@ -3,30 +3,44 @@
 
 #include <string.h>
 
-/* Writes j*a + k*b, for sorted terms and nonzero j and k, and returns the number of terms. */
-__attribute__((always_inline)) static inline uint32_t merge(sd_ctx *cx, struct term *out, num j,
-                                                            struct poly a, num k, struct poly b)
+/* Writes a + b, for sorted terms, and returns the number of terms. */
+__attribute__((always_inline)) static inline uint32_t merge(sd_ctx *cx, struct term *out,
+                                                            struct poly a, struct poly b)
 {
     const struct term *x = a.terms, *x_end = x + a.count, *y = b.terms, *y_end = y + b.count;
     struct term *start = out;
     while (x != x_end && y != y_end) {
-        int order = monomial_compare(cx, x->monomial, y->monomial);
-        struct term next = {0, order < 0 ? x->monomial : y->monomial};
-        if (order <= 0)
-            next.coefficient = num_mul(cx, j, x++->coefficient);
-        if (order >= 0)
-            next.coefficient = num_add(cx, next.coefficient, num_mul(cx, k, y++->coefficient));
-        *out = next;
-        out += next.coefficient != 0;
+        if (x->monomial == y->monomial) {
+            *out = (struct term){num_add(cx, x->coefficient, y->coefficient), x->monomial};
+            out += out->coefficient != 0;
+            x++;
+            y++;
+            continue;
+        }
+        bool first = monomial_compare(cx, x->monomial, y->monomial) < 0;
+        *out++ = *(first ? x : y);
+        x += first;
+        y += !first;
     }
-    for (; x != x_end; x++)
-        *out++ = (struct term){num_mul(cx, j, x->coefficient), x->monomial};
-    for (; y != y_end; y++)
-        *out++ = (struct term){num_mul(cx, k, y->coefficient), y->monomial};
+    const struct term *rest = x == x_end ? y : x, *end = x == x_end ? y_end : x_end;
+    while (rest != end)
+        *out++ = *rest++;
     return (uint32_t)(out - start);
 }
 
-sd_expr expr_combine(sd_ctx *cx, num j, sd_expr a, num k, sd_expr b)
+/* factor*poly, for a nonzero factor. Its terms are written to `room` if they change. */
+static inline struct poly scaled(sd_ctx *cx, struct term *room, num factor, struct poly poly)
+{
+    if (factor == 1)
+        return poly;
+    for (uint32_t i = 0; i < poly.count; i++)
+        room[i] =
+            (struct term){num_mul(cx, factor, poly.terms[i].coefficient), poly.terms[i].monomial};
+    return (struct poly){room, poly.count, num_mul(cx, factor, poly.constant)};
+}
+
+__attribute__((always_inline)) static inline sd_expr combine(sd_ctx *cx, num j, sd_expr a, num k,
+                                                             sd_expr b)
 {
     if (!expr_usable(cx, a) || !expr_usable(cx, b))
         return SD_POISON;
@@ -35,17 +49,29 @@ sd_expr expr_combine(sd_ctx *cx, num j, sd_expr a, num k, sd_expr b)
     if (k == 1 && a == ZERO)
         return b;
     struct poly left = expr_poly(cx, j ? a : ZERO), right = expr_poly(cx, k ? b : ZERO);
-    num constant = num_add(cx, num_mul(cx, j, left.constant), num_mul(cx, k, right.constant));
-    if (!left.count && !right.count)
-        return expr_num(cx, constant);
-    if (!vec_reserve(cx, &cx->terms, left.count + right.count))
+    size_t count = (size_t)left.count + right.count;
+    if (!vec_reserve(cx, &cx->terms, 2 * count + 1))
         return SD_POISON;
-    struct term *out = cx->terms.at + cx->terms.count;
-    return intern_sum(cx, (struct poly){out, merge(cx, out, j, left, k, right), constant});
+    struct term *room = cx->terms.at + cx->terms.count, *out = room + count;
+    right = scaled(cx, room + left.count, k, right);
+    left = scaled(cx, room, j, left);
+    num constant = num_add(cx, left.constant, right.constant);
+    if (!count)
+        return expr_num(cx, constant);
+    struct poly sum = !right.count  ? left
+                      : !left.count ? right
+                                    : (struct poly){out, merge(cx, out, left, right)};
+    return intern_sum(cx, (struct poly){sum.terms, sum.count, constant});
+}
+
+sd_expr expr_combine(sd_ctx *cx, num j, sd_expr a, num k, sd_expr b)
+{
+    return combine(cx, j, a, k, b);
 }
 
 /* The same few operations recur, in a model from layer to layer. A slot holds the latest one. */
-#define slot_for(cache, a, b) (&(cache)[hash_mix(0, (uint64_t)(a) << 32 | (b)) % COUNT_OF(cache)])
+#define slot_for(cache, a, b) \
+    (&(cache)[(((uint64_t)(a) << 32 | (b)) * HASH_FACTOR) / (UINT64_MAX / COUNT_OF(cache) + 1)])
 
 static inline bool is_cached(const sd_ctx *cx, const struct cached_result *slot, sd_expr a,
                              sd_expr b)
@@ -53,18 +79,27 @@ static inline bool is_cached(const sd_ctx *cx, const struct cached_result *slot,
     return slot->a == a && slot->b == b && slot->result && !cx->status;
 }
 
+__attribute__((noinline)) static sd_expr add_anew(sd_ctx *cx, sd_expr a, sd_expr b,
+                                                  struct cached_result *slot)
+{
+    *slot = (struct cached_result){a, b, combine(cx, 1, a, 1, b)};
+    return slot->result;
+}
+
 sd_expr sd_add(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!cx)
         return SD_POISON;
+    if (a == ZERO)
+        return expr_usable(cx, b) ? b : SD_POISON;
     struct cached_result *slot = slot_for(cx->recent.sums, a, b);
-    if (!is_cached(cx, slot, a, b))
-        *slot = (struct cached_result){a, b, expr_combine(cx, 1, a, 1, b)};
-    return slot->result;
+    return is_cached(cx, slot, a, b) ? slot->result : add_anew(cx, a, b, slot);
 }
 
 sd_expr sd_sub(sd_ctx *cx, sd_expr a, sd_expr b)
 {
+    if (a == b)
+        return expr_usable(cx, a) ? ZERO : SD_POISON;
     return expr_combine(cx, 1, a, -1, b);
 }
 
@@ -111,7 +146,7 @@ sd_expr sum_finish(struct sum *sum)
         const struct term *at = from, *end = from + count;
         for (merges = count = 0; at != end; merges++) {
             struct poly first = take_run(cx, &at, end);
-            count += merge(cx, to + count, 1, first, 1, take_run(cx, &at, end));
+            count += merge(cx, to + count, first, take_run(cx, &at, end));
         }
         struct term *merged = to;
         to = from;
@@ -132,21 +167,24 @@ __attribute__((noinline)) static sd_expr merge_atoms(sd_ctx *cx, sd_expr a, sd_e
     return intern_monomial(cx, atoms, count);
 }
 
+static inline void start_multiplying(sd_ctx *cx)
+{
+    if (!cx->recent.has_monomials)
+        memset(cx->recent_monomials, 0, sizeof cx->recent_monomials);
+    cx->recent.has_monomials = true;
+}
+
 static inline sd_expr monomial_multiply(sd_ctx *cx, sd_expr a, sd_expr b)
 {
-    sd_expr low = a < b ? a : b, high = a < b ? b : a;
-    if (!cx->recent.has_monomials) {
-        memset(cx->recent_monomials, 0, sizeof cx->recent_monomials);
-        cx->recent.has_monomials = true;
-    }
-    struct cached_result *slot = slot_for(cx->recent_monomials, low, high);
-    if (!is_cached(cx, slot, low, high))
-        *slot = (struct cached_result){low, high, merge_atoms(cx, low, high)};
+    struct cached_result *slot = slot_for(cx->recent_monomials, a, b);
+    if (slot->a != a || slot->b != b || !slot->result)
+        *slot = (struct cached_result){a, b, merge_atoms(cx, a, b)};
     return slot->result;
 }
 
 /* Writes factor*poly, and returns it. Multiplying keeps the order of terms. */
-static struct poly multiply_row(sd_ctx *cx, struct term *out, struct term factor, struct poly poly)
+__attribute__((always_inline)) static inline struct poly
+multiply_row(sd_ctx *cx, struct term *out, struct term factor, struct poly poly)
 {
     uint32_t count = 0;
     FOR_TERMS (term, poly)
@@ -165,12 +203,17 @@ static sd_expr expand_product(sd_ctx *cx, struct poly shorter, struct poly longe
     if (!vec_reserve(cx, &cx->terms, 2 * size + width))
         return SD_POISON;
     struct term *held = cx->terms.at + cx->terms.count, *spare = held + size, *row = spare + size;
-    struct poly total = multiply_row(cx, held, shorter.terms[0], longer);
-    for (uint32_t i = 1; i < shorter.count + (shorter.constant != 0); i++) {
-        bool last = i == shorter.count;
-        struct poly next = last ? longer : multiply_row(cx, row, shorter.terms[i], longer);
-        total =
-            (struct poly){spare, merge(cx, spare, 1, total, last ? shorter.constant : 1, next), 0};
+    struct poly total = {held};
+    start_multiplying(cx);
+    for (uint32_t i = 0; i < shorter.count + (shorter.constant != 0); i++) {
+        struct poly next = i == shorter.count
+                               ? scaled(cx, row, shorter.constant, longer)
+                               : multiply_row(cx, i ? row : held, shorter.terms[i], longer);
+        if (!i) {
+            total = next;
+            continue;
+        }
+        total = (struct poly){spare, merge(cx, spare, total, next)};
         spare = held;
         held = (struct term *)total.terms;
     }
@@ -199,8 +242,10 @@ static sd_expr canonical_product(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!expr_usable(cx, a) || !expr_usable(cx, b))
         return SD_POISON;
-    if (expr_kind(cx, a) < NODE_SUM && expr_kind(cx, b) < NODE_SUM)
+    if (expr_kind(cx, a) < NODE_SUM && expr_kind(cx, b) < NODE_SUM) {
+        start_multiplying(cx);
         return monomial_multiply(cx, a, b);
+    }
     struct poly left = expr_poly(cx, a), right = expr_poly(cx, b);
     if (!left.count || !right.count)
         return left.count ? expr_scale(cx, right.constant, a) : expr_scale(cx, left.constant, b);
@@ -211,14 +256,21 @@ static sd_expr canonical_product(sd_ctx *cx, sd_expr a, sd_expr b)
     return rows <= columns ? expand_product(cx, left, right) : expand_product(cx, right, left);
 }
 
+__attribute__((noinline)) static sd_expr multiply_anew(sd_ctx *cx, sd_expr a, sd_expr b,
+                                                       struct cached_result *slot)
+{
+    *slot = (struct cached_result){a, b, canonical_product(cx, a, b)};
+    return slot->result;
+}
+
 sd_expr sd_mul(sd_ctx *cx, sd_expr a, sd_expr b)
 {
     if (!cx)
         return SD_POISON;
+    if (a == ONE)
+        return expr_usable(cx, b) ? b : SD_POISON;
     struct cached_result *slot = slot_for(cx->recent.products, a, b);
-    if (!is_cached(cx, slot, a, b))
-        *slot = (struct cached_result){a, b, canonical_product(cx, a, b)};
-    return slot->result;
+    return is_cached(cx, slot, a, b) ? slot->result : multiply_anew(cx, a, b, slot);
 }
 
 sd_expr sd_product(sd_ctx *cx, sd_shape shape)

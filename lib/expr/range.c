@@ -227,19 +227,15 @@ static struct range compute_range(sd_ctx *cx, sd_expr e, enum knowledge knowledg
                                 : range_mul(cx, a, b);
 }
 
-struct range expr_range(sd_ctx *cx, sd_expr e, enum knowledge knowledge)
+__attribute__((noinline)) static struct range range_anew(sd_ctx *cx, sd_expr e,
+                                                         enum knowledge knowledge)
 {
-    if (!expr_usable(cx, e))
-        return everything;
     if (expr_is_constant(cx, e))
         return exactly(expr_constant(cx, e));
     struct memo *memo = expr_memo(cx, e);
     if (!memo)
         return everything;
     bool use_facts = knowledge == ALL_FACTS && cx->fact_stamp;
-    if (use_facts ? memo->known_stamp == cx->fact_stamp : memo->has_declared)
-        return use_facts ? memo->known : memo->declared;
-
     struct range range = compute_range(cx, e, knowledge);
     if (use_facts && memo->asserted)
         range = range_intersect(range, *memo->asserted);
@@ -251,4 +247,16 @@ struct range expr_range(sd_ctx *cx, sd_expr e, enum knowledge knowledge)
     }
     memo->has_declared = true;
     return memo->declared = range;
+}
+
+struct range expr_range(sd_ctx *cx, sd_expr e, enum knowledge knowledge)
+{
+    if (!expr_usable(cx, e))
+        return everything;
+    if (expr_is_small_int(e))
+        return exactly(expr_constant(cx, e));
+    const struct memo *memo = memo_of(cx, e);
+    if (knowledge == ALL_FACTS && cx->fact_stamp)
+        return memo->known_stamp == cx->fact_stamp ? memo->known : range_anew(cx, e, knowledge);
+    return memo->has_declared ? memo->declared : range_anew(cx, e, knowledge);
 }

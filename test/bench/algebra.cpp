@@ -1,5 +1,6 @@
 /* Builds random products of sums of dims in two orders and compares them, in symdim and in
- * SymEngine, and prints both times as JSON. symdim starts each round with a new context. */
+ * SymEngine, and prints both times as JSON. symdim starts each round with a new context. It is also
+ * timed at its worst, when malloc has handed all free pages back to the system before the round. */
 #include <symdim/symdim.h>
 #include <symengine/add.h>
 #include <symengine/constants.h>
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <malloc.h>
 #include <random>
 #include <vector>
 
@@ -114,11 +116,13 @@ template <class Engine> double time_round(const std::vector<Product> &products)
 int main()
 {
     std::vector<Product> products = random_products();
-    double ours = 1e9, theirs = 1e9;
+    double ours = 1e9, trimmed = 1e9, theirs = 1e9;
     for (int round = 0; round < ROUNDS; round++) {
+        malloc_trim(0);
+        trimmed = std::min(trimmed, time_round<Symdim>(products));
         ours = std::min(ours, time_round<Symdim>(products));
         theirs = std::min(theirs, time_round<Peer>(products));
     }
-    std::printf("{\"symdim\": %g, \"symengine\": %g}\n", ours, theirs);
+    std::printf("{\"symdim\": %g, \"trimmed\": %g, \"symengine\": %g}\n", ours, trimmed, theirs);
     return ours < 0 || theirs < 0;
 }

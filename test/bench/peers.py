@@ -103,6 +103,7 @@ def main():
         compare_models(build, models)
     algebra = figures(build / "bench-algebra")
     row("products of sums, built twice", algebra["symdim"], "SymEngine", algebra["symengine"])
+    row("  on pages fresh from the system", algebra["trimmed"], "SymEngine", algebra["symengine"])
 
 
 if __name__ == "__main__":
