@@ -17,19 +17,29 @@ const struct graph_node *node_at(const struct network *net, node_id id)
     return &graph->nodes[id - graph->first_node];
 }
 
+/* `latest` holds 1 + the last reader of each value, so that a node counts once. */
+static void visit_node(const struct graph_node *node, node_id *latest, uint32_t *next,
+                       node_id *readers)
+{
+    for (uint32_t i = 0; i < node->input_count; i++) {
+        value_id value = node->values[i];
+        if (latest[value] == node->id + 1)
+            continue;
+        latest[value] = node->id + 1;
+        if (readers)
+            readers[next[value]] = node->id;
+        next[value]++;
+    }
+}
+
 /* Moves each value's `next` on by its readers, and with `readers` also lists them there. */
 static void visit_reads(const struct network *net, uint32_t *next, node_id *readers)
 {
     node_id *latest = heap_zeroed(net->cx, net->values.count * sizeof *latest);
-    for (node_id id = 0; latest && id < net->node_count; id++) {
-        const struct graph_node *node = node_at(net, id);
-        for (uint32_t i = 0; i < node->input_count; i++) {
-            value_id value = node->values[i];
-            if (latest[value] != id + 1 && readers)
-                readers[next[value]] = id;
-            next[value] += latest[value] != id + 1;
-            latest[value] = id + 1;
-        }
+    for (size_t k = 0; latest && k < net->graphs.count; k++) {
+        const struct graph *graph = net->graphs.at[k];
+        for (uint32_t at = 0; at < graph->node_count; at++)
+            visit_node(&graph->nodes[at], latest, next, readers);
     }
     heap_free(net->cx, latest);
 }

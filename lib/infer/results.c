@@ -84,18 +84,18 @@ static void note_unknown_ranks(struct inference *inf)
 /* An input keeps its own names, whatever they were found to equal. */
 static void simplify_values(struct inference *inf, struct premises *premises)
 {
-    for (value_id id = 1; id < inf->net->end_of_graphs && !failed(inf->cx); id++) {
-        struct value *value = &inf->net->values.at[id];
-        if (!finding_of(inf, value)->tensor || value->role & SD_INPUT)
+    for (value_id id = 1; id < inf->net->end_of_graphs; id++) {
+        struct finding *finding = &inf->results.findings[id];
+        if (!finding->tensor || inf->net->values.at[id].role & SD_INPUT)
             continue;
-        sd_tensor simple = tensor_simplify(inf->cx, finding_of(inf, value)->tensor);
+        sd_tensor simple = tensor_simplify(inf->cx, finding->tensor);
         simple = has_cases(simple) ? without_cases(inf->cx, simple) : simple;
-        if (simple != finding_of(inf, value)->tensor) {
-            premises->current = finding_of(inf, value)->basis;
-            rest_on_facts(premises, finding_of(inf, value)->tensor);
-            finding_of(inf, value)->basis = premises->current;
-            finding_of(inf, value)->tensor = simple;
-        }
+        if (simple == finding->tensor || failed(inf->cx))
+            continue;
+        premises->current = finding->basis;
+        rest_on_facts(premises, finding->tensor);
+        finding->basis = premises->current;
+        finding->tensor = simple;
     }
 }
 

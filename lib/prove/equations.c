@@ -36,8 +36,8 @@ bool holds_by_equal_digits(sd_ctx *cx, sd_cond claim, int64_t *steps)
     expr_list zeros = {0}, scratch = {0};
     list_conjuncts(cx, claim, true, &given);
     size_t denials = given.count;
-    if (cx->fact_stamp)
-        facts_about(cx, claim, NEAR_FACTS, &facts);
+    expr_list symbols = facts_about(cx, claim, NEAR_FACTS, &facts);
+    vec_free(cx, &symbols);
     for (size_t i = 0; i < facts.count; i++)
         list_conjuncts(cx, facts.at[i], false, &given);
     for (size_t i = 0; i < given.count && !failed(cx); i++)

@@ -79,8 +79,9 @@ struct suspension facts_suspend(sd_ctx *cx);
 void facts_resume(sd_ctx *cx, struct suspension suspension);
 /* Appends up to `limit` facts that mention `symbol`, newest first. */
 void facts_on_symbol(sd_ctx *cx, sd_expr symbol, size_t limit, cond_list *out);
-/* Appends up to `limit` facts that shared symbols link to `claim`, nearest first. */
-void facts_about(sd_ctx *cx, sd_cond claim, size_t limit, cond_list *out);
+/* Appends up to `limit` facts that shared symbols link to `claim`, nearest first. Returns the
+ * symbols of all these, which the caller frees. */
+expr_list facts_about(sd_ctx *cx, sd_cond claim, size_t limit, cond_list *out);
 
 /* Empties the caches of ../prove.c, and forgets its counterexample. */
 void forget_proofs(sd_ctx *cx);
@@ -96,8 +97,20 @@ bool require(sd_ctx *cx, sd_cond needed, cond_list *news);
 
 /* ---- simplify.c ---- */
 
+sd_expr simplify_anew(sd_ctx *cx, sd_expr e);
+
 /* A dim equal to `e` under the facts. Cheap and cached: it never calls the decision procedure. */
-sd_expr simplify(sd_ctx *cx, sd_expr e);
+static inline sd_expr simplify(sd_ctx *cx, sd_expr e)
+{
+    if (!expr_usable(cx, e))
+        return SD_POISON;
+    if (expr_is_small_int(e) || !cx->fact_stamp)
+        return e;
+    const struct memo *memo = expr_node(cx, e)->memo;
+    return memo && memo->simplified_stamp == cx->fact_stamp ? memo->simplified
+                                                            : simplify_anew(cx, e);
+}
+
 /* Bounds on `e` under the facts. Cheap and cached. */
 struct range known_range(sd_ctx *cx, sd_expr e);
 

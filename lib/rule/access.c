@@ -25,12 +25,17 @@ struct dims dims_of(sd_shape shape)
     return dims;
 }
 
+static void refuse_rank(sd_node *n)
+{
+    record_error(n->cx, SD_ERR_LIMIT, "the rank passes the limit of %d", SD_MAX_RANK);
+}
+
 void dims_push(sd_node *n, struct dims *dims, sd_expr dim)
 {
     if (dims->rank < SD_MAX_RANK)
         dims->at[dims->rank++] = dim;
     else
-        record_error(n->cx, SD_ERR_LIMIT, "the rank passes the limit of %d", SD_MAX_RANK);
+        refuse_rank(n);
 }
 
 void dims_append(sd_node *n, struct dims *dims, sd_shape shape)
@@ -47,13 +52,15 @@ static sd_shape poisoned(int rank)
 
 sd_shape joined(sd_node *n, sd_shape front, sd_shape back)
 {
-    struct dims dims;
-    dims.rank = 0;
-    dims_append(n, &dims, front);
-    dims_append(n, &dims, back);
-    size_t size = (size_t)dims.rank * sizeof(sd_expr);
-    const sd_expr *copy = arena_copy(n->cx, &n->scratch, dims.at, size);
-    return failed(n->cx) ? poisoned(dims.rank) : (sd_shape){dims.rank, copy};
+    int before = front.rank > 0 ? front.rank : 0, rank = before + (back.rank > 0 ? back.rank : 0);
+    if (rank > SD_MAX_RANK)
+        refuse_rank(n);
+    sd_expr *dims = arena_alloc(n->cx, &n->scratch, (size_t)rank * sizeof *dims);
+    if (failed(n->cx))
+        return poisoned(rank);
+    for (int axis = 0; axis < rank; axis++)
+        dims[axis] = axis < before ? front.dims[axis] : back.dims[axis - before];
+    return (sd_shape){rank, dims};
 }
 
 sd_shape with_dim(sd_node *n, sd_shape shape, int axis, sd_expr dim)

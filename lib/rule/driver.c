@@ -108,9 +108,11 @@ static sd_expr finish_dim(sd_node *n, sd_expr given, int axis)
     return dim;
 }
 
-static sd_expr wieldy(sd_ctx *cx, sd_expr e)
+static inline sd_expr wieldy(sd_ctx *cx, sd_expr e)
 {
-    e = expr_is_inline(e) ? e : simplify(cx, e);
+    if (expr_is_inline(e))
+        return e;
+    e = simplify(cx, e);
     return expr_weight(cx, e) > MAX_DIM_WEIGHT ? SD_POISON : e;
 }
 

@@ -33,7 +33,7 @@ uint64_t elements_hash(uint64_t hash, const struct elements *elements)
         hash_mix(hash + elements->cause, (uint64_t)(elements->most ^ elements->first << 8) << 32 |
                                              (elements->total ^ elements->step << 8));
     for (size_t i = 0; i < elements->count; i++)
-        hash = hash_mix(hash << 1, elements->values[i]);
+        hash = hash_stir(hash, elements->values[i]);
     hash += (uintptr_t)elements->list;
     return elements->columns ? hash_mix(hash, elements->columns->id) : hash;
 }

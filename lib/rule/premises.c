@@ -12,6 +12,7 @@ void premises_free(struct premises *premises)
     vec_free(premises->cx, &premises->sets);
     map_free(premises->cx, &premises->withdrawn);
     map_free(premises->cx, &premises->groups_of_tensor);
+    map_free(premises->cx, &premises->groups_of_dim);
 }
 
 static basis new_set(struct premises *premises, struct premise_set set)
@@ -63,7 +64,7 @@ static uint64_t groups_of(sd_ctx *cx, expr_list symbols)
          rest && ((index) = (uint64_t)__builtin_ctzll(rest), true); rest &= rest - 1)
 
 struct gathering {
-    sd_ctx *cx;
+    struct premises *premises;
     uint64_t groups;
 };
 
@@ -71,16 +72,22 @@ static sd_expr gather(void *data, sd_expr dim, enum dim_place place)
 {
     struct gathering *gathering = data;
     (void)place;
-    gathering->groups |= groups_of(gathering->cx, expr_symbols(gathering->cx, dim));
+    sd_ctx *cx = gathering->premises->cx;
+    uint64_t groups = map_get(&gathering->premises->groups_of_dim, dim);
+    if (!groups) {
+        groups = groups_of(cx, expr_symbols(cx, dim));
+        map_put(cx, &gathering->premises->groups_of_dim, dim, groups);
+    }
+    gathering->groups |= groups;
     return dim;
 }
 
 void rest_on_symbols(struct premises *premises, sd_tensor tensor)
 {
-    struct gathering found = {premises->cx, map_get(&premises->groups_of_tensor, tensor->id)};
+    struct gathering found = {premises, map_get(&premises->groups_of_tensor, tensor->id)};
     if (!found.groups) {
-        tensor_map_dims(found.cx, tensor, gather, &found);
-        map_put(found.cx, &premises->groups_of_tensor, tensor->id, found.groups);
+        tensor_map_dims(premises->cx, tensor, gather, &found);
+        map_put(premises->cx, &premises->groups_of_tensor, tensor->id, found.groups);
     }
     FOR_GROUPS (group, found.groups)
         rest_on(premises, premises->groups[group].basis);

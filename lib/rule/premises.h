@@ -34,7 +34,7 @@ struct premises {
     basis current;        /* of the node being inferred */
     size_t requests;      /* how often a node has asked to assume something, or has given a fact */
     VEC(struct premise_set) sets;
-    struct map groups_of_tensor;
+    struct map groups_of_tensor, groups_of_dim;
     struct {
         uint64_t linked; /* the groups that facts tie to this one */
         basis basis;     /* of those facts */

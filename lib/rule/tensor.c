@@ -36,13 +36,13 @@ static uint64_t hash_description(sd_tensor tensor)
     uint64_t hash =
         elements_hash((uint64_t)tensor->length << 32 | tensor->dtype << 8, &tensor->elements);
     for (size_t i = 0; i < dim_count(tensor); i++)
-        hash = hash_mix(hash << 1, tensor->shape.dims[i]);
+        hash = hash_stir(hash, tensor->shape.dims[i]);
     for (size_t i = 0; i < tensor->item_count; i++)
-        hash = hash_mix(hash << 1, tensor->items[i]->id);
-    return tensor->item ? hash_mix(hash, tensor->item->id) : hash;
+        hash = hash_stir(hash, tensor->items[i]->id);
+    return hash_mix(hash ^ hash >> 32, tensor->item ? tensor->item->id : 0);
 }
 
-static uint32_t flags_of(const sd_ctx *cx, const sd_expr *dims, size_t count)
+static inline uint32_t flags_of(const sd_ctx *cx, const sd_expr *dims, size_t count)
 {
     uint32_t flags = 0;
     for (size_t i = 0; i < count; i++)
@@ -58,34 +58,44 @@ static bool all_tracked(sd_tensor tensor)
     return elements_complete(&tensor->elements);
 }
 
+static uint32_t flags_of_description(const sd_ctx *cx, sd_tensor draft)
+{
+    const struct elements *elements = &draft->elements;
+    uint32_t flags = flags_of(cx, draft->shape.dims, dim_count(draft));
+    flags |= flags & HAS_HIDDEN ? VAGUE_SHAPE : 0;
+    for (size_t i = 0; i < dim_count(draft); i++)
+        flags |= draft->shape.dims[i] ? 0 : VAGUE_SHAPE;
+    flags |= flags_of(cx, &draft->length, 1) |
+             flags_of(cx, elements->formulas, COUNT_OF(elements->formulas)) |
+             flags_of(cx, elements->values, dtype_is_integer(draft->dtype) ? elements->count : 0) |
+             (draft->item ? draft->item->flags : 0) |
+             (elements->columns ? elements->columns->flags : 0);
+    for (size_t i = 0; i < draft->item_count; i++)
+        flags |= draft->items[i]->flags;
+    return (flags & ~(uint32_t)ALL_TRACKED) | (all_tracked(draft) ? ALL_TRACKED : 0);
+}
+
+/* Its dims and elements follow it in memory. */
 static struct sd_description *copy_description(sd_ctx *cx, sd_tensor draft)
 {
-    struct sd_description copy = *draft;
-    struct arena *arena = &cx->arena;
-    const struct elements *elements = &draft->elements;
-    copy.flags =
-        flags_of(cx, draft->shape.dims, dim_count(draft)) | flags_of(cx, &draft->length, 1) |
-        flags_of(cx, elements->formulas, COUNT_OF(elements->formulas)) |
-        flags_of(cx, elements->values, dtype_is_integer(draft->dtype) ? elements->count : 0) |
-        (draft->item ? draft->item->flags : 0) | (elements->columns ? elements->columns->flags : 0);
-
-    for (size_t i = 0; i < dim_count(draft); i++)
-        if (!draft->shape.dims[i] || expr_flags(cx, draft->shape.dims[i]) & HAS_HIDDEN)
-            copy.flags |= VAGUE_SHAPE;
-    size_t size = dim_count(draft) * sizeof(sd_expr);
-    copy.shape.dims = has_rank(draft) ? arena_copy(cx, arena, draft->shape.dims, size) : NULL;
-    if (elements->values)
-        copy.elements.values =
-            arena_copy(cx, arena, elements->values, elements->count * sizeof(element));
+    size_t rank = dim_count(draft), count = draft->elements.count;
+    struct sd_description *copy =
+        arena_alloc(cx, &cx->arena, sizeof *copy + (rank + count) * sizeof(sd_expr));
+    if (!copy)
+        return NULL;
+    *copy = *draft;
+    sd_expr *words = (sd_expr *)(copy + 1);
+    for (size_t i = 0; i < rank + count; i++)
+        words[i] = i < rank ? draft->shape.dims[i] : draft->elements.values[i - rank];
+    copy->shape.dims = has_rank(draft) ? words : NULL;
+    copy->elements.values = count ? words + rank : NULL;
     if (draft->items)
-        copy.items = arena_copy(cx, arena, draft->items, draft->item_count * sizeof(sd_tensor));
-    for (size_t i = 0; i < draft->item_count; i++)
-        copy.flags |= draft->items[i]->flags;
-
-    copy.flags = (copy.flags & ~(uint32_t)ALL_TRACKED) | (all_tracked(draft) ? ALL_TRACKED : 0);
-    copy.id = (uint32_t)cx->operators->tensors.count + 2;
-    copy.simplified_stamp = 0;
-    return failed(cx) ? NULL : arena_copy(cx, arena, &copy, sizeof copy);
+        copy->items =
+            arena_copy(cx, &cx->arena, draft->items, draft->item_count * sizeof(sd_tensor));
+    copy->flags = flags_of_description(cx, draft);
+    copy->id = (uint32_t)cx->operators->tensors.count + 2;
+    copy->simplified_stamp = 0;
+    return failed(cx) ? NULL : copy;
 }
 
 static int container_depth(sd_tensor tensor)
@@ -105,7 +115,7 @@ sd_tensor tensor_intern(sd_ctx *cx, const struct sd_description *draft)
         wanted.elements.cause = wanted.item->elements.cause;
     else if (wanted.elements.cause != CAUSE_DATA && all_tracked(&wanted))
         wanted.elements.cause = CAUSE_DATA;
-    if (!state || same_description(&wanted, &unknown_tensor))
+    if (!state || (!has_rank(&wanted) && same_description(&wanted, &unknown_tensor)))
         return &unknown_tensor;
     uint64_t hash = hash_description(&wanted);
     struct probe probe = table_probe(&state->tensor_table, hash);

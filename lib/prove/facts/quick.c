@@ -4,7 +4,9 @@
 enum truth quick_compare(sd_ctx *cx, sd_expr left, sd_relation relation, sd_expr right)
 {
     struct range range = {0, 0};
-    if (left != right)
+    if (expr_is_small_int(left) && expr_is_small_int(right))
+        range.low = range.high = expr_constant(cx, left) - expr_constant(cx, right);
+    else if (left != right)
         range = known_range(cx, sd_sub(cx, left, right));
     return failed(cx) ? MAYBE : relation_on_range(relation, range);
 }

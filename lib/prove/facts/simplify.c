@@ -239,15 +239,13 @@ static sd_expr congruent_atom(void *cx, sd_expr atom)
     return apply_congruences(cx, atom);
 }
 
-sd_expr simplify(sd_ctx *cx, sd_expr e)
+sd_expr simplify_anew(sd_ctx *cx, sd_expr e)
 {
-    if (!expr_usable(cx, e))
-        return SD_POISON;
-    if (!cx->fact_stamp || expr_is_constant(cx, e))
+    if (expr_is_constant(cx, e))
         return e;
     struct memo *memo = expr_memo(cx, e);
-    if (!memo || memo->simplified_stamp == cx->fact_stamp)
-        return memo ? memo->simplified : SD_POISON;
+    if (!memo)
+        return SD_POISON;
     sd_expr simple = as_one_floor(cx, fold(cx, e));
     if (cx->facts->congruence_count && expr_flags(cx, simple) & HAS_DIV) {
         /* A dim may grow as a whole where each of its floors would not. */

@@ -201,13 +201,13 @@ void facts_on_symbol(sd_ctx *cx, sd_expr symbol, size_t limit, cond_list *out)
     }
 }
 
-void facts_about(sd_ctx *cx, sd_cond claim, size_t limit, cond_list *out)
+expr_list facts_about(sd_ctx *cx, sd_cond claim, size_t limit, cond_list *out)
 {
     struct map seen = {0}, taken = {0};
     expr_list symbols = {0};
     cond_list mentions = {0};
     cond_collect_symbols(cx, claim, &seen, &symbols);
-    for (size_t i = 0; i < symbols.count && taken.count < limit; i++) {
+    for (size_t i = 0; cx->fact_stamp && i < symbols.count && taken.count < limit; i++) {
         mentions.count = 0;
         facts_on_symbol(cx, symbols.at[i], limit, &mentions);
         for (size_t j = 0; j < mentions.count && taken.count < limit; j++) {
@@ -219,6 +219,6 @@ void facts_about(sd_ctx *cx, sd_cond claim, size_t limit, cond_list *out)
     }
     map_free(cx, &seen);
     map_free(cx, &taken);
-    vec_free(cx, &symbols);
     vec_free(cx, &mentions);
+    return symbols;
 }

@@ -44,19 +44,12 @@ static void problem_start(struct problem *p, const struct query *query)
 {
     sd_ctx *cx = p->work.cx;
     sd_cond subject = query->subject ? query->subject : query->goal;
-    struct map seen = {0};
-    expr_list symbols = {0};
-    if (cx->fact_stamp)
-        facts_about(cx, subject, query->fact_limit, &p->facts);
-    cond_collect_symbols(cx, subject, &seen, &symbols);
-    for (size_t i = 0; i < p->facts.count; i++) {
-        cond_collect_symbols(cx, p->facts.at[i], &seen, &symbols);
+    expr_list symbols = facts_about(cx, subject, query->fact_limit, &p->facts);
+    for (size_t i = 0; i < p->facts.count; i++)
         (void)vec_push(cx, &p->choices, (struct choice){CHOICE_FACT, .cond = p->facts.at[i]});
-    }
     for (size_t i = 0; i < symbols.count; i++)
         (void)vec_push(cx, &p->variables,
                        (struct variable){symbols.at[i], expr_range(cx, symbols.at[i], ALL_FACTS)});
-    map_free(cx, &seen);
     vec_free(cx, &symbols);
     /* With these in place, no array is NULL and no branch frees the arena's only chunk. */
     (void)vec_reserve(cx, &p->values, 1);
