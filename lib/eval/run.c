@@ -44,24 +44,31 @@ static sd_error apply(enum operation operation, int64_t a, int64_t b, int64_t *r
     case STEP_LT:
         *result = operation == STEP_EQ ? a == b : a < b;
         return SD_OK;
+    case STEP_AND:
+    case STEP_OR:
+        *result = operation == (a ? STEP_OR : STEP_AND) ? a : b;
+        return SD_OK;
     default:
         *result = b;
         return operation == STEP_GUARD && !a ? SD_ERR_ZERO_DIVISION : SD_OK;
     }
 }
 
-static sd_error run_step(struct step step, const int64_t *frame, const unsigned char *faults,
+/* `faults` is NULL while there are none. */
+static sd_error run_step(const struct step *step, const int64_t *frame, const unsigned char *faults,
                          int64_t *result)
 {
-    if (step.operation < STEP_ADD) {
-        *result = step.value;
-        return step.operation == STEP_TOO_LARGE ? SD_ERR_LIMIT : SD_OK;
+    enum operation operation = step->operation;
+    if (operation < STEP_ADD) {
+        *result = step->value;
+        return operation == STEP_TOO_LARGE ? SD_ERR_LIMIT : SD_OK;
     }
-    int64_t a = *result = frame[step.left];
-    if (faults[step.left] || step.operation == (a ? STEP_OR : STEP_AND))
-        return faults[step.left];
-    return faults[step.right] ? faults[step.right]
-                              : apply(step.operation, a, frame[step.right], result);
+    int64_t a = frame[step->left], b = frame[step->right];
+    if (!faults || !(faults[step->left] | faults[step->right]))
+        return apply(operation, a, b, result);
+    *result = a;
+    bool settled = faults[step->left] || operation == (a ? STEP_OR : STEP_AND);
+    return faults[settled ? step->left : step->right];
 }
 
 static sd_error blame(sd_error error, size_t index, size_t *culprit)
@@ -77,19 +84,22 @@ sd_error sd_evaluator_run(const sd_evaluator *evaluator, const int64_t *values, 
     if (!evaluator)
         return blame(SD_ERR_ARGUMENT, 0, culprit);
     unsigned char *faults = (unsigned char *)(frame + evaluator->step_count), any_fault = 0;
-    for (size_t i = 0; i < evaluator->symbol_count; i++) {
-        if (values[i] < evaluator->steps[i].value)
+    const struct step *steps = evaluator->steps;
+    for (size_t i = 0, count = evaluator->symbol_count; i < count; i++) {
+        if (values[i] < steps[i].value)
             return blame(SD_ERR_ARGUMENT, i, culprit);
         frame[i] = values[i];
         faults[i] = SD_OK;
     }
-    for (size_t i = evaluator->symbol_count; i < evaluator->step_count; i++) {
-        faults[i] = (unsigned char)run_step(evaluator->steps[i], frame, faults, &frame[i]);
-        any_fault |= faults[i];
+    for (size_t i = evaluator->symbol_count, count = evaluator->step_count; i < count; i++) {
+        sd_error fault = run_step(&steps[i], frame, any_fault ? faults : NULL, &frame[i]);
+        any_fault |= faults[i] = (unsigned char)fault;
     }
+    for (size_t i = 0; !any_fault && i < evaluator->cond_count; i++)
+        if (!frame[evaluator->results[i]])
+            return blame(SD_ERR_IMPOSSIBLE, i, culprit);
     /* The dims may be many, so they are searched only if some step has a fault. */
-    size_t checked = evaluator->cond_count + (any_fault ? evaluator->dim_count : 0);
-    for (size_t i = 0; i < checked; i++) {
+    for (size_t i = 0; any_fault && i < evaluator->cond_count + evaluator->dim_count; i++) {
         uint32_t slot = evaluator->results[i];
         if (faults[slot] || (i < evaluator->cond_count && !frame[slot]))
             return blame(faults[slot] ? faults[slot] : SD_ERR_IMPOSSIBLE, i, culprit);
