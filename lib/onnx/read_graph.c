@@ -45,7 +45,7 @@ static void read_stretch(struct reader *reader, struct graph *graph, struct stre
     graph->nodes = arena_alloc(net->cx, &net->arena, nodes.count * sizeof *graph->nodes);
     size_t values = nodes.count + nodes.count / 16;
     if (vec_reserve(net->cx, &net->values, values))
-        table_reserve(net->cx, &net->value_table, net->values.count + nodes.count);
+        table_reserve(net->cx, &net->value_table, net->values.count + values);
     const char *released = nodes.rest.bytes.at;
     for (struct field field; next_in(&reader->wire, &nodes, &field);) {
         read_node(reader, graph, wire_whole(field), field.data);

@@ -59,21 +59,24 @@ wire_next(const struct wire *wire, struct message *message, struct field *field)
 {
     struct slice rest = message->bytes;
     const unsigned char *at = (const unsigned char *)rest.at;
-    if (rest.size >= 2 && at[0] > WIRE_TYPE_MASK && at[0] < 0x80 && !wire->cx->status) {
-        size_t header = 2, value = at[1];
-        if (value >= 0x80) {
-            header = 3;
-            value = rest.size >= header && at[2] < 0x80 ? (value & 0x7f) | (size_t)at[2] << 7
-                                                        : SIZE_MAX;
+    if (rest.size >= 2 && (signed char)at[0] > WIRE_TYPE_MASK && !wire->cx->status) {
+        const char *data = rest.at + 2;
+        size_t value = at[1], left = rest.size - 2;
+        bool whole = value < 0x80;
+        if (__builtin_expect(!whole, 0) && left && at[2] < 0x80) {
+            value = (value & 0x7f) | (size_t)at[2] << 7;
+            whole = true;
+            data++;
+            left--;
         }
-        if ((at[0] & WIRE_TYPE_MASK) == WIRE_BYTES && value < rest.size - header + 1) {
-            *field = (struct field){at[0], 0, {rest.at + header, value}, rest.at};
-            message->bytes = (struct slice){rest.at + header + value, rest.size - header - value};
+        if (whole && (at[0] & WIRE_TYPE_MASK) == WIRE_BYTES && value <= left) {
+            *field = (struct field){at[0], 0, {data, value}, rest.at};
+            message->bytes = (struct slice){data + value, left - value};
             return true;
         }
-        if ((at[0] & WIRE_TYPE_MASK) == WIRE_VARINT && value != SIZE_MAX) {
-            *field = (struct field){at[0], value, {rest.at + header, 0}, rest.at};
-            message->bytes = (struct slice){rest.at + header, rest.size - header};
+        if (whole && (at[0] & WIRE_TYPE_MASK) == WIRE_VARINT) {
+            *field = (struct field){at[0], value, {data, 0}, rest.at};
+            message->bytes = (struct slice){data, left};
             return true;
         }
     }

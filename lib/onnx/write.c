@@ -4,11 +4,18 @@
 
 #include <stdlib.h>
 
+/* The bytes of a type, as written over an old one or over NULL. */
+struct encoding {
+    const struct declaration *old, *wanted;
+    size_t start, size; /* in the writer's `encoded` */
+};
+
 struct writer {
     struct wire wire;
     const struct edits *edits;
     struct patchwork *out;
-    struct map types; /* from a declaration to its bytes in `encoded`: offset << 32 | size */
+    struct table encoding_table;
+    VEC(struct encoding) encodings;
     buffer encoded;
 };
 
@@ -36,6 +43,43 @@ static void write_name(struct writer *writer, uint32_t tag, value_id value)
 
 /* ---- Declarations ---- */
 
+static struct slice bytes_of(const struct writer *writer, struct encoding encoding)
+{
+    return encoding.size ? (struct slice){writer->encoded.at + encoding.start, encoding.size}
+                         : slice_of("");
+}
+
+static struct slice encode_type(struct writer *writer, const struct port *port,
+                                const struct declaration *wanted, uint64_t hash)
+{
+    sd_ctx *cx = writer->wire.cx;
+    struct message old = {0};
+    if (port)
+        old = wire_merge(&writer->wire, wire_entry(field_at(writer, port->span)), INFO_TYPE);
+    struct encoding encoding = {port ? port->declared : NULL, wanted, writer->encoded.count};
+    write_type(&writer->wire, &writer->encoded, old, wanted);
+    encoding.size = failed(cx) ? 0 : writer->encoded.count - encoding.start;
+    if ((!port || port->declared) && vec_push(cx, &writer->encodings, encoding))
+        table_insert(cx, &writer->encoding_table, hash, (uint32_t)writer->encodings.count);
+    return bytes_of(writer, encoding);
+}
+
+/* The new type of a port, or of a value that has none. Thousands of values share a few of these,
+ * and two ports have one declaration only if their types have the same bytes. */
+static inline struct slice encoded_type(struct writer *writer, const struct port *port,
+                                        const struct declaration *wanted)
+{
+    const struct declaration *old = port ? port->declared : NULL;
+    uint64_t hash = hash_mix((uint64_t)(uintptr_t)old << 16, (uintptr_t)wanted);
+    struct probe probe = table_probe(&writer->encoding_table, hash);
+    for (uint32_t id; (old || !port) && (id = probe_next(&probe));) {
+        struct encoding known = writer->encodings.at[id - 1];
+        if (known.old == old && known.wanted == wanted)
+            return bytes_of(writer, known);
+    }
+    return encode_type(writer, port, wanted, hash);
+}
+
 static void write_port(struct writer *writer, const struct port *port)
 {
     sd_ctx *cx = writer->wire.cx;
@@ -49,35 +93,10 @@ static void write_port(struct writer *writer, const struct port *port)
     FOR_FIELDS (&writer->wire, wire_entry(info), field)
         if (!(wanted && field.tag == INFO_TYPE) && !(renamed && field.tag == INFO_NAME))
             buffer_append(cx, fresh, field.start, wire_whole(field).size);
-    size_t type = fresh->count;
-    if (wanted)
-        write_type(&writer->wire, fresh, wire_merge(&writer->wire, wire_entry(info), INFO_TYPE),
-                   wanted);
-    if (fresh->count > type)
-        wire_wrap(cx, fresh, INFO_TYPE, type);
+    struct slice type = wanted ? encoded_type(writer, port, wanted) : slice_of("");
+    if (type.size)
+        wire_put_bytes(cx, fresh, INFO_TYPE, type);
     wire_wrap(cx, fresh, info.tag, start);
-}
-
-static uint64_t encode_type(struct writer *writer, const struct declaration *declared)
-{
-    sd_ctx *cx = writer->wire.cx;
-    buffer *encoded = &writer->encoded;
-    size_t start = encoded->count;
-    write_type(&writer->wire, encoded, (struct message){0}, declared);
-    if (encoded->count > UINT32_MAX)
-        record_error(cx, SD_ERR_LIMIT, "the annotations pass 4 GB");
-    uint64_t place = (uint64_t)start << 32 | (encoded->count - start);
-    map_put(cx, &writer->types, (uintptr_t)declared, place);
-    return failed(cx) ? 0 : place;
-}
-
-/* The type of a value with no old one. Thousands of values share a few of these. */
-static struct slice encoded_type(struct writer *writer, const struct declaration *declared)
-{
-    uint64_t place = map_get(&writer->types, (uintptr_t)declared);
-    place = place ? place : encode_type(writer, declared);
-    return place ? (struct slice){writer->encoded.at + (place >> 32), (uint32_t)place}
-                 : slice_of("");
 }
 
 static void write_new_ports(struct writer *writer, const struct graph *graph)
@@ -92,7 +111,7 @@ static void write_new_ports(struct writer *writer, const struct graph *graph)
         if (!edits->new_ports[id] || is_renamed(edits, id))
             continue;
         struct slice name = edits->net->values.at[id].name,
-                     type = encoded_type(writer, edits->new_ports[id]);
+                     type = encoded_type(writer, NULL, edits->new_ports[id]);
         size_t size = wire_field_size(INFO_NAME, name.size) + wire_field_size(INFO_TYPE, type.size);
         if (!vec_reserve(cx, fresh, MAX_HEADER + size))
             return;
@@ -324,7 +343,8 @@ struct patchwork write_model(const struct edits *edits, const struct source *sou
         patchwork_close(out, entry, MODEL_METADATA);
     }
     arena_free(cx, &parts);
-    map_free(cx, &writer.types);
+    table_free(cx, &writer.encoding_table);
+    vec_free(cx, &writer.encodings);
     vec_free(cx, &writer.encoded);
     return model;
 }

@@ -4,7 +4,19 @@ import itertools
 import random
 
 from model_support import ModelTest, simple
-from models import BOOL, Reference, attribute, field, function, graph, model, node, value
+from models import (
+    BOOL,
+    Reference,
+    attribute,
+    field,
+    function,
+    graph,
+    model,
+    node,
+    shapes,
+    tensor_type,
+    value,
+)
 from support import run
 
 CONSTANTS = {"zero": [0], "one": [1], "two": [2], "four": [4], "half": 0.5}
@@ -52,6 +64,14 @@ class Forms(ModelTest):
         twice = [choice(y, [head("a")], "a", [head("b")], "b") for y in "yz"]
         found = self.shapes(simple(twice, "y z", CONSTANTS, x=[9], flag=FLAG))
         self.assertEqual([found["y"], found["z"]], [[4], [4]])
+
+    def test_types_that_declare_the_same_keep_their_own_denotations(self):
+        types = [tensor_type([None]) + field(6, word) for word in ("TEXT", "AUDIO", "TEXT")]
+        declared = [field(1, name) + field(2, old) for name, old in zip("abc", types, strict=True)]
+        nodes = [node("Relu", x, y) for x, y in ("xa", "ab", "bc", "cy")]
+        written = self.written(simple(nodes, "y", None, declared, x=[3]))
+        self.assertEqual([written.count(b"TEXT"), written.count(b"AUDIO")], [2, 1])
+        self.assertEqual([shapes(written)[name] for name in "abc"], [[3]] * 3)
 
     def test_the_first_of_two_faults_is_reported(self):
         broken = field(4, "Relu") + field(5, b"\x0a\x7f") + field(2, "x")
