@@ -14,6 +14,7 @@ from models import (
     model,
     node,
     shapes,
+    tensor,
     tensor_type,
     value,
 )
@@ -46,12 +47,11 @@ class Forms(ModelTest):
         self.assertEqual([found[y] for y in "abcdf"], [[12, 1], [6, 2], [6, 3], [3, 1], [2, 1]])
 
     def test_a_function_has_its_own_opset(self):
-        squeeze = node("Squeeze", "x", "y", axes=[0])  # from opset 13 on, it has no such attribute
-        functions = [function("f", "x", "y", [squeeze], opset=11)]
-        nodes = [squeeze, node("f", "x", "z", domain="local")]
-        alone = self.shapes(model(graph(nodes[:1], [value("x", [1, 1])], "y")))["y"]
-        found = self.shapes(model(graph(nodes, [value("x", [1, 1])], "y z"), functions=functions))
-        self.assertEqual([found["y"], found["z"]], [alone, [1]])
+        reshape = node("Reshape", "x s", "y", shape=[2, 3])  # before opset 5, the attribute counts
+        nodes = [reshape, node("f", "x s", "z", domain="local")]
+        main = graph(nodes, [value("x", [6])], "y z", [tensor("s", [3, 2])])
+        found = self.shapes(model(main, functions=[function("f", "x s", "y", [reshape], opset=4)]))
+        self.assertEqual([found["y"], found["z"]], [[3, 2], [2, 3]])
 
     def test_a_reference_is_resolved_in_each_call(self):
         body = [node("Concat", "x x", "y", axis=Reference("axis", int))]
