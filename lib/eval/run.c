@@ -16,6 +16,10 @@ static sd_error divide(enum operation operation, int64_t a, int64_t b, int64_t *
     if (!b)
         return SD_ERR_ZERO_DIVISION;
     bool remainder = operation == STEP_MOD || operation == STEP_TRUNCMOD;
+    if (a >= 0 && b > 0) { /* as nearly all sizes are, and then every rounding is the same */
+        *result = remainder ? a % b : a / b;
+        return SD_OK;
+    }
     if (b == -1) /* the processor traps on INT64_MIN / -1 */
         return __builtin_mul_overflow(a, remainder ? 0 : -1, result) ? SD_ERR_LIMIT : SD_OK;
     int64_t quotient = a / b, rest = a % b;

@@ -69,11 +69,20 @@ const struct row *row_affine(struct work *work, num factor, const struct row *ro
 const struct row *row_equality(struct work *work, const struct row *row, num offset);
 /* Every number floor-divided by `divisor`. */
 const struct row *row_divide(struct work *work, const struct row *row, num divisor);
-/* The gcd of `seed` and the cells. */
-num row_content(sd_ctx *cx, const struct row *row, num seed);
 num row_value(sd_ctx *cx, const struct row *row, const num *values);
 /* 1 if the rows have the same cells, -1 if they have opposite ones, and otherwise 0. */
 int row_alignment(const struct row *a, const struct row *b);
+
+/* The gcd of `seed` and the cells. */
+static inline num row_content(sd_ctx *cx, const struct row *row, num seed)
+{
+    FOR_CELLS (cell, row) {
+        if (seed == 1 || num_abs(cell->value) == 1)
+            return 1;
+        seed = num_gcd(cx, seed, cell->value);
+    }
+    return num_abs(seed);
+}
 
 static inline num row_coefficient(const struct row *row, uint32_t column)
 {

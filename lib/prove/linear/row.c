@@ -13,7 +13,7 @@ static inline size_t steps_for(num value)
     return words ? BIG_STEPS + words * words / WORD_PRODUCTS_PER_STEP : 1;
 }
 
-struct row *row_start(struct work *work, size_t capacity, num constant)
+static inline struct row *new_row(struct work *work, size_t capacity, num constant)
 {
     if (!spend(work, ROW_STEPS + capacity + steps_for(constant)))
         return NULL;
@@ -22,6 +22,11 @@ struct row *row_start(struct work *work, size_t capacity, num constant)
     if (row)
         *row = (struct row){constant};
     return row;
+}
+
+struct row *row_start(struct work *work, size_t capacity, num constant)
+{
+    return new_row(work, capacity, constant);
 }
 
 static inline void append_cell(struct work *work, struct row *row, num value, uint32_t column)
@@ -55,7 +60,7 @@ const struct row *row_finish(struct work *work, struct row *row)
 
 const struct row *row_single(struct work *work, num value, uint32_t column, num constant)
 {
-    struct row *row = row_start(work, 1, constant);
+    struct row *row = new_row(work, 1, constant);
     if (!row)
         return &row_true;
     append_cell(work, row, value, column);
@@ -67,7 +72,7 @@ static const struct row *merge_cells(struct work *work, num j, const struct row 
                                      const struct row *b, num constant, bool equality)
 {
     sd_ctx *cx = work->cx;
-    struct row *row = row_start(work, a->count + b->count, constant);
+    struct row *row = new_row(work, a->count + b->count, constant);
     if (!row)
         return &row_true;
     row->equality = equality;
@@ -108,23 +113,13 @@ const struct row *row_divide(struct work *work, const struct row *row, num divis
     if (divisor == 1)
         return row;
     struct row *quotient =
-        row_start(work, row->count, num_floordiv(work->cx, row->constant, divisor));
+        new_row(work, row->count, num_floordiv(work->cx, row->constant, divisor));
     if (!quotient)
         return &row_true;
     quotient->equality = row->equality;
     FOR_CELLS (cell, row)
         append_cell(work, quotient, num_floordiv(work->cx, cell->value, divisor), cell->column);
     return quotient;
-}
-
-num row_content(sd_ctx *cx, const struct row *row, num seed)
-{
-    FOR_CELLS (cell, row) {
-        if (seed == 1 || num_abs(cell->value) == 1)
-            return 1;
-        seed = num_gcd(cx, seed, cell->value);
-    }
-    return num_abs(seed);
 }
 
 num row_value(sd_ctx *cx, const struct row *row, const num *values)

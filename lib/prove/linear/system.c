@@ -43,9 +43,11 @@ void system_add(struct work *work, struct system *system, const struct row *row)
     else if (content > 1)
         row = row_divide(work, row, content); /* over the integers, rounding down loses nothing */
     uint64_t direction = row->count ? direction_of(row) : 0;
-    for (size_t i = system->count; i-- && row->count;) {
+    for (size_t i = row->count ? system->count : 0; i--;) {
+        if (system->at[i].direction != direction)
+            continue;
         const struct row *other = system->at[i].row;
-        int alignment = system->at[i].direction == direction ? row_alignment(row, other) : 0;
+        int alignment = row_alignment(row, other);
         const struct row *both = alignment ? meet(work, row, other, alignment) : NULL;
         if (both) {
             row = both;
