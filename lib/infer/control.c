@@ -21,13 +21,9 @@ const struct graph *graph_attribute(sd_node *n, const char *name, int inputs, in
     return failed(n->cx) ? NULL : graph;
 }
 
-static bool constants_differ(const sd_ctx *cx, sd_shape a, sd_shape b)
+static bool shapes_differ(sd_shape a, sd_shape b)
 {
-    for (int axis = 0; axis < a.rank && axis < b.rank; axis++)
-        if (a.dims[axis] != b.dims[axis] &&
-            (expr_is_constant(cx, a.dims[axis]) || expr_is_constant(cx, b.dims[axis])))
-            return true;
-    return a.rank != b.rank;
+    return a.rank != b.rank || (a.rank > 0 && !same_words(a.dims, b.dims, (size_t)a.rank));
 }
 
 /* Before opset 11, onnxruntime infers that what is true of one branch's output is true of both.
@@ -35,7 +31,7 @@ static bool constants_differ(const sd_ctx *cx, sd_shape a, sd_shape b)
 static void compare_branches(sd_node *n, const sd_tensor *yes, const sd_tensor *no)
 {
     for (int i = 0; n->opset < 13 && i < n->output_count && !failed(n->cx); i++)
-        if (n->opset < 11 ? constants_differ(n->cx, yes[i]->shape, no[i]->shape)
+        if (n->opset < 11 ? shapes_differ(yes[i]->shape, no[i]->shape)
                           : !yes[i]->shape.rank != !no[i]->shape.rank)
             disputed(n, &cond_true);
 }

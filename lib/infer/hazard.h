@@ -23,6 +23,8 @@ struct hazard {
     bool unentered; /* `when` is that the subgraph does not run */
 };
 
+typedef VEC(struct hazard) hazard_list;
+
 /* Whether onnxruntime would refuse an inferred node, given constant shapes around it. */
 typedef bool quirk(const struct inference *inf, const struct graph_node *node);
 /* NULL if the operator has none. */
@@ -39,6 +41,8 @@ static inline bool is_always_empty(sd_tensor tensor)
 /* Whether onnxruntime might go wrong, were it told that a value is always empty. */
 bool trips_over_empty(const struct inference *inf, const struct value *value);
 
+/* Whether onnxruntime may remove a node, which may be NULL, as one that does nothing. */
+bool may_be_idle(const struct inference *inf, const struct graph_node *node);
 /* Whether a node's result serves only Shape nodes that onnxruntime folds, subgraphs aside. */
 bool serves_only_shapes(const struct inference *inf, value_id id);
 

@@ -45,7 +45,7 @@ struct results {
     struct sd_note_list shown[TOPIC_COUNT]; /* as callers get them */
     struct sd_note_list explanation, audit;
     VEC(struct label) labels;
-    VEC(struct hazard) hazards;
+    hazard_list hazards;
     VEC(const char *) sparings; /* warnings for when the model is written */
     struct map label_of;        /* from a dim to its label's symbol, and back */
     struct map unknown_note;    /* from a hidden symbol to 1 + the index of its raw note */

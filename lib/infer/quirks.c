@@ -63,7 +63,10 @@ static enum truth folding_of(const struct inference *inf, value_id id, int *reac
     if (--*reach < 0)
         return MAYBE;
     if (is_folded_shape(inf, node))
-        return is_made_by_a_call(inf, node->values[0]) ? MAYBE : ALWAYS;
+        return is_made_by_a_call(inf, node->values[0]) ||
+                       inf->results.findings[node->values[0]].spared
+                   ? MAYBE
+                   : ALWAYS;
     enum truth all = node->input_count && is_half(tensor_at(inf, id)->dtype) ? MAYBE : ALWAYS;
     for (uint32_t i = 0; i < node->input_count && all != NEVER; i++) {
         enum truth one = folding_of(inf, node->values[i], reach);
@@ -122,20 +125,21 @@ static bool has_computed_spec(const struct inference *inf, const struct graph_no
     return reshape->input_count > 1 && folding_of_input(inf, reshape, 1) != ALWAYS;
 }
 
-/* The value that stands in a node's first input once onnxruntime removes nodes that do nothing. */
-static const struct value *source_of(const struct inference *inf, const struct graph_node *node)
+bool may_be_idle(const struct inference *inf, const struct graph_node *node)
 {
     static const char *const idlers[] = {"Cast",     "Dropout", "Expand",
                                          "Identity", "Slice",   "Transpose"};
-    value_id id = node->input_count ? node->values[0] : 0;
-    for (int reach = REACH; reach--;) {
-        node = inf->net->values.at[id].producer;
-        if (!is_one_of(node, idlers, COUNT_OF(idlers)) || !node->input_count ||
-            tensor_at(inf, node->values[0]) != tensor_at(inf, id))
-            break;
-        id = node->values[0];
-    }
-    return &inf->net->values.at[id];
+    return is_one_of(node, idlers, COUNT_OF(idlers)) && node->input_count && node->output_count &&
+           tensor_at(inf, node->values[0]) == tensor_at(inf, outputs_of(node)[0]);
+}
+
+/* The value that stands in a node's first input once the idle nodes are gone. */
+static const struct value *source_of(const struct inference *inf, const struct graph_node *node)
+{
+    const struct value *value = &inf->net->values.at[node->input_count ? node->values[0] : 0];
+    for (int reach = REACH; reach-- && may_be_idle(inf, value->producer);)
+        value = &inf->net->values.at[value->producer->values[0]];
+    return value;
 }
 
 /* It fuses a Reshape with the like that follow it, if they end in a constant shape. That fails if

@@ -6,6 +6,7 @@
  * new. */
 #include "infer/inference.h"
 
+enum { MAX_ROUNDS = 8 };
 enum { MAX_SIBLINGS = 64 }; /* readers of one value that are searched for duplicates */
 
 struct sweep {
@@ -107,8 +108,22 @@ static void spare_duplicates(struct sweep *sweep, const struct graph_node *node)
     }
 }
 
-static void spare_sources(struct sweep *sweep, const struct value *value)
+/* The same for a node that does nothing, and the one before it. */
+static void spare_copies(struct sweep *sweep, value_id id)
 {
+    size_t count;
+    const node_id *readers = readers_of(sweep->inf->net, id, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct graph_node *reader = node_at(sweep->inf->net, readers[i]);
+        if (may_be_idle(sweep->inf, reader) && reader->values[0] == id)
+            spare(sweep, outputs_of(reader)[0]);
+    }
+}
+
+static void spare_sources(struct sweep *sweep, value_id id)
+{
+    const struct value *value = &sweep->inf->net->values.at[id];
+    spare_copies(sweep, id);
     if (value->producer) {
         spare_duplicates(sweep, value->producer);
         spare_node(sweep, value->producer);
@@ -159,8 +174,7 @@ static bool spare_spread(struct sweep *sweep, const struct graph *graph)
 static void spare_pending(struct sweep *sweep)
 {
     while (sweep->pending.count)
-        spare_sources(sweep,
-                      &sweep->inf->net->values.at[sweep->pending.at[--sweep->pending.count]]);
+        spare_sources(sweep, sweep->pending.at[--sweep->pending.count]);
 }
 
 static void warn_if_spared(struct sweep *sweep, const struct graph_node *node,
@@ -240,40 +254,59 @@ static bool is_real(const struct inference *inf, struct hazard hazard)
     return holds(inf->cx, hazard.when);
 }
 
-static void note_empty_values(struct inference *inf)
+static void note_empty_values(struct inference *inf, hazard_list *real)
 {
     for (value_id id = 1; id < inf->net->end_of_graphs; id++) {
         const struct value *value = &inf->net->values.at[id];
         const struct graph_node *node = value->producer;
         if (is_always_empty(finding_of(inf, value)->tensor) && trips_over_empty(inf, value))
-            (void)vec_push(inf->cx, &inf->results.hazards,
+            (void)vec_push(inf->cx, real,
                            (struct hazard){HAZARD_QUIRK, value->graph,
                                            node->id - value->graph->first_node, &cond_true, node});
     }
 }
 
-void spare_values(struct inference *inf)
+static void move_real_hazards(struct inference *inf, hazard_list *possible, hazard_list *real)
 {
-    sd_ctx *cx = inf->cx;
-    struct results *results = &inf->results;
-    size_t real = 0;
-    for (size_t i = 0; i < results->hazards.count; i++)
-        if (is_real(inf, results->hazards.at[i]))
-            results->hazards.at[real++] = results->hazards.at[i];
-    results->hazards.count = real;
-    note_empty_values(inf);
-    if (results->hazards.count)
-        find_evident_values(inf);
+    size_t left = 0;
+    for (size_t i = 0; i < possible->count; i++) {
+        if (is_real(inf, possible->at[i]))
+            (void)vec_push(inf->cx, real, possible->at[i]);
+        else if (possible->at[i].kind == HAZARD_QUIRK)
+            possible->at[left++] = possible->at[i];
+    }
+    possible->count = left;
+}
+
+static void avoid_from(struct inference *inf, const hazard_list *hazards, size_t first)
+{
     struct sweep sweep = {inf};
     const struct graph_node *disputed = NULL;
-    for (size_t i = 0; i < results->hazards.count; i++) {
-        avoid(&sweep, results->hazards.at[i]);
-        if (!disputed && results->hazards.at[i].kind == HAZARD_NODE)
-            disputed = results->hazards.at[i].origin;
+    for (size_t i = first; i < hazards->count; i++) {
+        avoid(&sweep, hazards->at[i]);
+        if (!disputed && hazards->at[i].kind == HAZARD_NODE)
+            disputed = hazards->at[i].origin;
     }
     if (disputed) {
         spare_spread(&sweep, main_graph(inf->net));
         warn_if_spared(&sweep, disputed, HAZARD_NODE);
     }
-    vec_free(cx, &sweep.pending);
+    vec_free(inf->cx, &sweep.pending);
+}
+
+/* A shape that is spared may leave a spec unfolded, and so set off another quirk. */
+void spare_values(struct inference *inf)
+{
+    hazard_list *possible = &inf->results.hazards, real = {0};
+    move_real_hazards(inf, possible, &real);
+    note_empty_values(inf, &real);
+    if (real.count)
+        find_evident_values(inf);
+    for (size_t avoided = 0, round = 0; avoided < real.count && round < MAX_ROUNDS; round++) {
+        avoid_from(inf, &real, avoided);
+        avoided = real.count;
+        move_real_hazards(inf, possible, &real);
+    }
+    vec_free(inf->cx, possible);
+    *possible = real;
 }

@@ -197,6 +197,18 @@ class Hazards(ModelTest):
         written = shapes(self.written(simple(nodes, "y same z", CONSTANTS, x=[3])))
         self.assertEqual([written["same"], written["z"]], [None, [3]])
 
+    def test_a_copy_of_a_spared_value(self):
+        nodes = [*OPAQUE, node("Identity", "h", "same"), node("CenterCropPad", "h last", "y")]
+        self.assertIsNone(shapes(self.written(simple(nodes, "y same", CONSTANTS, x=[3])))["same"])
+
+    def test_reshapes_by_a_shape_that_is_spared(self):
+        nodes = [*OPAQUE, node("Shape", "h", "spec"), node("Reshape", "x spec", "r")]
+        nodes += [node("Squeeze", "r", "y"), node("CenterCropPad", "h last", "z", axes=[1])]
+        for kept, shape in (nodes, None), (nodes[:-1], [3]):
+            self.assertEqual(
+                shapes(self.written(simple(kept, "y", CONSTANTS, x=[1, 3])))["y"], shape
+            )
+
     def test_an_einsum_whose_first_size_is_later_found_to_be_one(self):
         nodes = [
             *OPAQUE,
