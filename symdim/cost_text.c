@@ -73,7 +73,8 @@ static int by_value(const void *a, const void *b)
 
 static int by_operator(const void *a, const void *b)
 {
-    return strcmp(((const struct row *)a)->op, ((const struct row *)b)->op);
+    int order = strcmp(((const struct row *)a)->op, ((const struct row *)b)->op);
+    return order ? order : by_value(a, b); /* so that sums round alike, whatever qsort does */
 }
 
 /* The notes with their amounts, the greatest first. The caller frees the list. */
@@ -117,7 +118,7 @@ static void print_share(const struct report *report, const struct row *row, doub
     sd_ctx *cx = report->cx;
     const char *op = sd_printable(cx, row->op);
     double share = sum > 0 && row->value > 0 ? row->value / sum : 0;
-    int bar = (int)(share * BAR_WIDTH + 0.5), op_width = (int)strnlen(op, NAME_WIDTH / 2);
+    int bar = (int)(share * (double)BAR_WIDTH + 0.5), op_width = (int)strnlen(op, NAME_WIDTH / 2);
     printf("  %7s %5.1f%% %-*.*s ", amount_of(SD_MACS, row->value).text, 100 * share, BAR_WIDTH,
            share > 0 && !bar ? 1 : bar, bar ? "################" : ".");
     if (row->name) {
@@ -156,7 +157,7 @@ static void merge_operators(struct rows *rows)
         rows->count--;
     qsort(rows->at, rows->count, sizeof *rows->at, by_operator);
     for (size_t i = 0; i < rows->count; i++) {
-        if (count && !by_operator(&rows->at[count - 1], &rows->at[i])) {
+        if (count && !strcmp(rows->at[count - 1].op, rows->at[i].op)) {
             rows->at[count - 1].value += rows->at[i].value;
             rows->at[count - 1].count++;
         } else {

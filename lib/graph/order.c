@@ -78,9 +78,11 @@ struct loose_end {
 
 static int compare_names(const void *left, const void *right)
 {
-    struct slice a = ((const struct loose_end *)left)->name,
-                 b = ((const struct loose_end *)right)->name;
-    return a.size != b.size ? (a.size > b.size) - (a.size < b.size) : memcmp(a.at, b.at, a.size);
+    const struct loose_end *a = left, *b = right;
+    if (a->name.size != b->name.size)
+        return a->name.size < b->name.size ? -1 : 1;
+    int order = memcmp(a->name.at, b->name.at, a->name.size);
+    return order ? order : (a->node > b->node) - (a->node < b->node); /* qsort is not stable */
 }
 
 /* Nothing but their outputs' names tells apart the nodes that lead to no output of the graph. */
