@@ -8,15 +8,16 @@ from pathlib import Path
 
 from support import ROOT
 
-DPKG_QUERY = (
-    'case "$4" in present) echo installed ;; removed) echo config-files ;; *) exit 1 ;; esac'
-)
+APT = {
+    "apt-get": 'echo apt-get "$@"',
+    "dpkg-query": 'case "$4" in present) echo installed ;; removed) echo config-files ;; esac',
+}
+DNF = {"dnf": 'echo dnf "$@"', "rpm": '[ "$*" = "-q gmp-static" ]'}
+BREW = {"brew": 'case "$1" in list) [ "$3" = check ] ;; *) echo brew "$@" ;; esac'}
 
 
-def setup(*packages, user=0, apt=True):
-    tools = {"id": f"echo {user}", "dpkg-query": DPKG_QUERY, "sudo": 'printf "sudo "; "$@"'}
-    if apt:
-        tools["apt-get"] = 'echo apt-get "$@"'
+def setup(*packages, user=0, manager=APT):
+    tools = {"id": f"echo {user}", "sudo": 'printf "sudo "; "$@"', **manager}
     with tempfile.TemporaryDirectory() as folder:
         for name, script in tools.items():
             Path(folder, name).write_text(f"#!/bin/sh\n{script}\n")
@@ -41,7 +42,19 @@ class SetupTest(unittest.TestCase):
     def test_others_use_sudo(self):
         self.assertRegex(setup("absent", user=1000), r"sudo apt-get update.*\nsudo apt-get install")
 
-    def test_the_packages_are_named_where_there_is_no_apt(self):
+    def test_dnf_gets_its_own_names(self):
+        printed = setup("libgmp-dev", "check", "cmake", user=1000, manager=DNF)
+        self.assertRegex(printed, r"\nsudo dnf install -y -q gmp-devel check-devel cmake\n$")
+
+    def test_homebrew_installs_no_compiler_and_uses_no_sudo(self):
+        printed = setup("gcc", "libgmp-dev", "check", "cmake", user=501, manager=BREW)
+        self.assertEqual(printed, "Installing gmp cmake\nbrew install gmp cmake\n")
+        self.assertEqual(setup("gcc", "check", manager=BREW), "")
+
+    def test_the_systems_own_manager_comes_before_homebrew(self):
+        self.assertIn("apt-get install", setup("absent", manager=APT | BREW))
+
+    def test_the_packages_are_named_where_there_is_no_manager(self):
         self.assertRegex(
-            setup("absent", "present", apt=False), r"no apt-get.*\n  absent present\n$"
+            setup("absent", "present", manager={}), r"no apt-get.*\n  absent present\n$"
         )
