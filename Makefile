@@ -9,29 +9,33 @@ VERSION := $(shell sed -n 's/.*define SD_VERSION "\(.*\)"/\1/p' include/symdim/c
 LIBS := -lgmp -lm
 
 # What depends on the system that the compiler builds for, which need not be this one.
+# CMakeLists.txt has the flags that change what the library does, too.
 PREDEFINED := $(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null)
 ifneq ($(filter _WIN32,$(PREDEFINED)),)
 SYSTEM := windows
 EXE := .exe
 SHARED := libsymdim-0.dll
-SHARED_FLAGS = $(BUILD)/symdim.def -Wl,--out-implib,$(BUILD)/libsymdim.dll.a
+IMPORT_LIBRARY := libsymdim.dll.a
+SHARED_FLAGS := $(BUILD)/symdim.def -Wl,--out-implib,$(BUILD)/$(IMPORT_LIBRARY)
 SYSTEM_FLAGS := -D__USE_MINGW_ANSI_STDIO=1 -Wno-float-conversion # which its isfinite sets off
 else ifneq ($(filter __APPLE__,$(PREDEFINED)),)
 SYSTEM := macos
 LINK_NAME := libsymdim.dylib
 SONAME := libsymdim.0.dylib
 SHARED := libsymdim.$(VERSION).dylib
-SHARED_FLAGS := -Wl,-install_name,@rpath/$(SONAME) -Wl,-headerpad_max_install_names
+LOAD_NAME := @rpath/$(SONAME)
+SHARED_FLAGS := -Wl,-install_name,$(LOAD_NAME) -Wl,-headerpad_max_install_names
 LIBRARY_FLAGS := -fPIC -fvisibility=hidden
 HOMEBREW := $(shell brew --prefix 2>/dev/null)
-SYSTEM_FLAGS := -D_DARWIN_C_SOURCE $(HOMEBREW:%=-isystem %/include)
-LIBS := $(HOMEBREW:%=-L%/lib) $(LIBS)
+SYSTEM_FLAGS := $(HOMEBREW:%=-isystem %/include)
+LIBS := $(strip $(HOMEBREW:%=-L%/lib) $(LIBS))
 else
 SYSTEM := elf
 LINK_NAME := libsymdim.so
 SONAME := libsymdim.so.0
 SHARED := libsymdim.so.$(VERSION)
-SHARED_FLAGS := -Wl,-soname,$(SONAME)
+LOAD_NAME := $(SONAME)
+SHARED_FLAGS := -Wl,-soname,$(LOAD_NAME)
 # -fno-plt keeps the shared library's calls to its own public functions quick.
 LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-plt
 endif
@@ -108,12 +112,10 @@ $(BUILD)/symdim$(EXE): $(COMMAND_OBJECTS) $(BUILD)/libsymdim.a
 ifeq ($(SYSTEM),windows)
 $(BUILD)/symdim: $(BUILD)/symdim.exe ;
 
-# Windows has no hidden symbols, so the library is told which ones the headers declare.
 $(BUILD)/$(SHARED): $(BUILD)/symdim.def
-$(BUILD)/symdim.def: $(wildcard include/symdim/*.h)
+$(BUILD)/symdim.def: lib/package/exports.awk $(wildcard include/symdim/*.h)
 	mkdir -p $(@D)
-	awk 'BEGIN { print "EXPORTS" } /^SD_API/ { public = 1 } public && match($$0, /sd_[a-z0-9_]*\(/) \
-		{ print substr($$0, RSTART, RLENGTH - 1); public = 0 }' $^ >$@
+	awk -f $^ >$@
 endif
 
 demo: $(BUILD)/symdim

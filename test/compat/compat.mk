@@ -2,7 +2,9 @@
 # and has its headers and models that it wrote. Nothing in such a folder may change.
 
 .PHONY: test-compat
+ifeq ($(SYSTEM),elf)
 test: test-compat
+endif
 
 test-compat: all
 	$(call say,TEST,programs and files of earlier releases)

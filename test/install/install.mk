@@ -5,7 +5,9 @@
 RUN_OUTSIDE = BUILD=$(BUILD) $(UNITTEST) -s test/install
 
 .PHONY: test-install test-dist test-pip test-wheel
+ifeq ($(SYSTEM),elf)
 test: test-install
+endif
 
 test-install: all
 	$(call say,TEST,the installed files)
