@@ -1,6 +1,7 @@
 /* Integers against GMP, around each size at which their form or their arithmetic changes. */
 #include "base/num.h"
 #include "support/test.h"
+#include "support/words.h"
 
 static const unsigned long powers[] = {0, 31, 32, 61, 62, 63, 64, 124, 128};
 enum { OFFSETS = 5, SAMPLES = 2 * OFFSETS * COUNT_OF(powers) };
@@ -88,9 +89,9 @@ START_TEST(conversions)
         num a = sample(x, i);
         int64_t value;
         ck_assert_uint_eq(num_bits(a), a ? mpz_sizeinbase(x, 2) : 0);
-        ck_assert_int_eq(num_to_int(a, &value), mpz_fits_slong_p(x) != 0);
-        if (mpz_fits_slong_p(x)) {
-            ck_assert_int_eq(value, mpz_get_si(x));
+        ck_assert_int_eq(num_to_int(a, &value), fits_int64(x));
+        if (fits_int64(x)) {
+            ck_assert_int_eq(value, get_int64(x));
             assert_is(num_from_int(cx, value), x);
         }
     }

@@ -138,7 +138,7 @@ static bool agrees(const struct sample *sample, const sd_evaluator *evaluator, c
                 !tree_evaluate(want, sample->trees[culprit - 1], point);
     for (int i = 0; i < DIMS && !error; i++)
         if (tree_evaluate(want, sample->trees[i], point))
-            right &= !mpz_cmp_si(want, frame[sd_evaluator_slots(evaluator)[i]]);
+            right &= equals_int64(want, frame[sd_evaluator_slots(evaluator)[i]]);
     mpz_clear(want);
     return right;
 }

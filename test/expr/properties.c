@@ -43,9 +43,9 @@ static void check_value(struct random *random, const struct tree *tree, sd_expr 
                      walk_evaluate(got, cx, value, point) && !mpz_cmp(got, want) &&
                      num_compare(range.low, expr_constant(cx, value)) <= 0 &&
                      num_compare(expr_constant(cx, value), range.high) <= 0;
-        if (mpz_fits_slong_p(want))
+        if (fits_int64(want))
             right &= sd_evaluate(cx, e, TREE_SYMBOLS, symbols, point, &small) &&
-                     small == mpz_get_si(want);
+                     small == get_int64(want);
         if (!right)
             ck_abort_msg("%s became %s %s", tree_text(cx, tree), sd_text(cx, e), sd_message(cx));
     }

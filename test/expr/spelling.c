@@ -53,7 +53,8 @@ static size_t check_width(sd_expr e, const int64_t *point, int64_t limit)
     size_t count = sd_operand_count(cx, e), operations = count ? count - 1 : 0;
     mpz_t value;
     mpz_init(value);
-    bool fits = walk_evaluate(value, cx, e, point) && mpz_cmpabs_ui(value, limit) <= 0;
+    bool fits = walk_evaluate(value, cx, e, point) && fits_int64(value) &&
+                -limit <= get_int64(value) && get_int64(value) <= limit;
     mpz_clear(value);
     ck_assert_msg(fits, "%s passes %lld", sd_text(cx, e), (long long)limit);
     for (size_t i = 0; i < count; i++)

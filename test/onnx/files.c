@@ -117,6 +117,9 @@ static long peak_kilobytes(void)
 {
     struct rusage usage;
     ck_assert(!getrusage(RUSAGE_SELF, &usage));
+#ifdef __APPLE__
+    usage.ru_maxrss /= 1024;
+#endif
     return usage.ru_maxrss;
 }
 

@@ -66,7 +66,8 @@ END_TEST
 
 static unsigned pick(unsigned *seed, unsigned count)
 {
-    return (unsigned)rand_r(seed) % count;
+    *seed = *seed * 1664525 + 1013904223;
+    return (*seed >> 16) % count;
 }
 
 static sd_expr random_formula(unsigned *seed, const sd_expr *symbols, int depth)

@@ -184,7 +184,7 @@ static bool check_values(struct random *random, const struct chain *chain, sd_ex
         int64_t moved = *index;
         for (int i = 0; i < chain->count; i++)
             moved = move_value(&chain->moves[i], moved, point);
-        right &= walk_evaluate(value, cx, e, point) && !mpz_cmp_si(value, moved);
+        right &= walk_evaluate(value, cx, e, point) && equals_int64(value, moved);
         still &= moved == *index;
     }
     mpz_clear(value);

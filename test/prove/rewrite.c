@@ -97,7 +97,7 @@ START_TEST(an_accepted_replacement_agrees_with_evaluation)
         if (!tree_evaluate(wanted, value, point))
             continue;
         for (int k = 0; k < TREE_SYMBOLS; k++)
-            moved[k] = k == _i % TREE_SYMBOLS ? mpz_get_si(wanted) : point[k];
+            moved[k] = k == _i % TREE_SYMBOLS ? get_int64(wanted) : point[k];
         if (tree_evaluate(wanted, tree, moved))
             ck_assert(walk_evaluate(found, cx, e, point) && !mpz_cmp(found, wanted));
         if (truth_at(subject, moved) != UNDEFINED)

@@ -68,7 +68,7 @@ static sd_cond true_comparison(struct random *random, const int64_t *point)
     sd_cond made = NULL;
     if (tree_evaluate(a, left, point) && tree_evaluate(b, right, point)) {
         mpz_sub(a, a, b);
-        num gap = mpz_get_si(a), offset = random_between(random, 0, 1) ? gap : 0;
+        num gap = get_int64(a), offset = random_between(random, 0, 1) ? gap : 0;
         sd_relation relation = (sd_relation)random_between(random, SD_EQ, SD_GE);
         if (offset == gap && random_between(random, 0, 1))
             relation = SD_EQ;

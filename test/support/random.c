@@ -145,7 +145,7 @@ static bool operate(mpz_t result, char kind, const mpz_t right)
 bool tree_evaluate(mpz_t result, const struct tree *tree, const int64_t point[TREE_SYMBOLS])
 {
     if (!tree->left) {
-        mpz_set_si(result, tree->kind == '#' ? tree->value : point[tree->value]);
+        set_int64(result, tree->kind == '#' ? tree->value : point[tree->value]);
         return true;
     }
     if (tree->test)
@@ -219,7 +219,7 @@ bool walk_evaluate(mpz_t result, sd_ctx *context, sd_expr e, const int64_t point
     if (kind == SD_INTEGER)
         return !mpz_set_str(result, sd_text(context, e), 10);
     for (int i = 0; kind == SD_SYMBOL && i < TREE_SYMBOLS; i++) {
-        mpz_set_si(result, point[i]);
+        set_int64(result, point[i]);
         if (!strcmp(sd_symbol_name(context, e), tree_symbol_names[i]))
             return true;
     }

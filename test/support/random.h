@@ -2,7 +2,8 @@
 #ifndef SUPPORT_RANDOM_H
 #define SUPPORT_RANDOM_H
 
-#include <gmp.h>
+#include "support/words.h"
+
 #include <symdim/symdim.h>
 
 enum { TREE_SYMBOLS = 4, MAX_TREE_NODES = 16384 };
