@@ -10,6 +10,13 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "test" / "data"
 SYMDIM = os.environ.get("SYMDIM", str(ROOT / "build" / "symdim"))
 
+# test/platforms sets this for a build that another system's loader or an emulator runs.
+PLATFORM = os.environ.get("PLATFORM_UNDER_TEST")
+EMULATED = PLATFORM in ("arm64", "windows")
+needs_posix = unittest.skipIf(
+    PLATFORM == "windows", "needs POSIX's modes, links, limits or devices"
+)
+
 
 def run(*words, **options):
     return subprocess.run(

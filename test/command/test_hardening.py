@@ -28,23 +28,24 @@ from models import (
     value,
     weights,
 )
-from support import DATA, SYMDIM, run
+from support import DATA, EMULATED, SYMDIM, run
 
-# A sanitizer reserves terabytes of addresses, and is several times as slow.
+# A sanitizer or an emulator reserves a great many addresses, and is several times as slow.
 SANITIZED = any(name in Path(SYMDIM).read_bytes() for name in (b"__asan_init", b"__tsan_init"))
-MANY = 5_000 if SANITIZED else 50_000
+BURDENED = SANITIZED or EMULATED
+MANY = 5_000 if BURDENED else 50_000
 FLAG = [], BOOL
 
 
 def cap_resources():
-    resource.setrlimit(resource.RLIMIT_CPU, (100 if SANITIZED else 20,) * 2)
-    if not SANITIZED:
+    resource.setrlimit(resource.RLIMIT_CPU, (100 if BURDENED else 20,) * 2)
+    if not BURDENED:
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30,) * 2)
 
 
 def cap_stack_too():
     cap_resources()
-    if not SANITIZED:
+    if not BURDENED:
         resource.setrlimit(resource.RLIMIT_STACK, (256 << 10,) * 2)
 
 
