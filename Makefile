@@ -16,7 +16,7 @@ SYSTEM := windows
 EXE := .exe
 SHARED := libsymdim-0.dll
 IMPORT_LIBRARY := libsymdim.dll.a
-SHARED_FLAGS := $(BUILD)/symdim.def -Wl,--out-implib,$(BUILD)/$(IMPORT_LIBRARY)
+SHARED_FLAGS := $(BUILD)/symdim.def -static-libgcc -Wl,--out-implib,$(BUILD)/$(IMPORT_LIBRARY)
 SYSTEM_FLAGS := -D__USE_MINGW_ANSI_STDIO=1 -Wno-float-conversion # which its isfinite sets off
 else ifneq ($(filter __APPLE__,$(PREDEFINED)),)
 SYSTEM := macos
@@ -29,6 +29,10 @@ LIBRARY_FLAGS := -fPIC -fvisibility=hidden
 HOMEBREW := $(shell brew --prefix 2>/dev/null)
 SYSTEM_FLAGS := $(HOMEBREW:%=-isystem %/include)
 LIBS := $(strip $(HOMEBREW:%=-L%/lib) $(LIBS))
+else ifneq ($(filter __wasi__,$(PREDEFINED)),)
+SYSTEM := wasi
+SYSTEM_FLAGS := -D_WASI_EMULATED_MMAN -D_WASI_EMULATED_GETPID -D_WASI_EMULATED_SIGNAL
+LIBS += -lwasi-emulated-mman -lwasi-emulated-getpid -lwasi-emulated-signal -Wl,-z,stack-size=1048576
 else
 SYSTEM := elf
 LINK_NAME := libsymdim.so
@@ -44,7 +48,7 @@ endif
 FLOAT_FLAGS := -ffp-contract=off $(if $(filter __i386__,$(PREDEFINED)),-msse2 -mfpmath=sse)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wno-missing-field-initializers
+	-Wno-missing-field-initializers $(if $(filter __clang__,$(PREDEFINED)),-Wno-enum-float-conversion)
 COMPILE = $(CC) -std=c11 -D_XOPEN_SOURCE=700 $(WARNINGS) $(SYSTEM_FLAGS) $(FLOAT_FLAGS) -Iinclude \
 	-MMD -MP $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
@@ -73,7 +77,7 @@ SETUP := $(filter setup,$(MAKECMDGOALS))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/symdim $(BUILD)/libsymdim.a $(BUILD)/$(SHARED)
+all: $(BUILD)/symdim $(BUILD)/libsymdim.a $(SHARED:%=$(BUILD)/%)
 
 # A static link sees hidden names too, so the compiler is told to give each internal NAME the symbol
 # sd__NAME. Objects need not depend on the list: a new name is declared in a file that its users
@@ -101,7 +105,7 @@ $(BUILD)/libsymdim.a: $(LIB_OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(BUILD)/$(SHARED): $(LIB_OBJECTS)
+$(SHARED:%=$(BUILD)/%): $(LIB_OBJECTS)
 	$(call say,LINK,$@)
 	$(LINK) -shared $(SHARED_FLAGS) $(LIB_OBJECTS) $(LIBS) -o $@
 

@@ -118,7 +118,7 @@ static void print_share(const struct report *report, const struct row *row, doub
     sd_ctx *cx = report->cx;
     const char *op = sd_printable(cx, row->op);
     double share = sum > 0 && row->value > 0 ? row->value / sum : 0;
-    int bar = (int)(share * (double)BAR_WIDTH + 0.5), op_width = (int)strnlen(op, NAME_WIDTH / 2);
+    int bar = (int)(share * BAR_WIDTH + 0.5), op_width = (int)strnlen(op, NAME_WIDTH / 2);
     printf("  %7s %5.1f%% %-*.*s ", amount_of(SD_MACS, row->value).text, 100 * share, BAR_WIDTH,
            share > 0 && !bar ? 1 : bar, bar ? "################" : ".");
     if (row->name) {

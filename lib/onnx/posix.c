@@ -1,4 +1,4 @@
-/* The system of system.h, on Linux, macOS and their like.
+/* The system of system.h, on Linux, macOS, WASI and their like.
  *
  * A draft is written with no name, and vanishes with the process. Where the system or the file
  * system cannot do that, it has a temporary name, and the signals that end a process wait. */
@@ -18,6 +18,11 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __wasi__ /* It has no groups, and its mmap reads the whole file. */
+#define fchown(descriptor, user, group) (-1)
+#define madvise(start, size, advice) ((void)(start))
+#endif
 
 enum { NEW_FILE_MODE = 0666, NEW_FOLDER_MODE = 0777, MODE_BITS = 0777 };
 
@@ -156,6 +161,7 @@ static int link_unnamed(const struct file_draft *draft, const char *name)
     return linkat(AT_FDCWD, draft->unnamed, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
 }
 
+#ifdef HAS_SIGNAL_MASK
 static void hold_signals(struct file_draft *draft)
 {
     static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
@@ -165,6 +171,15 @@ static void hold_signals(struct file_draft *draft)
         sigaddset(&held, endings[i]);
     sigprocmask(SIG_BLOCK, &held, &draft->signals);
 }
+
+static void release_signals(const struct file_draft *draft)
+{
+    sigprocmask(SIG_SETMASK, &draft->signals, NULL);
+}
+#else
+#define hold_signals(draft) ((void)0)
+#define release_signals(draft) ((void)0)
+#endif
 
 /* Gives the unnamed file a temporary name, or else creates one with it and returns its descriptor.
  * Returns -1 on failure. */
@@ -184,7 +199,7 @@ static int name_temporarily(struct file_draft *draft, mode_t mode)
         if (errno != EEXIST)
             break;
     }
-    sigprocmask(SIG_SETMASK, &draft->signals, NULL);
+    release_signals(draft);
     return -1;
 }
 
@@ -248,7 +263,7 @@ void draft_close(struct file_draft *draft)
     if (draft->temporary && failed(draft->cx))
         unlink(draft->temporary);
     if (draft->temporary)
-        sigprocmask(SIG_SETMASK, &draft->signals, NULL);
+        release_signals(draft);
 }
 
 #endif

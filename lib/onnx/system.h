@@ -6,7 +6,10 @@
 #include "base/context.h"
 #include "base/text.h"
 
+#if !defined(_WIN32) && !defined(__wasi__)
+#define HAS_SIGNAL_MASK
 #include <signal.h>
+#endif
 
 /* Who may not read some bytes, and so must not read a copy. All zeros is nobody. */
 struct privacy {
@@ -70,7 +73,9 @@ struct file_draft {
     const char *temporary; /* its name for now, or NULL */
 #ifndef _WIN32
     const char *unnamed; /* a path to it while it is in no folder, or NULL */
-    sigset_t signals;    /* they wait while it has a temporary name; the mask to restore then */
+#endif
+#ifdef HAS_SIGNAL_MASK
+    sigset_t signals; /* they wait while it has a temporary name; the mask to restore then */
 #endif
 };
 

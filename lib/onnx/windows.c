@@ -133,8 +133,9 @@ const char *folder_of(sd_ctx *cx, const char *path)
 const char *relative_path(sd_ctx *cx, const char *path)
 {
     bool relative = *path != '/' && *path != '\\' && !strchr(path, ':');
-    char *copy = relative ? heap_resize(cx, NULL, strlen(path) + 1) : NULL;
-    path = copy ? with_slashes(cx, strcpy(copy, path)) : NULL;
+    size_t size = strlen(path) + 1;
+    char *copy = relative ? heap_resize(cx, NULL, size) : NULL;
+    path = copy ? with_slashes(cx, memcpy(copy, path, size)) : NULL;
     heap_free(cx, copy);
     return path;
 }

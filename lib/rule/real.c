@@ -37,8 +37,7 @@ static struct real decimal_of(sd_ctx *cx, element x, sd_dtype dtype)
     struct real real = fraction_of(cx, x);
     double c = real.low;
     for (int q = 1;
-         !real.top && c == real.high && fabs(c) <= (double)MAX_COEFFICIENT && q <= MAX_COEFFICIENT;
-         q++) {
+         !real.top && c == real.high && fabs(c) <= MAX_COEFFICIENT && q <= MAX_COEFFICIENT; q++) {
         double p = round(c * q), excess = fma(c, q, -p);
         if (p != 0 && (dtype == SD_FLOAT32 ? (float)(p / q) : p / q) == c)
             return (struct real){0,

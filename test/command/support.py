@@ -13,9 +13,7 @@ SYMDIM = os.environ.get("SYMDIM", str(ROOT / "build" / "symdim"))
 # test/platforms sets this for a build that another system's loader or an emulator runs.
 PLATFORM = os.environ.get("PLATFORM_UNDER_TEST")
 EMULATED = PLATFORM in ("arm64", "windows")
-needs_posix = unittest.skipIf(
-    PLATFORM == "windows", "needs POSIX's modes, links, limits or devices"
-)
+needs_posix = unittest.skipIf(PLATFORM == "windows", "needs POSIX's modes, limits or devices")
 
 
 def run(*words, **options):

@@ -28,7 +28,7 @@ from models import (
     tensor,
     value,
 )
-from support import SYMDIM, run
+from support import SYMDIM, needs_posix, run
 
 TARGET = struct.pack("<2q", -1, 2)
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
@@ -156,6 +156,7 @@ class Streams(FileTest):
         graph([node("Relu", "x", "y")], [value("x", ["n"])], "y"), extra=field(6, "." * 10**6)
     )
 
+    @needs_posix
     def test_a_model_is_read_from_a_pipe(self):
         expected = self.output("infer", self.save(self.LONG)).encode()
         for name in "-", "/dev/stdin":
@@ -263,6 +264,7 @@ class Carrying(FileTest):
         self.infer(source, "-o", self.out)
         self.assertEqual(self.left(), sorted([*names, "model.onnx"]))
 
+    @needs_posix
     def test_a_failure_leaves_nothing(self):
         for name, size in ("a/b/data.bin", 16), ("c/more.bin", 9000):
             self.save(bytes(size), name)
@@ -299,6 +301,7 @@ class Carrying(FileTest):
         self.assertEqual(self.left(), sorted([*names, "model.onnx"]))
 
 
+@needs_posix
 class Privacy(FileTest):
     def modes(self, model_mode, data_mode, umask=0o022):
         self.save(TARGET, "data.bin").chmod(data_mode)

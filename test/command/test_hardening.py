@@ -28,7 +28,7 @@ from models import (
     value,
     weights,
 )
-from support import DATA, EMULATED, SYMDIM, run
+from support import DATA, EMULATED, SYMDIM, needs_posix, run
 
 # A sanitizer or an emulator reserves a great many addresses, and is several times as slow.
 SANITIZED = any(name in Path(SYMDIM).read_bytes() for name in (b"__asan_init", b"__tsan_init"))
@@ -320,6 +320,7 @@ class Interrupted(ModelTest):
         self.old = model(graph([node("Relu", "w", "y")], [], "y", [big]))
         self.target = self.save(self.old)
 
+    @needs_posix
     def test_a_full_disk_leaves_the_old_file(self):
         for room in 0, 4096, len(self.old):
             limit = resource.RLIMIT_FSIZE, (room, room)

@@ -16,15 +16,19 @@ def on_drive(path):
 
 @unittest.skipUnless(PLATFORM == "windows", "for Windows")
 class Windows(FileTest):
-    def test_a_path_may_have_any_characters_and_any_length(self):
-        for folder in "größe 高さ \U0001f600", "/".join(["long" * 20] * 4):
-            with self.subTest(folder):
-                self.save(TARGET, f"{folder}/in/重み.bin")
-                source = self.save(reshape("重み.bin"), f"{folder}/in/模型.onnx")
-                out = self.folder / folder / "出力.onnx"
-                self.assertEqual(self.infer(on_drive(source), "-o", on_drive(out))["warnings"], [])
-                self.assertEqual(shapes(out.read_bytes())["y"], ["3*n", 2])
-                self.assertEqual((out.parent / "重み.bin").read_bytes(), TARGET)
+    def test_a_path_may_have_any_characters(self):
+        self.save(TARGET, "größe \U0001f600/重み.bin")
+        source = self.save(reshape("重み.bin"), "größe \U0001f600/模型.onnx")
+        out = self.out.with_name("出力.onnx")
+        self.assertEqual(self.infer(on_drive(source), "-o", on_drive(out))["warnings"], [])
+        self.assertEqual(shapes(out.read_bytes())["y"], ["3*n", 2])
+        self.assertEqual(self.left(), ["出力.onnx", "重み.bin"])
+
+    def test_a_path_may_be_long(self):
+        """With no external data, since Wine 8 cannot give the real path of so long a one."""
+        path = self.save(relu(["n"]), "/".join(["long" * 20] * 4))
+        self.output("infer", on_drive(path), "-o", on_drive(path))
+        self.assertEqual(shapes(path.read_bytes())["y"], ["n"])
 
     def test_a_location_may_have_backslashes(self):
         self.save(TARGET, "sub/data.bin")

@@ -22,6 +22,7 @@ from models import (
     weights,
     without_annotations,
 )
+from support import needs_posix
 
 STRANGE = field(900, "from the future") + field(901, 7) + field(902, 1.5)
 
@@ -104,6 +105,7 @@ class Annotations(ModelTest):
 
 
 class Replacing(ModelTest):
+    @needs_posix
     def test_the_input_can_be_replaced_and_keeps_its_mode(self):
         path = self.save(relu(["n"]))
         path.chmod(0o640)

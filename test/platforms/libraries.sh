@@ -41,8 +41,12 @@ build_gmp() {
     # Debian leaves out the manual, which the build expects.
     mkdir -p doc
     echo 'all install:' >doc/Makefile.in
-    ./configure --host="$host" --prefix="$prefix" --disable-assembly --enable-shared \
-        --disable-static CC_FOR_BUILD=cc CFLAGS='-O1 -std=gnu11'
+    case $host in
+    *wasi) set -- --disable-shared CPPFLAGS=-D_WASI_EMULATED_SIGNAL ;;
+    *) set -- --enable-shared --disable-static ;;
+    esac
+    ./configure --host="$host" --prefix="$prefix" --disable-assembly "$@" CC_FOR_BUILD=cc \
+        CFLAGS='-O1 -std=gnu11'
     make install
 }
 

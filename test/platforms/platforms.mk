@@ -11,14 +11,18 @@ HOST_arm64 := aarch64-linux-gnu
 HOST_i386 := i686-linux-gnu
 HOST_windows := x86_64-w64-mingw32
 HOST_macos := aarch64-apple-darwin
+HOST_wasm := wasm32-wasi
 
 # In each recipe, $* is the platform.
 host = $(HOST_$*)
 libraries = $(PLATFORM_CACHE)/$(host)
-TOOLS_macos = CC='$(ZIG) cc -target aarch64-macos' AR='$(ZIG) ar' RANLIB='$(ZIG) ranlib'
+zig_for = CC='$(ZIG) cc -target $(1)' AR='$(ZIG) ar' RANLIB='$(ZIG) ranlib'
+TOOLS_macos = $(call zig_for,aarch64-macos)
+TOOLS_wasm = $(call zig_for,wasm32-wasi)
 tools = $(or $(TOOLS_$*),CC=$(host)-gcc AR=$(host)-ar)
 EMULATOR_arm64 = qemu-aarch64 -L /usr/$(host) -E LD_LIBRARY_PATH=$(libraries)/lib:/usr/$(host)/lib
 EMULATOR_i386 = /usr/$(host)/lib/ld-linux.so.2 --library-path $(libraries)/lib:/usr/$(host)/lib
+EMULATOR_wasm = node --no-warnings $(CURDIR)/test/platforms/wasi.js
 wine_env = env LC_ALL=C.UTF-8 WINEDEBUG=-all WINEPREFIX=$(libraries)/wine \
 	WINEPATH=$(libraries)/bin\;/usr/$(host)/lib\;$(prefix)/bin
 EMULATOR_windows = $(wine_env) wine
@@ -33,16 +37,17 @@ CMAKE_macos := -DCMAKE_SYSTEM_NAME=Darwin
 prefix = $(abspath $(BUILD))/$*/prefix
 runner = $(abspath $(BUILD))/$*/run-symdim
 
-BUILDS := $(addprefix build-,$(EMULATED) macos)
+BUILDS := $(addprefix build-,$(EMULATED) macos wasm)
+COMPARED := $(EMULATED) wasm
 INSTALLS := test-install-windows test-install-macos
 PARTS := compare test-library test-command
-.PHONY: setup-platforms test-platforms test-cmake $(BUILDS) $(INSTALLS) \
+.PHONY: setup-platforms test-platforms test-cmake lint-windows compare-wasm $(BUILDS) $(INSTALLS) \
 	$(foreach part,test $(PARTS),$(EMULATED:%=$(part)-%))
 
 setup-platforms:
 	sh lib/package/setup.sh $(PLATFORM_PACKAGES)
 
-test-platforms: $(EMULATED:%=test-%) $(INSTALLS) test-cmake
+test-platforms: $(EMULATED:%=test-%) $(INSTALLS) compare-wasm lint-windows test-cmake
 
 $(EMULATED:%=test-%): test-%: $(PARTS:=-%)
 
@@ -50,12 +55,12 @@ $(BUILDS): build-%:
 	$(tools) sh test/platforms/libraries.sh $(PLATFORM_CACHE) $(host) gmp
 	+$(cross_make) all
 
-$(EMULATED:%=$(BUILD)/%/run-symdim): $(BUILD)/%/run-symdim: build-%
+$(COMPARED:%=$(BUILD)/%/run-symdim): $(BUILD)/%/run-symdim: build-%
 	printf '#!/bin/sh\nexec %s %s "$$@"\n' '$(EMULATOR_$*)' \
 		'$(abspath $(@D))/symdim$(if $(filter windows,$*),.exe)' >$@
 	chmod +x $@
 
-$(EMULATED:%=compare-%): compare-%: $(BUILD)/%/run-symdim $(BUILD)/symdim
+$(COMPARED:%=compare-%): compare-%: $(BUILD)/%/run-symdim $(BUILD)/symdim
 	$(call say,TEST,the answers on $*)
 	$(START_$*)
 	$(PYTHON) -B test/platforms/compare.py $(BUILD)/symdim $(runner) $(or $(MODELS),test/data)
@@ -82,6 +87,11 @@ $(INSTALLS): test-install-%: build-%
 		-DCMAKE_PREFIX_PATH=$(prefix) $(CMAKE_$*)
 	+$(cross_make) uninstall PREFIX=$(prefix)
 	! find $(prefix) ! -type d | grep .
+
+# CI's linters see nothing of these files but their #ifdef.
+lint-windows:
+	clang-tidy --quiet lib/onnx/windows.c symdim/system.c -- --target=$(HOST_windows) -std=c11 \
+		$(WARNINGS) -Werror -Iinclude -Ilib -isystem $(PLATFORM_CACHE)/$(HOST_windows)/include
 
 test-cmake: dist
 	$(call say,TEST,add_subdirectory)
