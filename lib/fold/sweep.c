@@ -285,8 +285,19 @@ static bool replace_node(struct plan *plan, const struct graph_node *node)
     return true;
 }
 
+/* The facts so far may show more than the inference did. */
+static bool turns_out_empty(const struct plan *plan, const struct graph_node *node)
+{
+    for (uint32_t i = 0; i < node->output_count; i++)
+        if (is_always_empty(tensor_of(plan, outputs_of(node)[i])) &&
+            trips_over_empty(plan->inf, &plan->net->values.at[outputs_of(node)[i]]))
+            return true;
+    return false;
+}
+
 static void sweep_node(struct plan *plan, const struct graph_node *node)
 {
+    plan->frozen[node->id] |= turns_out_empty(plan, node);
     bool pure = is_pure(plan, node);
     if (pure && !need_of(plan->inf, node) && put_off(plan, node))
         return;

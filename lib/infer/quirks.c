@@ -146,12 +146,19 @@ static const struct value *source_of(const struct inference *inf, const struct g
  * the first one's spec is computed, and a 0 in the shape then copies a dim. */
 static bool ends_fused_reshapes(const struct inference *inf, const struct graph_node *node)
 {
-    const struct value *values = inf->net->values.at, *input = source_of(inf, node);
-    const struct graph_node *before = input->producer;
+    static const char *const links[] = {"Reshape", "Squeeze", "Unsqueeze"};
+    const struct graph *graph = inf->net->values.at[outputs_of(node)[0]].graph;
     sd_tensor result = tensor_at(inf, outputs_of(node)[0]);
-    return is_operator(before, "Reshape") && input->graph == values[outputs_of(node)[0]].graph &&
-           has_constant_shape(result) &&
-           (is_always_empty(result) || has_computed_spec(inf, before));
+    for (int reach = REACH; reach-- && has_constant_shape(result);) {
+        const struct value *input = source_of(inf, node);
+        node = input->producer;
+        if (!is_one_of(node, links, COUNT_OF(links)) || input->graph != graph)
+            break;
+        if (is_operator(node, "Reshape") &&
+            (is_always_empty(result) || has_computed_spec(inf, node)))
+            return true;
+    }
+    return false;
 }
 
 static bool may_copy_a_zero(const struct inference *inf, const struct graph_node *reshape)

@@ -271,6 +271,12 @@ class BesideOnnxruntime(FoldTest):
         )
         self.assertEqual(operand(self.fold(nodes, [2, "n"], "--range=n=1:"), "Div", 0), [2])
 
+    def test_a_tensor_that_turns_out_empty_becomes_no_initializer(self):
+        nodes = [node("NonMaxSuppression", "x scores one", "kept")]
+        nodes += [node("Slice", "kept zero end", "none"), node("Add", "kept none", "y")]
+        result = self.fold(nodes, [1, "n", 4], constants={"end": [-3]}, scores=[1, 1, "n"])
+        self.assertIn("Slice", operators(result))
+
     def test_an_empty_tensor_keeps_all_its_readers(self):
         nodes = [*SIZES, node("Slice", "x b b", "e"), node("Neg", "e", "y")]
         result = self.fold([*nodes, node("Abs", "e", "unused")], ["b", "n"])

@@ -186,9 +186,11 @@ class Hazards(ModelTest):
     def test_reshapes_by_the_shape_that_a_call_gives(self):
         nodes = [*OPAQUE, node("F", "h", "f", domain="local"), node("Shape", "f", "spec")]
         nodes += [node("Reshape", "x spec", "r"), node("Identity", "r", "i")]
-        nodes += [node("Squeeze", "i", "y")]
+        nodes += [node("Unsqueeze", "i zero", "u"), node("Squeeze", "u", "y")]
         relu = function("F", "a", "b", [node("Relu", "a", "b")])
-        source = model(graph(nodes, [value("x", [1, 3])], "y"), functions=[relu])
+        source = model(
+            graph(nodes, [value("x", [1, 3])], "y", [tensor("zero", [0])]), functions=[relu]
+        )
         self.assertIsNone(shapes(self.written(source))["y"])
 
     def test_a_duplicate_of_a_spared_value(self):
