@@ -443,6 +443,8 @@ struct solved_atom solve_for_atom(sd_ctx *cx, sd_expr e);
 sd_expr expr_replace_atom(sd_ctx *cx, sd_expr e, struct solved_atom replacement);
 /* Substitutes by `images`, which maps atoms to dims and is filled in with those met on the way. */
 sd_expr expr_substitute(sd_ctx *cx, sd_expr e, struct map *images);
+/* The same for one symbol. */
+sd_expr expr_with(sd_ctx *cx, sd_expr e, sd_expr symbol, sd_expr value);
 /* Fails unless `symbol` is one, and a value of at most `highest` can respect its lower bound. */
 bool expr_check_binding(sd_ctx *cx, sd_expr symbol, num highest);
 

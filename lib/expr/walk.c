@@ -184,6 +184,15 @@ sd_expr expr_substitute(sd_ctx *cx, sd_expr e, struct map *images)
     return expr_map_atoms(cx, e, substitute_atom, &(struct substitution){cx, images});
 }
 
+sd_expr expr_with(sd_ctx *cx, sd_expr e, sd_expr symbol, sd_expr value)
+{
+    struct map images = {0};
+    map_put(cx, &images, symbol, value);
+    e = expr_substitute(cx, e, &images);
+    map_free(cx, &images);
+    return e;
+}
+
 bool expr_check_binding(sd_ctx *cx, sd_expr symbol, num highest)
 {
     if (!sd_symbol_name(cx, symbol))

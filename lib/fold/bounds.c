@@ -10,10 +10,7 @@ static bool is_empty_at_zero(sd_ctx *cx, sd_expr dim, sd_expr symbol)
 {
     if (!expr_contains(cx, dim, symbol))
         return false;
-    struct map images = {0};
-    map_put(cx, &images, symbol, ZERO);
-    sd_expr size = expr_substitute(cx, dim, &images);
-    map_free(cx, &images);
+    sd_expr size = expr_with(cx, dim, symbol, ZERO);
     return !recover(cx, SD_ERR_ZERO_DIVISION) && !recover(cx, SD_ERR_LIMIT) &&
            expr_range(cx, size, DECLARED_BOUNDS).high <= 0;
 }

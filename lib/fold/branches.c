@@ -47,13 +47,19 @@ static bool can_move_out(const struct plan *plan, const struct graph *branch)
 }
 
 /* Inlining shows onnxruntime more of the outputs, which may shape a loop of no trips or feed a node
- * that it infers falsely. Any other hazard around a decided If goes with it. */
-static bool may_show_too_much(const struct plan *plan, const struct graph_node *node)
+ * that it infers falsely. It may also let it fold the spec of an Expand to nothing. Any other
+ * hazard around a decided If goes with it. */
+static bool may_show_too_much(const struct plan *plan, const struct graph *branch)
 {
+    const struct graph_node *node = branch->holder;
     const struct results *results = &plan->inf->results;
     for (size_t i = 0; is_delicate(plan, node) && i < results->hazards.count; i++)
         if (results->hazards.at[i].kind == HAZARD_NO_TRIP ||
             results->hazards.at[i].kind == HAZARD_NODE)
+            return true;
+    for (size_t i = 0; i < results->hazards.count; i++)
+        if (results->hazards.at[i].graph == branch && results->hazards.at[i].kind == HAZARD_QUIRK &&
+            is_onnx_operator(results->hazards.at[i].origin, "Expand"))
             return true;
     return false;
 }
@@ -70,7 +76,7 @@ static const struct graph *inline_if(struct plan *plan, const struct graph_node 
     bool then = shown(plan, taken, SD_GE, ONE);
     const struct graph *branch = branch_of(plan, node, then), *other = branch_of(plan, node, !then);
     if (!(then || shown(plan, taken, SD_EQ, ZERO)) || !branch || !other ||
-        !can_move_out(plan, branch) || may_show_too_much(plan, node) ||
+        !can_move_out(plan, branch) || may_show_too_much(plan, branch) ||
         handovers(plan, branch) > 1 + nodes_in(other))
         return NULL;
     edit_inline(edits, branch);

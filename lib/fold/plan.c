@@ -119,27 +119,6 @@ void add_step(struct plan *plan, struct step step)
         slot_of(plan, output_of_step(&step, i))->step = (uint32_t)plan->steps.count;
 }
 
-static struct slice numbers_in(const struct attribute *attribute)
-{
-    size_t width = attribute->kind == ATTRIBUTE_INTS     ? sizeof(int64_t)
-                   : attribute->kind == ATTRIBUTE_FLOATS ? sizeof(float)
-                                                         : 0;
-    return (struct slice){(const char *)attribute->ints, attribute->count * width};
-}
-
-static bool same_attribute(const struct attribute *a, const struct attribute *b)
-{
-    if (!slice_equal(a->name, b->name) || a->kind != b->kind || a->count != b->count)
-        return false;
-    for (uint32_t i = 0; a->kind == ATTRIBUTE_STRINGS && i < a->count; i++)
-        if (!slice_equal(a->strings[i], b->strings[i]))
-            return false;
-    if (a->kind == ATTRIBUTE_TENSOR)
-        return a->tensor == b->tensor && a->tensor->flags & ALL_TRACKED;
-    return a->kind != ATTRIBUTE_OTHER && a->kind < ATTRIBUTE_TENSOR &&
-           slice_equal(numbers_in(a), numbers_in(b));
-}
-
 static bool gives_all_of(const struct step *twin, const struct step *step)
 {
     if (!slice_equal(twin->op, step->op) || twin->input_count != step->input_count ||
@@ -162,12 +141,8 @@ const struct step *find_twin(struct plan *plan, const struct step *step)
         return NULL;
     uint64_t hash = hash_bytes(step->output_count, step->op.at, step->op.size);
     hash = hash_bytes(hash, step->values, step->input_count * sizeof *step->values);
-    for (uint32_t k = 0; k < step->attribute_count; k++) {
-        const struct attribute *attribute = &step->attributes[k];
-        hash = attribute->kind == ATTRIBUTE_TENSOR
-                   ? hash_mix(hash, attribute->tensor->id)
-                   : hash_bytes(hash, numbers_in(attribute).at, numbers_in(attribute).size);
-    }
+    for (uint32_t k = 0; k < step->attribute_count; k++)
+        hash = hash_attribute(hash, &step->attributes[k]);
     uint64_t number = recall(plan, TWIN, hash);
     if (number && gives_all_of(&plan->steps.at[number - 1], step))
         return &plan->steps.at[number - 1];

@@ -81,11 +81,6 @@ static inline value_id input_at(const struct graph_node *node, uint32_t index)
     return index < node->input_count ? node->values[index] : 0;
 }
 
-static inline bool is_onnx_operator(const struct graph_node *node, const char *name)
-{
-    return !node->operation->domain.size && slice_is(node->operation->name, name);
-}
-
 /* What a node requires beyond all earlier ones, or NULL. */
 sd_cond need_of(const struct inference *inf, const struct graph_node *node);
 

@@ -119,6 +119,16 @@ static inline struct graph *main_graph(const struct network *net)
     return net->graphs.at[0];
 }
 
+/* The node may be NULL. */
+static inline bool is_onnx_operator(const struct graph_node *node, const char *name)
+{
+    return node && !node->operation->domain.size && slice_is(node->operation->name, name);
+}
+
+/* False for a graph, or a tensor whose elements are not tracked, even beside itself. */
+bool same_attribute(const struct attribute *a, const struct attribute *b);
+uint64_t hash_attribute(uint64_t hash, const struct attribute *attribute);
+
 static inline const value_id *outputs_of(const struct graph_node *node)
 {
     return node->values + node->input_count;

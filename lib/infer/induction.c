@@ -3,18 +3,9 @@
 
 enum { MAX_PIECES = 8 };
 
-static sd_expr replaced(sd_ctx *cx, sd_expr e, sd_expr symbol, sd_expr value)
-{
-    struct map images = {0};
-    map_put(cx, &images, symbol, value);
-    e = expr_substitute(cx, e, &images);
-    map_free(cx, &images);
-    return e;
-}
-
 sd_expr at_trip(const struct induction *induction, sd_expr e, sd_expr trips)
 {
-    return replaced(induction->n->cx, e, induction->trip, trips);
+    return expr_with(induction->n->cx, e, induction->trip, trips);
 }
 
 /* Whether the body was given an unknown of its own for the variable. */
@@ -102,7 +93,7 @@ static bool try_form(const struct induction *induction, struct variable *variabl
     if (!is_closed(induction, form) || !known(induction->n, at_trip(induction, form, ONE), SD_EQ,
                                               on_trip(induction, variable->out, ZERO)))
         return false;
-    sd_cond steps = sd_compare(cx, replaced(cx, variable->out, variable->in, form), SD_EQ,
+    sd_cond steps = sd_compare(cx, expr_with(cx, variable->out, variable->in, form), SD_EQ,
                                sd_add(cx, form, rise_of(induction, form)));
     if (holds(cx, sd_or(cx, steps, sd_compare(cx, induction->trip, SD_LE, ZERO))))
         variable->form = form;
@@ -119,7 +110,7 @@ static bool try_step(const struct induction *induction, struct variable *variabl
     sd_expr before = expr_offset(cx, induction->trip, -1);
     sd_expr grown = sd_add(cx, variable->initial, sd_mul(cx, step, before));
     return try_form(induction, variable,
-                    replaced(cx, at_trip(induction, variable->out, before), variable->in, grown));
+                    expr_with(cx, at_trip(induction, variable->out, before), variable->in, grown));
 }
 
 /* A step that itself grows evenly. */

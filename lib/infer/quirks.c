@@ -4,14 +4,9 @@
 
 enum { REACH = 64 }; /* nodes looked at behind an input; beyond them the worst is supposed */
 
-static bool is_operator(const struct graph_node *node, const char *name)
-{
-    return node && !node->operation->domain.size && slice_is(node->operation->name, name);
-}
-
 static bool is_one_of(const struct graph_node *node, const char *const *names, size_t count)
 {
-    while (count && !is_operator(node, names[count - 1]))
+    while (count && !is_onnx_operator(node, names[count - 1]))
         count--;
     return count;
 }
@@ -43,7 +38,7 @@ static bool is_half(sd_dtype dtype)
 
 static bool is_folded_shape(const struct inference *inf, const struct graph_node *node)
 {
-    return is_operator(node, "Shape") && node->input_count &&
+    return is_onnx_operator(node, "Shape") && node->input_count &&
            shows_constant_shape(inf, node->values[0]);
 }
 
@@ -100,9 +95,9 @@ static bool is_picked(const struct inference *inf, value_id id, bool retyped, in
          i++)
         if (--*reach < 0 || is_picked(inf, node->values[i], retyped, reach))
             return true;
-    return is_operator(node, "Gather") ||
-           (is_operator(node, "Squeeze") && node->input_count &&
-            !is_operator(inf->net->values.at[node->values[0]].producer, "Slice"));
+    return is_onnx_operator(node, "Gather") ||
+           (is_onnx_operator(node, "Squeeze") && node->input_count &&
+            !is_onnx_operator(inf->net->values.at[node->values[0]].producer, "Slice"));
 }
 
 static bool has_picked_k(const struct inference *inf, const struct graph_node *node)
@@ -154,7 +149,7 @@ static bool ends_fused_reshapes(const struct inference *inf, const struct graph_
         node = input->producer;
         if (!is_one_of(node, links, COUNT_OF(links)) || input->graph != graph)
             break;
-        if (is_operator(node, "Reshape") &&
+        if (is_onnx_operator(node, "Reshape") &&
             (is_always_empty(result) || has_computed_spec(inf, node)))
             return true;
     }
@@ -186,7 +181,7 @@ static bool gathers_across_zero(const struct inference *inf, const struct graph_
 {
     value_id indices = node->input_count > 1 ? node->values[1] : 0;
     const struct graph_node *range = inf->net->values.at[indices].producer;
-    for (uint32_t i = 0; is_operator(range, "Range") && i < 2 && i < range->input_count; i++) {
+    for (uint32_t i = 0; is_onnx_operator(range, "Range") && i < 2 && i < range->input_count; i++) {
         const element *bound = tensor_at(inf, range->values[i])->elements.values;
         if (bound && *bound && dtype_is_integer(tensor_at(inf, range->values[i])->dtype) &&
             holds(inf->cx, sd_compare(inf->cx, *bound, SD_LT, ZERO)))
@@ -337,10 +332,10 @@ static bool copes_with_empty(const struct inference *inf, const struct graph_nod
                                          "Slice", "Transpose",       "Unsqueeze"};
     if (is_one_of(node, movers, COUNT_OF(movers)))
         return true;
-    if (is_operator(node, "Concat") && node->output_count)
+    if (is_onnx_operator(node, "Concat") && node->output_count)
         return differing_dims(tensor_at(inf, value)->shape,
                               tensor_at(inf, outputs_of(node)[0])->shape) <= 1;
-    return is_operator(node, "Reshape") && node->values[0] != value;
+    return is_onnx_operator(node, "Reshape") && node->values[0] != value;
 }
 
 /* It removes an Expand whose constant spec has no entry above 1, though a 0 there does something.
@@ -349,7 +344,7 @@ static bool is_emptied_by_expand(const struct inference *inf, const struct graph
 {
     sd_shape from = tensor_at(inf, node->values[0])->shape,
              to = tensor_at(inf, outputs_of(node)[0])->shape;
-    for (int back = 1; is_operator(node, "Expand") && back <= to.rank; back++)
+    for (int back = 1; is_onnx_operator(node, "Expand") && back <= to.rank; back++)
         if (to.dims[to.rank - back] == ZERO &&
             (back > from.rank || from.dims[from.rank - back] != ZERO))
             return true;

@@ -11,6 +11,7 @@ enum { MAX_SIBLINGS = 64 }; /* readers of one value that are searched for duplic
 
 struct sweep {
     struct inference *inf;
+    bool corrects; /* some declaration, from which onnxruntime may have learnt the rest */
     VEC(value_id) pending;
     size_t spared;
 };
@@ -43,16 +44,20 @@ bool declares_otherwise(const struct inference *inf, const struct graph *graph)
 }
 
 /* Elements count as news, since onnxruntime folds them once the shapes behind them are constant. */
-static bool tells_nothing_new(const struct inference *inf, const struct value *value)
+static bool tells_nothing_new(const struct sweep *sweep, const struct value *value)
 {
+    const struct inference *inf = sweep->inf;
     sd_ctx *cx = inf->cx;
     sd_tensor tensor = finding_of(inf, value)->tensor;
     const struct declaration *declared = value->declared;
-    if (finding_of(inf, value)->evident || value->role & (SD_INPUT | SD_INITIALIZER))
+    if (value->role & (SD_INPUT | SD_INITIALIZER))
+        return true;
+    if (sweep->corrects)
+        return false;
+    if (finding_of(inf, value)->evident)
         return true;
     if (!tensor || !declared || !has_rank(tensor) || declared->rank != tensor->shape.rank ||
-        tensor->elements.values || tensor->flags & (ALL_TRACKED | VAGUE_SHAPE) ||
-        is_declared_otherwise(inf, value))
+        tensor->elements.values || tensor->flags & (ALL_TRACKED | VAGUE_SHAPE))
         return false;
     for (int axis = 0; axis < declared->rank; axis++)
         if (expr_is_constant(cx, tensor->shape.dims[axis]) && declared->dims[axis].size < 0)
@@ -63,7 +68,7 @@ static bool tells_nothing_new(const struct inference *inf, const struct value *v
 static void spare(struct sweep *sweep, value_id id)
 {
     struct value *value = &sweep->inf->net->values.at[id];
-    if (!id || finding_of(sweep->inf, value)->spared || tells_nothing_new(sweep->inf, value))
+    if (!id || finding_of(sweep->inf, value)->spared || tells_nothing_new(sweep, value))
         return;
     finding_of(sweep->inf, value)->spared = vec_push(sweep->inf->cx, &sweep->pending, id);
     sweep->spared += finding_of(sweep->inf, value)->tensor != NULL;
@@ -280,7 +285,7 @@ static void move_real_hazards(struct inference *inf, hazard_list *possible, haza
 
 static void avoid_from(struct inference *inf, const hazard_list *hazards, size_t first)
 {
-    struct sweep sweep = {inf};
+    struct sweep sweep = {inf, declares_otherwise(inf, main_graph(inf->net))};
     const struct graph_node *disputed = NULL;
     for (size_t i = first; i < hazards->count; i++) {
         avoid(&sweep, hazards->at[i]);

@@ -2,8 +2,6 @@
  * its unknowns. */
 #include "infer/pass.h"
 
-#include <math.h>
-
 struct matcher {
     struct inference *inf;
     const struct graph *graph;
@@ -23,22 +21,6 @@ static inline uint64_t key_of(const struct matcher *matcher, value_id id)
     bool own = id >= graph->first_value && id < graph->end_value;
     return own && matcher->first[id - graph->first_value] ? matcher->first[id - graph->first_value]
                                                           : id;
-}
-
-static bool same_attribute(const struct attribute *a, const struct attribute *b)
-{
-    if (!slice_equal(a->name, b->name) || a->kind != b->kind || a->count != b->count)
-        return false;
-    if (a->kind == ATTRIBUTE_TENSOR)
-        return a->tensor == b->tensor && a->tensor->flags & ALL_TRACKED;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (!(a->kind == ATTRIBUTE_INTS ? a->ints[i] == b->ints[i]
-              : a->kind == ATTRIBUTE_FLOATS
-                  ? a->floats[i] == b->floats[i] && signbit(a->floats[i]) == signbit(b->floats[i])
-              : a->kind == ATTRIBUTE_STRINGS ? slice_equal(a->strings[i], b->strings[i])
-                                             : false))
-            return false;
-    return a->kind >= ATTRIBUTE_INTS && a->kind <= ATTRIBUTE_STRINGS;
 }
 
 static bool same_attributes(const struct graph_node *a, const struct graph_node *b)
@@ -69,13 +51,8 @@ static uint64_t hash_node(const struct matcher *matcher, const struct graph_node
     uint64_t hash = hash_mix(node->operation->id, node->output_count);
     for (uint32_t i = 0; i < node->input_count; i++)
         hash = hash_mix(hash << 1, key_of(matcher, node->values[i]));
-    for (uint32_t i = 0; i < node->attribute_count; i++) {
-        const struct attribute *attribute = &node->attributes[i];
-        if (attribute->kind == ATTRIBUTE_TENSOR)
-            hash = hash_mix(hash, attribute->tensor->id);
-        else if (attribute->kind == ATTRIBUTE_INTS && attribute->count)
-            hash = hash_mix(hash, (uint64_t)attribute->ints[0]);
-    }
+    for (uint32_t i = 0; i < node->attribute_count; i++)
+        hash = hash_attribute(hash, &node->attributes[i]);
     return hash;
 }
 

@@ -189,7 +189,7 @@ static void add_attribute(struct tally *tally, const struct attribute *value,
 static void add_node_weights(struct tally *tally, const struct graph_node *node)
 {
     const struct operation *operation = node->operation;
-    bool constant = !operation->domain.size && slice_is(operation->name, "Constant");
+    bool constant = is_onnx_operator(node, "Constant");
     for (uint32_t k = 0; k < node->attribute_count; k++)
         if (constant || (operation->function && node->attributes[k].kind == ATTRIBUTE_TENSOR))
             add_attribute(tally, &node->attributes[k], node);

@@ -56,15 +56,6 @@ struct repetition {
     bool is_bound;   /* it may run fewer times */
 };
 
-static sd_expr with_counter(sd_ctx *cx, sd_expr e, sd_expr counter, sd_expr value)
-{
-    struct map images = {0};
-    map_put(cx, &images, counter, value);
-    e = expr_substitute(cx, e, &images);
-    map_free(cx, &images);
-    return e;
-}
-
 /* The degree of `e` as a polynomial in the counter; too large if it is none. */
 static unsigned degree_in(sd_ctx *cx, sd_expr e, sd_expr counter)
 {
@@ -89,9 +80,9 @@ static sd_expr sum_of_polynomial(sd_ctx *cx, sd_expr f, struct repetition repeti
     for (num k = 0, factorial = 1; f && f != ZERO && k <= MAX_SUMMED_DEGREE; k++) {
         falling = sd_mul(cx, falling, expr_offset(cx, repetition.times, -k));
         factorial *= k + 1;
-        sd_expr term = sd_mul(cx, falling, with_counter(cx, f, counter, ZERO));
+        sd_expr term = sd_mul(cx, falling, expr_with(cx, f, counter, ZERO));
         total = sd_add(cx, total, sd_floordiv(cx, term, expr_num(cx, factorial)));
-        f = sd_sub(cx, with_counter(cx, f, counter, expr_offset(cx, counter, 1)), f);
+        f = sd_sub(cx, expr_with(cx, f, counter, expr_offset(cx, counter, 1)), f);
     }
     return total;
 }
@@ -110,7 +101,7 @@ static sd_expr repeated(struct holder holder, sd_expr each, struct repetition re
         expr_constant(cx, repetition.times) <= MAX_SUMMED_TRIPS) {
         sd_expr total = ZERO;
         for (num trip = 0; trip < expr_constant(cx, repetition.times); trip++)
-            total = sd_add(cx, total, with_counter(cx, each, repetition.counter, DIM(trip)));
+            total = sd_add(cx, total, expr_with(cx, each, repetition.counter, DIM(trip)));
         return total;
     }
     struct ceiling any_trip = {holder.tally->inf, holder.tally->of_macs.bounded, holder.node};

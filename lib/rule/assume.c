@@ -22,10 +22,7 @@ static sd_expr at_worst(sd_ctx *cx, sd_expr e, sd_expr symbol)
             return bound ? sd_add(cx, line.remainder, sd_mul(cx, line.quotient, bound)) : SD_POISON;
     }
     for (size_t i = 0; i < COUNT_OF(bounds) && bounds[i]; i++) {
-        struct map images = {0};
-        map_put(cx, &images, symbol, bounds[i]);
-        sd_expr worst = expr_substitute(cx, e, &images);
-        map_free(cx, &images);
+        sd_expr worst = expr_with(cx, e, symbol, bounds[i]);
         if (holds(cx, sd_or(cx, sd_compare(cx, worst, SD_LE, e), out_of_bounds)))
             return worst;
     }

@@ -123,9 +123,12 @@ sd_expr unknown_up_to(sd_node *n, sd_expr most, enum cause cause)
     /* Outside a branch that is not taken, `most` may be negative. */
     set_unknown_bound(n->cx, size, sd_max(n->cx, most, ZERO));
     /* A new symbol's bound needs no checking. One that is not linear would slow every later proof
-     * about its symbols, so it is only noted. */
+     * about its symbols, so only its greatest value becomes a fact. */
+    num high = expr_range(n->cx, most, DECLARED_BOUNDS).high;
     if (expr_degree(n->cx, most) < 2 && !(expr_flags(n->cx, most) & HAS_MAX))
         facts_add(n->cx, bound);
+    else if (num_is_small(high) && high >= 0)
+        facts_add(n->cx, sd_compare(n->cx, size, SD_LE, expr_num(n->cx, high)));
     note_condition(n, SD_REQUIRES, bound);
     return size;
 }

@@ -301,6 +301,17 @@ class BesideOnnxruntime(FoldTest):
 
 
 class ControlFlow(FoldTest):
+    def test_a_branch_that_expands_to_nothing_is_not_inlined(self):
+        then = graph([node("Shape", "w", "s"), node("Expand", "x s", "u")], [], "u")
+        other = graph([node("Identity", "x", "v")], [], "v")
+        nodes = [
+            node("Less", "zero one", "c"),
+            node("If", "c", "y", then_branch=then, else_branch=other),
+        ]
+        for size, stays in (0, True), (2, False):
+            result = self.fold(nodes, [1], f"--set=n={size}", w=["n"])
+            self.assertEqual("If" in operators(result), stays)
+
     def choice(self):
         then = graph([node("Relu", "x", "t"), node("Identity", "t", "u")], [], "u")
         otherwise = graph([node("Neg", "x", "t")], [], "t")

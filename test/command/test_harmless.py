@@ -199,6 +199,15 @@ class Hazards(ModelTest):
         written = shapes(self.written(simple(nodes, "y same z", CONSTANTS, x=[3])))
         self.assertEqual([written["same"], written["z"]], [None, [3]])
 
+    def test_a_false_declaration_before_a_spared_value(self):
+        nodes = [
+            node("Relu", "x", "r"),
+            node("Neg", "r", "h"),
+            node("CenterCropPad", "h last", "y"),
+        ]
+        source = simple(nodes, "y", CONSTANTS, [value("r", [4]), value("h", [None])], x=["n"])
+        self.assertEqual(shapes(self.written(source))["r"], [4])
+
     def test_a_copy_of_a_spared_value(self):
         nodes = [*OPAQUE, node("Identity", "h", "same"), node("CenterCropPad", "h last", "y")]
         self.assertIsNone(shapes(self.written(simple(nodes, "y same", CONSTANTS, x=[3])))["same"])
