@@ -19,8 +19,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef __wasi__ /* It has no groups, and its mmap reads the whole file. */
-#define fchown(descriptor, user, group) (-1)
+#ifdef __wasi__                           /* It has no groups, and its mmap reads the whole file. */
+#define fchown(descriptor, user, group) 1 /* it fails */
 #define madvise(start, size, advice) ((void)(start))
 #endif
 

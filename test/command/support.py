@@ -13,12 +13,13 @@ SYMDIM = os.environ.get("SYMDIM", str(ROOT / "build" / "symdim"))
 # test/platforms sets this for a build that another system's loader or an emulator runs.
 PLATFORM = os.environ.get("PLATFORM_UNDER_TEST")
 EMULATED = PLATFORM in ("arm64", "windows")
+PATIENCE = 1200 if EMULATED else 120
 needs_posix = unittest.skipIf(PLATFORM == "windows", "needs POSIX's modes, limits or devices")
 
 
 def run(*words, **options):
     return subprocess.run(
-        [SYMDIM, *words], capture_output=True, text=True, timeout=120, check=False, **options
+        [SYMDIM, *words], capture_output=True, text=True, timeout=PATIENCE, check=False, **options
     )
 
 
