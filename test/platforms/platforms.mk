@@ -89,9 +89,9 @@ $(INSTALLS): test-install-%: build-%
 	! find $(prefix) ! -type d | grep .
 
 # CI's linters see nothing of these files but their #ifdef.
-lint-windows:
-	clang-tidy --quiet lib/onnx/windows.c symdim/system.c -- --target=$(HOST_windows) -std=c11 \
-		$(WARNINGS) -Werror -Iinclude -Ilib -isystem $(PLATFORM_CACHE)/$(HOST_windows)/include
+lint-windows: lint-%: build-%
+	clang-tidy --quiet lib/onnx/windows.c symdim/system.c -- --target=$(host) --sysroot=/usr/$(host) \
+		-std=c11 $(WARNINGS) -Werror -Iinclude -Ilib -isystem $(libraries)/include
 
 test-cmake: dist
 	$(call say,TEST,add_subdirectory)
