@@ -40,14 +40,26 @@ static bool has_unchecked_indices(const struct plan *plan, const struct graph_no
     return false;
 }
 
-/* Where a rule gave up, the node may require more than is known. */
+static bool has_unknown_dims(const sd_ctx *cx, sd_tensor tensor)
+{
+    bool unknown = tensor->container == SD_TENSOR && !has_rank(tensor);
+    for (int axis = 0; axis < tensor->shape.rank; axis++)
+        unknown |=
+            !tensor->shape.dims[axis] || expr_flags(cx, tensor->shape.dims[axis]) & HAS_HIDDEN;
+    return unknown;
+}
+
+/* Where a rule gave up, or went by cases, the node may require more than is known. */
 static bool may_refuse(const struct plan *plan, const struct graph_node *node)
 {
-    for (uint32_t i = 0; i < node->output_count; i++) {
-        sd_tensor output = tensor_of(plan, outputs_of(node)[i]);
-        if (outputs_of(node)[i] && output->container == SD_TENSOR && !has_rank(output))
+    for (uint32_t i = 0; i < node->input_count && !is_onnx_operator(node, "Shape"); i++) {
+        sd_tensor input = tensor_of(plan, node->values[i]);
+        if (node->values[i] && input->container == SD_TENSOR && !has_rank(input))
             return true;
     }
+    for (uint32_t i = 0; i < node->output_count; i++)
+        if (outputs_of(node)[i] && has_unknown_dims(plan->cx, tensor_of(plan, outputs_of(node)[i])))
+            return true;
     return need_of(plan->inf, node) || has_unchecked_indices(plan, node);
 }
 

@@ -29,6 +29,8 @@ typedef VEC(struct hazard) hazard_list;
 typedef bool quirk(const struct inference *inf, const struct graph_node *node);
 /* NULL if the operator has none. */
 quirk *find_quirk(const struct operation *operation);
+/* Whether onnxruntime would then run the node wrongly, rather than refuse it. */
+bool quirk_changes_results(const struct graph_node *node);
 
 static inline bool is_always_empty(sd_tensor tensor)
 {

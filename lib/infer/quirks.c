@@ -278,10 +278,34 @@ static bool is_inlined_wrongly(const struct inference *inf, const struct graph_n
     return loses_a_capture(inf, node) || loses_a_constant(inf, node);
 }
 
-/* A function is not annotated, so what it declares falsely stays. */
-static bool calls_a_false_declaration(const struct inference *inf, const struct graph_node *node)
+/* Whether a function's input is read by a subgraph, and otherwise only by Shape nodes. */
+static bool is_only_captured(const struct inference *inf, const struct graph *body, value_id input)
 {
-    return declares_otherwise(inf, node->operation->function->body);
+    size_t count;
+    const node_id *readers = readers_of(inf->net, input, &count);
+    bool captured = false, measured = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct graph_node *reader = node_at(inf->net, readers[i]);
+        bool inner = graph_of_node(inf->net, readers[i]) != body;
+        if (!inner && !reader->has_subgraph && !is_onnx_operator(reader, "Shape"))
+            return false;
+        captured |= inner;
+        measured |= !inner && !reader->has_subgraph;
+    }
+    return captured && measured;
+}
+
+/* A function is not annotated, so what it declares falsely stays. Once it is inlined, an If in it
+ * may lose a capture too. */
+static bool is_called_wrongly(const struct inference *inf, const struct graph_node *node)
+{
+    const struct graph *body = node->operation->function->body;
+    for (uint32_t i = 0; i < node->input_count && i < body->inputs.count; i++)
+        if (inf->net->values.at[node->values[i]].producer &&
+            shows_constant_shape(inf, node->values[i]) &&
+            is_only_captured(inf, body, body->inputs.at[i].value))
+            return true;
+    return declares_otherwise(inf, body);
 }
 
 static int differing_dims(sd_shape a, sd_shape b)
@@ -367,6 +391,11 @@ bool trips_over_empty(const struct inference *inf, const struct value *value)
     return value->graph->parent || is_emptied_by_expand(inf, value->producer);
 }
 
+bool quirk_changes_results(const struct graph_node *node)
+{
+    return is_onnx_operator(node, "Gather") || is_onnx_operator(node, "Div");
+}
+
 quirk *find_quirk(const struct operation *operation)
 {
     static const struct {
@@ -380,5 +409,5 @@ quirk *find_quirk(const struct operation *operation)
     for (size_t i = 0; !operation->domain.size && i < COUNT_OF(quirks); i++)
         if (slice_is(operation->name, quirks[i].name))
             return quirks[i].applies;
-    return operation->function ? calls_a_false_declaration : NULL;
+    return operation->function ? is_called_wrongly : NULL;
 }

@@ -231,7 +231,12 @@ static void avoid(struct sweep *sweep, struct hazard hazard)
         const struct graph_node *node =
             graph->in_function ? hazard.origin : &graph->nodes[hazard.index];
         spare_node(sweep, node);
-        for (uint32_t i = 0; hazard.kind == HAZARD_QUIRK && i < node->output_count; i++)
+        /* With a known result, onnxruntime may also move a Transpose past the node. */
+        bool whole =
+            hazard.kind == HAZARD_QUIRK ||
+            (node->input_count &&
+             is_onnx_operator(sweep->inf->net->values.at[node->values[0]].producer, "Transpose"));
+        for (uint32_t i = 0; whole && i < node->output_count; i++)
             spare(sweep, outputs_of(node)[i]);
         if (hazard.kind == HAZARD_NODE)
             misjudge_outputs(sweep->inf, node);
@@ -275,10 +280,15 @@ static void move_real_hazards(struct inference *inf, hazard_list *possible, haza
 {
     size_t left = 0;
     for (size_t i = 0; i < possible->count; i++) {
-        if (is_real(inf, possible->at[i]))
-            (void)vec_push(inf->cx, real, possible->at[i]);
-        else if (possible->at[i].kind == HAZARD_QUIRK)
-            possible->at[left++] = possible->at[i];
+        struct hazard hazard = possible->at[i];
+        if (is_real(inf, hazard)) {
+            if (hazard.kind == HAZARD_QUIRK &&
+                quirk_changes_results(&hazard.graph->nodes[hazard.index]))
+                hazard.kind = HAZARD_NODE;
+            (void)vec_push(inf->cx, real, hazard);
+        } else if (hazard.kind == HAZARD_QUIRK) {
+            possible->at[left++] = hazard;
+        }
     }
     possible->count = left;
 }

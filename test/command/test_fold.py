@@ -229,6 +229,12 @@ class Promises(FoldTest):
 
 
 class Extremes(FoldTest):
+    def test_an_unused_node_of_unknown_shapes_stays(self):
+        nodes = [node("Squeeze", "x", "q"), node("Shape", "q", "s"), node("Gather", "s one", "k")]
+        nodes += [node("Div", "k three", "third"), concat("zero third three")]
+        nodes += [node("Reshape", "q spec", "unused"), node("Size", "x", "y")]
+        self.assertIn("Reshape", operators(self.fold(nodes, ["c", "b", 3])))
+
     def test_unknowns_are_numbered_from_zero(self):
         result = self.fold([node("Identity", "x", "i"), node("NonZero", "i", "y")], ["b"])
         self.assertEqual(shapes(result)["y"], [1, "unk__0"])

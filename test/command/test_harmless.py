@@ -95,6 +95,15 @@ class Hazards(ModelTest):
         nodes += [node("Neg", "h", "minus"), node("Shape", "minus", "z")]
         self.assertIsNone(shapes(self.written(simple(nodes, "y z", CONSTANTS, x=[3])))["minus"])
 
+    def test_a_function_whose_branch_alone_reads_its_input(self):
+        branch = graph([node("Relu", "a", "u")], [], "u")
+        inner = [node("Shape", "a", "s"), node("Cast", "s", "c", to=BOOL)]
+        inner += [node("If", "c", "b", then_branch=branch, else_branch=branch)]
+        for more, shape in ([], None), ([node("Neg", "a", "minus")], [3]):
+            main = graph([*OPAQUE, node("F", "h", "y", domain="local")], [value("x", [3])], "y")
+            source = model(main, functions=[function("F", "a", "b", inner + more)])
+            self.assertEqual(shapes(self.written(source))["h"], shape)
+
     def looped(self, declared, limit="m"):
         nodes = [node("Identity", "go", "more"), node("Relu", "h", "o")]
         body = graph(nodes, COUNTERS, ["more", value("o", declared)])
@@ -207,6 +216,13 @@ class Hazards(ModelTest):
         ]
         source = simple(nodes, "y", CONSTANTS, [value("r", [4]), value("h", [None])], x=["n"])
         self.assertEqual(shapes(self.written(source))["r"], [4])
+
+    def test_a_reduction_of_a_transpose_that_may_be_empty(self):
+        for op, shape in ("Transpose", None), ("Neg", [0, 0]):
+            nodes = [node(op, "x", "t"), node("ReduceSum", "t last", "y")]
+            self.assertEqual(
+                shapes(self.written(simple(nodes, "y", CONSTANTS, x=[0, 0])))["y"], shape
+            )
 
     def test_a_copy_of_a_spared_value(self):
         nodes = [*OPAQUE, node("Identity", "h", "same"), node("CenterCropPad", "h last", "y")]
