@@ -91,6 +91,14 @@ void *arena_refill(sd_ctx *cx, struct arena *arena, size_t size)
     return chunk + 1;
 }
 
+void arena_reserve(sd_ctx *cx, struct arena *arena, size_t size)
+{
+    if (size > arena->left && arena_refill(cx, arena, size)) {
+        arena->next -= size;
+        arena->left += size;
+    }
+}
+
 void *arena_zeroed(sd_ctx *cx, struct arena *arena, size_t size)
 {
     void *block = arena_alloc(cx, arena, size);

@@ -57,6 +57,8 @@ static inline void *arena_alloc(sd_ctx *cx, struct arena *arena, size_t size)
     return block;
 }
 
+/* Makes room for `size` bytes in one chunk. */
+void arena_reserve(sd_ctx *cx, struct arena *arena, size_t size);
 void *arena_zeroed(sd_ctx *cx, struct arena *arena, size_t size);
 
 static inline void *arena_copy(sd_ctx *cx, struct arena *arena, const void *data, size_t size)

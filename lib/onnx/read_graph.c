@@ -35,6 +35,15 @@ next_in(const struct wire *wire, struct stretch *stretch, struct field *field)
     return false;
 }
 
+/* glibc keeps freed pages for the next model only if one block was half of all that is freed. New
+ * pages cost a quarter of an inference, and room that is never touched costs nothing. */
+static void reserve_room(struct network *net, size_t nodes)
+{
+    enum { SPARE_NODES = 1 << 10, MOST_NODES = 1 << 14, BYTES_PER_NODE = 1 << 10 };
+    if (!net->node_count && nodes <= MOST_NODES)
+        arena_reserve(net->cx, &net->arena, (SPARE_NODES + nodes) * BYTES_PER_NODE);
+}
+
 static void read_stretch(struct reader *reader, struct graph *graph, struct stretch nodes)
 {
     struct network *net = reader->net;
@@ -42,6 +51,7 @@ static void read_stretch(struct reader *reader, struct graph *graph, struct stre
         record_error(net->cx, SD_ERR_LIMIT, "a model may have %d nodes", MAX_NODES);
     if (failed(net->cx))
         return;
+    reserve_room(net, nodes.count);
     graph->nodes = arena_alloc(net->cx, &net->arena, nodes.count * sizeof *graph->nodes);
     size_t values = nodes.count + nodes.count / 16;
     if (vec_reserve(net->cx, &net->values, values))
