@@ -46,21 +46,25 @@ static bool can_move_out(const struct plan *plan, const struct graph *branch)
     return can;
 }
 
+/* These go wrong only with the constants that onnxruntime can fold outside a branch. */
+static bool is_sheltered(struct hazard hazard)
+{
+    return hazard.kind == HAZARD_QUIRK &&
+           (is_onnx_operator(hazard.origin, "Expand") || hazard.origin->operation->function);
+}
+
 /* Inlining shows onnxruntime more of the outputs, which may shape a loop of no trips or feed a node
- * that it infers falsely. It may also let it fold the spec of an Expand to nothing. Any other
- * hazard around a decided If goes with it. */
+ * that it infers falsely. Any other hazard around a decided If goes with it. */
 static bool may_show_too_much(const struct plan *plan, const struct graph *branch)
 {
-    const struct graph_node *node = branch->holder;
-    const struct results *results = &plan->inf->results;
-    for (size_t i = 0; is_delicate(plan, node) && i < results->hazards.count; i++)
-        if (results->hazards.at[i].kind == HAZARD_NO_TRIP ||
-            results->hazards.at[i].kind == HAZARD_NODE)
+    const hazard_list *hazards = &plan->inf->results.hazards;
+    bool delicate = is_delicate(plan, branch->holder);
+    for (size_t i = 0; i < hazards->count; i++) {
+        struct hazard hazard = hazards->at[i];
+        if ((delicate && (hazard.kind == HAZARD_NO_TRIP || hazard.kind == HAZARD_NODE)) ||
+            (hazard.graph == branch && is_sheltered(hazard)))
             return true;
-    for (size_t i = 0; i < results->hazards.count; i++)
-        if (results->hazards.at[i].graph == branch && results->hazards.at[i].kind == HAZARD_QUIRK &&
-            is_onnx_operator(results->hazards.at[i].origin, "Expand"))
-            return true;
+    }
     return false;
 }
 
