@@ -9,7 +9,8 @@
 
 #define CONTROL "test/data/control.onnx"
 
-enum { LARGE = 1 << 20, ARENA_STEP = 96 };
+/* LARGE is more than a small graph reserves, and less than the chunk that would follow it. */
+enum { LARGE = 3 << 19, ARENA_STEP = 96 };
 
 /* ---- The allocator, which onnx.mk has the linker put in place ---- */
 
