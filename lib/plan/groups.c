@@ -27,6 +27,7 @@ static sd_expr link_symbols(sd_ctx *cx, struct map *links, sd_cond cond)
 /* NULL on failure. */
 static struct group *group_of(sd_sizes *sizes, struct map *places, sd_expr root)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a freed list has no room, so it grows
     if (!map_find(places, root) && vec_push(sizes->cx, &sizes->groups, (struct group){{0}}))
         map_put(sizes->cx, places, root, sizes->groups.count - 1);
     return failed(sizes->cx) ? NULL : &sizes->groups.at[map_get(places, root)];
