@@ -153,7 +153,7 @@ static value_id operand(struct plan *plan, sd_tensor known, sd_expr e)
         expr_spelling(plan->cx, e).operations >=
             expr_spelling(plan->cx, known->elements.values[0]).operations)
         return 0;
-    return computed(plan, integers(plan->cx, known->shape, &e));
+    return computed_input(plan, integers(plan->cx, known->shape, &e));
 }
 
 static value_id binary(struct plan *plan, sd_tensor known, const char *op, sd_expr a, sd_expr b)
@@ -258,8 +258,10 @@ static value_id make_vector(struct plan *plan, const void *wanted, int way)
     uint32_t count = 0;
     for (int start = 0, length; start < all.rank; start += length) {
         length = part_length(plan, all, start, way == 1);
-        parts[count++] =
-            computed(plan, vector_of(plan->cx, axes_between(all, start, start + length)));
+        parts[count] =
+            computed_input(plan, vector_of(plan->cx, axes_between(all, start, start + length)));
+        if (!parts[count++])
+            return 0;
     }
     return emit(plan, (struct recipe){"Concat", count, parts, {int_attribute(plan, "axis", 0)}},
                 known);
@@ -283,10 +285,19 @@ static value_id compute(struct plan *plan, sd_tensor known)
 value_id computed(struct plan *plan, sd_tensor known)
 {
     value_id value = failed(plan->cx) ? 0 : held(plan, known);
-    if (value || failed(plan->cx) || plan->opset < FIRST_OPSET)
+    if (value || failed(plan->cx) || plan->opset < FIRST_OPSET || plan->cost >= plan->ceiling)
         return value;
     value = compute(plan, known);
     if (value)
         learn(plan, HOLDER, known->id, value);
+    return value;
+}
+
+value_id computed_input(struct plan *plan, sd_tensor known)
+{
+    size_t ceiling = plan->ceiling;
+    plan->ceiling -= ceiling > 0;
+    value_id value = computed(plan, known);
+    plan->ceiling = ceiling;
     return value;
 }

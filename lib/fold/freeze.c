@@ -89,12 +89,28 @@ static bool keep_apart(struct plan *plan, value_id value, is_partner *partner, i
     return found;
 }
 
+/* It makes a Slice of a Gather by a Range that has no other reader. On a last axis that is far
+ * quicker, so such a Range is not shared. */
+static void keep_own_range(struct plan *plan, const struct graph_node *gather)
+{
+    value_id indices = input_at(gather, 1);
+    const struct graph_node *range = plan->net->values.at[indices].producer;
+    sd_node n = shown_node(plan, gather);
+    int64_t axis = attr_int(&n, "axis", 0);
+    int rank = tensor_of(plan, input_at(gather, 0))->shape.rank;
+    if (is_onnx_operator(range, "Range") && rank > 1 && (axis == -1 || axis == rank - 1) &&
+        !all_small_ints(tensor_of(plan, indices)->shape) && has_one_reader(plan, indices))
+        plan->frozen[range->id] = true;
+}
+
 static void keep_pairs_apart(struct plan *plan, const struct graph_node *node)
 {
     enum { INDICES = 1, AXES_OF_PAD = 3, REACH = 64 };
     if (is_onnx_operator(node, "Gather") &&
-        tensor_of(plan, input_at(node, INDICES))->shape.rank == 1)
+        tensor_of(plan, input_at(node, INDICES))->shape.rank == 1) {
         keep_apart(plan, input_at(node, INDICES), may_range_below_zero, &(int){REACH});
+        keep_own_range(plan, node);
+    }
     if (is_onnx_operator(node, "CenterCropPad") ||
         (is_onnx_operator(node, "Pad") && input_at(node, AXES_OF_PAD)))
         keep_apart(plan, input_at(node, 0), transposes, &(int){REACH});

@@ -13,7 +13,7 @@ bool plan_start(struct plan *plan, struct inference *inf)
 {
     sd_ctx *cx = inf->cx;
     struct network *net = inf->net;
-    *plan = (struct plan){cx, inf, net};
+    *plan = (struct plan){cx, inf, net, .ceiling = SIZE_MAX};
     for (size_t i = 0; i < net->operations.count; i++)
         if (!net->operations.at[i]->domain.size && !net->operations.at[i]->owner)
             plan->opset = net->operations.at[i]->opset;
@@ -214,10 +214,12 @@ value_id constant(struct plan *plan, sd_tensor tensor)
 value_id cheapest(struct plan *plan, maker *make, const void *wanted, int ways, size_t most)
 {
     size_t steps = plan->steps.count, slots = plan->slots.count, learnt = plan->undo.count,
-           cost = plan->cost;
+           cost = plan->cost, ceiling = plan->ceiling;
     int best = -1;
     for (int way = 0; way < ways; way++) {
+        plan->ceiling = most < SIZE_MAX && cost + most < ceiling ? cost + most : ceiling;
         value_id value = make(plan, wanted, way);
+        plan->ceiling = ceiling;
         if (value && plan->cost - cost <= most) {
             if (way + 1 == ways)
                 return value;

@@ -57,6 +57,7 @@ struct plan {
     struct map learnt;
     VEC(struct entry) undo;
     size_t cost;      /* the steps so far that are no constants */
+    size_t ceiling;   /* the cost above which the way being tried is of no use */
     int fuel;         /* the nodes that may yet be tried in place of a formula */
     uint8_t *reasons; /* by node: its sd_removal, should it go */
     bool *frozen;     /* by node: it stays, and reads what it read */
@@ -153,6 +154,8 @@ sd_tensor as_known(const struct plan *plan, sd_tensor tensor);
 value_id held(struct plan *plan, sd_tensor known);
 /* The same, computed from shapes if need be. */
 value_id computed(struct plan *plan, sd_tensor known);
+/* The same for an input of a node that is yet to be added, and so has less room. */
+value_id computed_input(struct plan *plan, sd_tensor known);
 /* Offers a value's dims to later formulas. */
 void offer_dims(struct plan *plan, value_id value, sd_shape shape);
 

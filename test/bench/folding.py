@@ -19,7 +19,7 @@ from scale import towers
 
 import symdim
 
-ROUNDS = 9
+ROUNDS, BURST = 4, 3
 SIZES = 64, 32, 224, 16000, 16, 4, 2, 1  # tried in turn for a dim that is not the first of an input
 
 
@@ -80,21 +80,24 @@ def some_feed(data):
     return None
 
 
-def alternated(works, rounds):
-    """The least processor time of each, taking turns."""
+def alternated(works, rounds, burst=1):
+    """The least processor time of each. They take turns, and run `burst` times in a row, so that a
+    model finds its own weights in the caches, as it does when it is served."""
     times = [math.inf] * len(works)
     for _ in range(rounds):
         for index, work in enumerate(works):
-            start = time.process_time()
-            work()
-            times[index] = min(times[index], time.process_time() - start)
+            for _ in range(burst):
+                start = time.process_time()
+                work()
+                times[index] = min(times[index], time.process_time() - start)
     return times
 
 
-def loads_and_runs(models, feed, rounds):
-    loads = alternated([lambda data=data: session(data) for data in models], 2)
+def loads_and_runs(models, feed, rounds, burst):
+    loads = alternated([lambda data=data: session(data) for data in models], 3)
     sessions = [session(data) for data in models]
-    return loads, alternated([lambda each=each: each.run(None, feed) for each in sessions], rounds)
+    runs = [lambda each=each: each.run(None, feed) for each in sessions]
+    return loads, alternated(runs, rounds, burst)
 
 
 def milliseconds(times):
@@ -109,7 +112,7 @@ def compare(paths):
     for path in paths:
         try:
             models, slimming, folding = variants(with_weights(path))
-            loads, runs = loads_and_runs(models, some_feed(models[0]), ROUNDS)
+            loads, runs = loads_and_runs(models, some_feed(models[0]), ROUNDS, BURST)
         except Exception as error:  # the peers' errors have no common base
             print(f"{path.stem:24} left out: {str(error)[:50]}")
             continue
@@ -160,7 +163,7 @@ def measure_decoding():
     print("a Llama's nodes:", *[node_count(onnx.load_from_string(data)) for data in models])
     for past in 0, 32, 128:
         feed = feed_at(models[0], {"batch": 1, "seq": 1, "past": past, "total": past + 1})
-        loads, runs = loads_and_runs(models, feed, 300)
+        loads, runs = loads_and_runs(models, feed, 30, 20)
         label = f"decoding after {past}"
         print(f"{label:24}", milliseconds(loads), milliseconds(runs), f"{runs[1] / runs[2]:.2f}x")
 

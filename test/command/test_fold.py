@@ -257,6 +257,18 @@ class BesideOnnxruntime(FoldTest):
             result = self.fold(nodes, ["b", "n"], constants={"from": 0, "step": 1})
             self.assertEqual("Tile" in operators(result), stays)
 
+    def test_ranges_that_index_a_last_axis_are_not_shared(self):
+        for axis, ranges in (1, 2), (0, 1):
+            nodes = [*SIZES, node("Min", "b n", "least"), node("Squeeze", "least", "end")]
+            for k in "xw":
+                nodes += [node("Range", "from end step", f"r{k}")]
+                nodes += [node("Gather", f"{k} r{k}", f"y{k}", axis=axis)]
+            constants = {"from": 0, "step": 1}
+            result = self.fold(
+                nodes, ["b", "n"], outputs="yx yw", constants=constants, w=["b", "n"]
+            )
+            self.assertEqual(operators(result).count("Range"), ranges)
+
     def test_a_transpose_is_kept_from_a_pad_with_axes(self):
         for inputs, stays in (["same", "two_pads", "", "one"], True), ("same all_pads", False):
             nodes = [node("Transpose", "x", "t"), node("Tile", "t ones", "same")]
