@@ -142,6 +142,16 @@ static value_id from_shape(struct plan *plan, sd_tensor known)
     return emit(plan, (struct recipe){"Gather", INPUTS(whole, indices)}, known);
 }
 
+/* An input of a node that is yet to be added, and so has less room. */
+static value_id computed_input(struct plan *plan, sd_tensor known)
+{
+    size_t ceiling = plan->ceiling;
+    plan->ceiling -= ceiling > 0;
+    value_id value = computed(plan, known);
+    plan->ceiling = ceiling;
+    return value;
+}
+
 /* ---- One element ---- */
 
 /* `e` in a tensor like `known`, which has one element. Part of a sum may be spelled with more
@@ -290,14 +300,5 @@ value_id computed(struct plan *plan, sd_tensor known)
     value = compute(plan, known);
     if (value)
         learn(plan, HOLDER, known->id, value);
-    return value;
-}
-
-value_id computed_input(struct plan *plan, sd_tensor known)
-{
-    size_t ceiling = plan->ceiling;
-    plan->ceiling -= ceiling > 0;
-    value_id value = computed(plan, known);
-    plan->ceiling = ceiling;
     return value;
 }

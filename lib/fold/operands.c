@@ -124,7 +124,7 @@ static sd_tensor known_list(const struct plan *plan, sd_dtype dtype, sd_shape en
 value_id list_of(struct plan *plan, sd_dtype dtype, sd_shape entries)
 {
     sd_tensor known = known_list(plan, dtype, entries);
-    return known ? computed_input(plan, known) : 0;
+    return known ? computed(plan, known) : 0;
 }
 
 struct alternatives {

@@ -154,8 +154,6 @@ sd_tensor as_known(const struct plan *plan, sd_tensor tensor);
 value_id held(struct plan *plan, sd_tensor known);
 /* The same, computed from shapes if need be. */
 value_id computed(struct plan *plan, sd_tensor known);
-/* The same for an input of a node that is yet to be added, and so has less room. */
-value_id computed_input(struct plan *plan, sd_tensor known);
 /* Offers a value's dims to later formulas. */
 void offer_dims(struct plan *plan, value_id value, sd_shape shape);
 
