@@ -190,12 +190,13 @@ static bool gathers_across_zero(const struct inference *inf, const struct graph_
     return false;
 }
 
-/* It makes y/x of (1/x)*y, even for integers. */
+/* It makes y/x of (1/x)*y, even for integers. That is right only if the quotient is 1 too. */
 static bool is_integer_reciprocal(const struct inference *inf, const struct graph_node *node)
 {
     sd_tensor top = tensor_at(inf, node->input_count > 1 ? node->values[0] : 0);
     return dtype_is_integer(top->dtype) && top->elements.count == 1 &&
-           top->elements.values[0] == ONE && folding_of_input(inf, node, 1) != ALWAYS;
+           top->elements.values[0] == ONE && tensor_at(inf, outputs_of(node)[0]) != top &&
+           folding_of_input(inf, node, 1) != ALWAYS;
 }
 
 static bool leads_only_to_shapes(const struct inference *inf, value_id id, int *reach)

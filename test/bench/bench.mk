@@ -7,9 +7,10 @@
 
 PEERS = $(shell $(PYTHON) -c 'import sys; print(sys.prefix)')
 
+# The loop that copies dims takes half as long again if it happens to cross a cache line.
 $(BUILD)/bench-native: test/bench/native.c $(LIB_OBJECTS)
 	$(call say,CC,$<)
-	$(COMPILE) $(INTERNALS) $(LDFLAGS) $(filter %.c %.o,$^) $(LIBS) -o $@
+	$(COMPILE) -falign-loops=64 $(INTERNALS) $(LDFLAGS) $(filter %.c %.o,$^) $(LIBS) -o $@
 
 $(BUILD)/bench-algebra: test/bench/algebra.cpp $(BUILD)/libsymdim.a
 	$(call say,CXX,$<)

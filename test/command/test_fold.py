@@ -287,6 +287,7 @@ class BesideOnnxruntime(FoldTest):
         self.assertEqual(
             operators(self.fold(nodes, [1, "n"], "--range=n=1:"))[:2], ["Shape", "Gather"]
         )
+        self.assertEqual(operators(self.fold(nodes, [1, 1, "n"])), ["Constant"])
         self.assertEqual(operand(self.fold(nodes, [2, "n"], "--range=n=1:"), "Div", 0), [2])
 
     def test_a_tensor_that_turns_out_empty_becomes_no_initializer(self):
