@@ -6,7 +6,7 @@
 /* A sanitizer's frames are several times as large. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 enum { STACK_SIZE = 4 << 20 };
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) || defined(__i386__)
 enum { STACK_SIZE = 320 << 10 };
 #else
 enum { STACK_SIZE = 256 << 10 };
